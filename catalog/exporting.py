@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from catalog.models import products
 from catalog.money import to_cents
 from catalog.queries import visible
-from tablestock.transfer.writing import Value
+from tablestock.sheets.writing import Value
 
 HEADER = ("id", "name", "description", "price", "stock", "archived")
 

@@ -15,9 +15,9 @@ from catalog.exporting import HEADER, product_rows
 from catalog.importing.forms import UploadForm
 from catalog.importing.loading import BATCH, Loader
 from catalog.importing.reading import ProductList
+from tablestock.sheets.problems import BadFile
+from tablestock.sheets.spool import batches
 from tablestock.table.connection import current_table
-from tablestock.transfer.problems import BadFile
-from tablestock.transfer.spool import batches
 from tablestock.web.access import staff_only
 from tablestock.web.downloads import csv_download
 

@@ -8,7 +8,7 @@ from operator import attrgetter
 from catalog.models import is_scratch
 from catalog.money import to_cents
 from orders.models import STATUSES, orders
-from tablestock.transfer.writing import Value
+from tablestock.sheets.writing import Value
 
 HEADER = (
     *("order", "reference", "user", "status", "placed_at_utc"),

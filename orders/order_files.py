@@ -9,11 +9,11 @@ from orders.conflicts import AlreadyOrdered, OrderConflict
 from orders.operations import place_order
 from orders.wants import MAX_QUANTITY, Want
 from tablestock import Invalid
-from tablestock.transfer.codes import CodeColumn
-from tablestock.transfer.headers import Layout
-from tablestock.transfer.numbers import NumberColumn, settle
-from tablestock.transfer.problems import BadCell, BadFile, BadRow, Problems, counted
-from tablestock.transfer.sheet import Sheet
+from tablestock.sheets.codes import CodeColumn
+from tablestock.sheets.headers import Layout
+from tablestock.sheets.numbers import NumberColumn, settle
+from tablestock.sheets.problems import BadCell, BadFile, BadRow, Problems, counted
+from tablestock.sheets.sheet import Sheet
 
 LAYOUT = Layout(
     "a list of order lines",

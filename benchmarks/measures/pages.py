@@ -18,11 +18,11 @@ from catalog.samples import populate
 from orders.models import STATUSES, Order
 from orders.operations import place_order
 from orders.wants import Want
+from tablestock.sheets.spool import batches
 from tablestock.table import connection
 from tablestock.table.connection import Table
 from tablestock.table.entity import INDEX, Item, key_item
 from tablestock.table.keys import ChildKey
-from tablestock.transfer.spool import batches
 
 # {product} and {order} are drawn anew for each request, so that the whole file is in play.
 BUYER_PAGES = (

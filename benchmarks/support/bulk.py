@@ -7,9 +7,9 @@ from typing import Any
 
 from catalog.models import Product
 from tablestock import Entity
+from tablestock.sheets.spool import batches
 from tablestock.table import rows
 from tablestock.table.entity import Item, key_item
-from tablestock.transfer.spool import batches
 
 MAX_BATCH_WRITES = 25
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from catalog.models import Product
+from tablestock.sheets.cells import Unreadable
+from tablestock.sheets.headers import Layout
+from tablestock.sheets.markup import plain_text
+from tablestock.sheets.sheet import Row, Sheet
 from tablestock.table.keys import Address
-from tablestock.transfer.cells import Unreadable
-from tablestock.transfer.headers import Layout
-from tablestock.transfer.markup import plain_text
-from tablestock.transfer.sheet import Row, Sheet
 
 
 class PassedOver(NamedTuple):

@@ -9,10 +9,10 @@ from typing import Any
 from django import forms
 
 from catalog.importing.reading import ProductList, read_list
-from tablestock.transfer.headers import parse_columns
-from tablestock.transfer.limits import MB
-from tablestock.transfer.sheet import Hints
-from tablestock.transfer.source import Source
+from tablestock.sheets.headers import parse_columns
+from tablestock.sheets.limits import MB
+from tablestock.sheets.sheet import Hints
+from tablestock.sheets.source import Source
 
 # In base64 the file must still fit in Django's 2.5 MB for a form, and be checked within a request.
 MAX_BYTES = 1 * MB

@@ -10,11 +10,11 @@ from catalog.models import Movement, Product, products
 from catalog.money import to_cents
 from catalog.operations import stage_product
 from tablestock import AlreadyExists, Conflict, Invalid, Refused, Transaction, transaction
+from tablestock.sheets.problems import quoted
+from tablestock.sheets.spool import batches
 from tablestock.table.connection import current_table
 from tablestock.table.retries import tries
 from tablestock.table.writes import MAX_WRITES
-from tablestock.transfer.problems import quoted
-from tablestock.transfer.spool import batches
 
 BATCH = MAX_WRITES // 2  # a product and its movement
 CHANGES_KEPT = 50

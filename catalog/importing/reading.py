@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from catalog.importing.dialects import LAYOUTS, PassedOver, product_rows
 from catalog.models import MAX_PRICE, MAX_STOCK, Product, products
-from tablestock.transfer.codes import CodeColumn
-from tablestock.transfer.numbers import NumberColumn, settle
-from tablestock.transfer.problems import BadCell, BadFile, BadRow, Problem, Problems, Warnings
-from tablestock.transfer.progress import Track, untracked
-from tablestock.transfer.sheet import Hints, Row, Sheet, find_sheet
-from tablestock.transfer.source import Source
-from tablestock.transfer.spool import Spool, batches
+from tablestock.sheets.codes import CodeColumn
+from tablestock.sheets.numbers import NumberColumn, settle
+from tablestock.sheets.problems import BadCell, BadFile, BadRow, Problem, Problems, Warnings
+from tablestock.sheets.progress import Track, untracked
+from tablestock.sheets.sheet import Hints, Row, Sheet, find_sheet
+from tablestock.sheets.source import Source
+from tablestock.sheets.spool import Spool, batches
 
 _NO = frozenset({"", "0", "no", "n", "false"})
 # WooCommerce has 0 for a private product and -1 for a draft.

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from tablestock.management.base import TableCommand
+from tablestock.sheets.problems import counted, printable
+from tablestock.sheets.progress import progress
+from tablestock.sheets.writing import Value, write_csv
 from tablestock.table.connection import current_table
-from tablestock.transfer.problems import counted, printable
-from tablestock.transfer.progress import progress
-from tablestock.transfer.writing import Value, write_csv
 
 
 class ExportCommand(TableCommand):

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from tablestock.transfer.headers import parse_columns
-from tablestock.transfer.numbers import MARKS
-from tablestock.transfer.sheet import Hints
+from tablestock.sheets.headers import parse_columns
+from tablestock.sheets.numbers import MARKS
+from tablestock.sheets.sheet import Hints
 
 
 def add_file_arguments(parser: ArgumentParser, help: str) -> None:

@@ -8,9 +8,9 @@ from catalog.importing.loading import Loader
 from catalog.importing.reading import ProductList, read_list
 from tablestock.management.base import TableCommand
 from tablestock.management.files import add_sheet_arguments, hints_from
-from tablestock.transfer.problems import counted, printable
-from tablestock.transfer.progress import progress
-from tablestock.transfer.source import open_source
+from tablestock.sheets.problems import counted, printable
+from tablestock.sheets.progress import progress
+from tablestock.sheets.source import open_source
 
 
 class Command(TableCommand):

@@ -9,10 +9,10 @@ from catalog.money import money
 from orders.order_files import LAYOUT, place_all, read_orders
 from tablestock.management.base import TableCommand
 from tablestock.management.files import add_sheet_arguments, hints_from
-from tablestock.transfer.problems import counted, printable
-from tablestock.transfer.progress import progress
-from tablestock.transfer.sheet import find_sheet
-from tablestock.transfer.source import open_source
+from tablestock.sheets.problems import counted, printable
+from tablestock.sheets.progress import progress
+from tablestock.sheets.sheet import find_sheet
+from tablestock.sheets.source import open_source
 
 
 class Command(TableCommand):

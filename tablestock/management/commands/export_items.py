@@ -2,10 +2,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from tablestock.backup.exporting import export_items
 from tablestock.management.base import TableCommand
-from tablestock.transfer.backup import export_items
-from tablestock.transfer.problems import counted, printable
-from tablestock.transfer.progress import progress
+from tablestock.sheets.problems import counted, printable
+from tablestock.sheets.progress import progress
 
 
 class Command(TableCommand):

@@ -3,12 +3,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from tablestock.backup.item_files import read_items
+from tablestock.backup.restore import Restored, import_items
 from tablestock.management.base import TableCommand
 from tablestock.management.files import add_file_arguments
-from tablestock.transfer.item_files import read_items
-from tablestock.transfer.problems import counted
-from tablestock.transfer.progress import progress
-from tablestock.transfer.restore import Restored, import_items
+from tablestock.sheets.problems import counted
+from tablestock.sheets.progress import progress
 
 
 class Command(TableCommand):

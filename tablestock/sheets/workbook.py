@@ -18,11 +18,11 @@ from itertools import islice
 from xml.etree.ElementTree import Element
 from xml.parsers.expat import ExpatError
 
-from tablestock.transfer import limits
-from tablestock.transfer.cells import Figure, Grid, Unreadable, figure
-from tablestock.transfer.problems import BadFile
-from tablestock.transfer.source import Source
-from tablestock.transfer.xml_stream import elements
+from tablestock.sheets import limits
+from tablestock.sheets.cells import Figure, Grid, Unreadable, figure
+from tablestock.sheets.problems import BadFile
+from tablestock.sheets.source import Source
+from tablestock.sheets.xml_stream import elements
 
 MAX_SHEETS = 250
 MAX_FORMATS = 65_536

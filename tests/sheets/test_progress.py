@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from tablestock.transfer.progress import progress
+from tablestock.sheets.progress import progress
 
 
 @pytest.mark.parametrize("terminal", [True, False])

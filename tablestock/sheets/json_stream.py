@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any, TextIO
 
-from tablestock.transfer import limits
-from tablestock.transfer.problems import BadFile, quoted
+from tablestock.sheets import limits
+from tablestock.sheets.problems import BadFile, quoted
 
 Place = tuple[str | None, ...]  # the keys down to a value; None stands for any index in a list
 

@@ -1,9 +1,9 @@
 """Identifiers that have been through a spreadsheet."""
 
+from tablestock.sheets.cells import PLACEHOLDERS, ROUNDED_CODE, WHOLE_WITH_POINT
+from tablestock.sheets.problems import BadCell
 from tablestock.table.errors import Invalid
 from tablestock.table.keys import MAX_ID_LENGTH, check_new_id
-from tablestock.transfer.cells import PLACEHOLDERS, ROUNDED_CODE, WHOLE_WITH_POINT
-from tablestock.transfer.problems import BadCell
 
 
 class CodeColumn:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Generic, Self, TypeVar
 
-from tablestock.transfer.problems import BadFile
+from tablestock.sheets.problems import BadFile
 
 T = TypeVar("T")
 

@@ -10,8 +10,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import IO
 
-from tablestock.transfer.cells import guard
-from tablestock.transfer.problems import BadFile, printable
+from tablestock.sheets.cells import guard
+from tablestock.sheets.problems import BadFile, printable
 
 Value = str | int | Decimal | None
 

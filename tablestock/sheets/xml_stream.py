@@ -5,8 +5,8 @@ from typing import IO
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from tablestock.transfer import limits
-from tablestock.transfer.problems import BadFile
+from tablestock.sheets import limits
+from tablestock.sheets.problems import BadFile
 
 CHUNK = 64 * 1024
 MAX_NAMES = 5_000  # expat remembers every tag and attribute name that it meets

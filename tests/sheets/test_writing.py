@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tablestock.transfer.headers import Layout
-from tablestock.transfer.problems import BadFile
-from tablestock.transfer.sheet import Hints, find_sheet
-from tablestock.transfer.source import Source
-from tablestock.transfer.writing import csv_lines, private_file
+from tablestock.sheets.headers import Layout
+from tablestock.sheets.problems import BadFile
+from tablestock.sheets.sheet import Hints, find_sheet
+from tablestock.sheets.source import Source
+from tablestock.sheets.writing import csv_lines, private_file
 
 AWKWARD = st.lists(
     st.sampled_from([*"'=+-@\"\t\r\n ,;\x00\u0301\ufeffe1", "NULL", "#N/A", ".0", '="7"'])

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from tablestock.backup.item_files import to_json
+from tablestock.sheets.progress import Track, untracked
+from tablestock.sheets.writing import private_file
 from tablestock.table import rows
 from tablestock.table.connection import current_table
 from tablestock.table.entity import Item, address_of, entity_types
-from tablestock.transfer.item_files import to_json
-from tablestock.transfer.progress import Track, untracked
-from tablestock.transfer.writing import private_file
 
 
 def is_transient(item: Item) -> bool:

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from tablestock.transfer.numbers import CURRENCY_CODES
-from tablestock.transfer.problems import BadFile, listed, quoted
+from tablestock.sheets.numbers import CURRENCY_CODES
+from tablestock.sheets.problems import BadFile, listed, quoted
 
 # Only units that leave a number's meaning alone: "(cents)" or "(boxes)" must not match.
 UNIT = re.compile(rf"\W+(in\W+)?({CURRENCY_CODES}|each|pcs|units)\W*$", re.IGNORECASE)

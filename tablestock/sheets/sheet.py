@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from tablestock.transfer import limits
-from tablestock.transfer.cells import Grid, Unreadable, tidy
-from tablestock.transfer.delimited import delimited_grids
-from tablestock.transfer.headers import Layout
-from tablestock.transfer.json_records import json_grids
-from tablestock.transfer.problems import BadCell, BadFile, BadRow, Problem, listed, quoted
-from tablestock.transfer.source import Source
-from tablestock.transfer.workbook import workbook_grids
+from tablestock.sheets import limits
+from tablestock.sheets.cells import Grid, Unreadable, tidy
+from tablestock.sheets.delimited import delimited_grids
+from tablestock.sheets.headers import Layout
+from tablestock.sheets.json_records import json_grids
+from tablestock.sheets.problems import BadCell, BadFile, BadRow, Problem, listed, quoted
+from tablestock.sheets.source import Source
+from tablestock.sheets.workbook import workbook_grids
 
 T = TypeVar("T")
 

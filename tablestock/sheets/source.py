@@ -13,8 +13,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
-from tablestock.transfer import limits
-from tablestock.transfer.problems import BadFile, printable, quoted
+from tablestock.sheets import limits
+from tablestock.sheets.problems import BadFile, printable, quoted
 
 # UTF-32 comes first because its mark begins with UTF-16's.
 BYTE_ORDER_MARKS = {

@@ -14,11 +14,11 @@ from orders.models import orders
 from orders.operations import cancel_order, place_order
 from orders.wants import Want
 from tablestock import Conflict
+from tablestock.backup.exporting import export_items
 from tablestock.table import rows
 from tablestock.table.connection import using
 from tablestock.table.keys import Address
 from tablestock.table.settings import TableSettings
-from tablestock.transfer.backup import export_items
 from tests.support.engines import point_at, serve_ministack
 from tests.support.files import figures, refusal, run, saved
 from tests.support.visitors import Visitor

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
-from tablestock.transfer import limits
-from tablestock.transfer.cells import Grid, Unreadable, figure
-from tablestock.transfer.json_stream import JsonStream, Place
-from tablestock.transfer.problems import BadFile, quoted
-from tablestock.transfer.source import Source
+from tablestock.sheets import limits
+from tablestock.sheets.cells import Grid, Unreadable, figure
+from tablestock.sheets.json_stream import JsonStream, Place
+from tablestock.sheets.problems import BadFile, quoted
+from tablestock.sheets.source import Source
 
 TOP: Place = ()
 WORKBENCH: list[Place] = [

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TextIO
 
-from tablestock.transfer import limits
-from tablestock.transfer.cells import Grid
-from tablestock.transfer.problems import BadFile
-from tablestock.transfer.source import Source
+from tablestock.sheets import limits
+from tablestock.sheets.cells import Grid
+from tablestock.sheets.problems import BadFile
+from tablestock.sheets.source import Source
 
 SEPARATORS = ",;\t|"
 SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n ])"?[,;\t ]*[\r\n]', re.IGNORECASE)

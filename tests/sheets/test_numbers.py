@@ -2,9 +2,9 @@ from decimal import Decimal
 
 import pytest
 
-from tablestock.transfer.cells import Figure
-from tablestock.transfer.numbers import NumberColumn, settle
-from tablestock.transfer.problems import BadCell, BadFile
+from tablestock.sheets.cells import Figure
+from tablestock.sheets.numbers import NumberColumn, settle
+from tablestock.sheets.problems import BadCell, BadFile
 
 
 def column(*cells, money=True):

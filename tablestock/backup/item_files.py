@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from tablestock.backup.item_tables import KEYS, table_records
+from tablestock.sheets.json_records import TYPE_TAGS, record_lists, records
+from tablestock.sheets.problems import BadFile, listed, printable, quoted
+from tablestock.sheets.source import Source, open_source
 from tablestock.table.entity import INDEX, Item
-from tablestock.transfer.item_tables import KEYS, table_records
-from tablestock.transfer.json_records import TYPE_TAGS, record_lists, records
-from tablestock.transfer.problems import BadFile, listed, printable, quoted
-from tablestock.transfer.source import Source, open_source
 
 PART_ENDINGS = (".json", ".jsonl", ".csv", ".gz")
 MANIFEST = "manifest-summary.json"

@@ -6,11 +6,11 @@ import tracemalloc
 
 import pytest
 
-from tablestock.transfer import limits
-from tablestock.transfer.headers import Layout
-from tablestock.transfer.problems import BadFile, BadRow
-from tablestock.transfer.sheet import Hints, find_sheet
-from tablestock.transfer.source import Source
+from tablestock.sheets import limits
+from tablestock.sheets.headers import Layout
+from tablestock.sheets.problems import BadFile, BadRow
+from tablestock.sheets.sheet import Hints, find_sheet
+from tablestock.sheets.source import Source
 from tests.support.files import handmade_workbook, workbook
 
 BOOKS = Layout("books", {"code": ["code", "isbn"], "title": ["title"]}, required=["code"])

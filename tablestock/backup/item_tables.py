@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from tablestock.sheets.headers import Layout
+from tablestock.sheets.numbers import NumberColumn, settle
+from tablestock.sheets.problems import BadCell, BadFile, listed
+from tablestock.sheets.sheet import Hints, Row, Sheet, find_sheet
+from tablestock.sheets.source import Source
 from tablestock.table.entity import INDEX, Item, recognise
-from tablestock.transfer.headers import Layout
-from tablestock.transfer.numbers import NumberColumn, settle
-from tablestock.transfer.problems import BadCell, BadFile, listed
-from tablestock.transfer.sheet import Hints, Row, Sheet, find_sheet
-from tablestock.transfer.source import Source
 
 KEYS = ("PK", "SK")
 LAYOUT = Layout("items", {key: [key] for key in (*KEYS, INDEX)}, required=())

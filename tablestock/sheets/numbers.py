@@ -6,8 +6,8 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from tablestock.transfer.cells import Figure
-from tablestock.transfer.problems import BadCell, BadFile, quoted
+from tablestock.sheets.cells import Figure
+from tablestock.sheets.problems import BadCell, BadFile, quoted
 
 MARKS = {"point": ".", "comma": ","}
 MARK_NAMES = {mark: name for name, mark in MARKS.items()}

@@ -6,18 +6,19 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from tablestock.backup import overwriting
+from tablestock.backup.exporting import is_transient
+from tablestock.backup.item_files import to_json
+from tablestock.sheets import limits
+from tablestock.sheets.problems import BadFile, counted, listed, quoted
+from tablestock.sheets.progress import Track, untracked
+from tablestock.sheets.spool import Spool
 from tablestock.table import rows
 from tablestock.table.connection import current_table
 from tablestock.table.entity import Item, address_of
 from tablestock.table.faults import ConditionFailed
 from tablestock.table.retries import tries
 from tablestock.table.writes import MAX_WRITES
-from tablestock.transfer import limits, overwriting
-from tablestock.transfer.backup import is_transient
-from tablestock.transfer.item_files import to_json
-from tablestock.transfer.problems import BadFile, counted, listed, quoted
-from tablestock.transfer.progress import Track, untracked
-from tablestock.transfer.spool import Spool
 
 TRANSACTION_SIZE = 3 * limits.MB  # of DynamoDB's 4, leaving room for the conditions
 EXAMPLES = 5

@@ -1,0 +1,1 @@
+"""Raw items out of the table and back in."""

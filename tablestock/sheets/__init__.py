@@ -1,0 +1,1 @@
+"""Lists as people save them. Nothing here knows Django, commands or shops."""

@@ -1,1 +1,0 @@
-"""Reading and writing files of rows and of raw items. Nothing here knows Django, or shops."""
