@@ -1,4 +1,4 @@
-"""The pages of each entity in the catalogue."""
+"""The pages of products. The others are named here too, for sites that mount them."""
 
 from typing import Any
 
@@ -8,61 +8,16 @@ from django.http import HttpRequest
 from catalog import operations, queries
 from catalog.forms import PRODUCT_FIELDS, NewProductForm
 from catalog.models import (
-    Game,
-    Membership,
     Product,
-    Project,
-    User,
-    games,
-    memberships,
     products,
-    projects,
-    users,
 )
+from catalog.projects.pages import GamePages, MembershipPages, ProjectPages
+from catalog.user_pages import UserPages
 from tablestock import Listing
 from tablestock.web import Pages
 from tablestock.web.access import is_staff
 
-PREVIEW = 10
-
-
-class UserPages(Pages[User]):
-    repository = users
-    fields = ["name", "description"]
-
-    def listing(self, request: HttpRequest, parent_id: str) -> Listing[User]:
-        return queries.visible(users.all(), archived=is_staff(request))
-
-    def detail_context(self, request: HttpRequest, entity: User) -> dict[str, Any]:
-        joined = memberships.of(entity.id).page(size=PREVIEW)
-        return {
-            "games": games.of(entity.id).page(size=PREVIEW),
-            "can_change_games": GamePages().can_change(request, entity.id),
-            "memberships": queries.with_projects(joined),
-            "more_memberships": joined.next_cursor,
-        }
-
-
-class ProjectPages(Pages[Project]):
-    repository = projects
-    fields = ["name", "description"]
-
-    def detail_context(self, request: HttpRequest, entity: Project) -> dict[str, Any]:
-        page = memberships.to(entity.id).page(request.GET.get("cursor"))
-        return {"page": page, "members": queries.with_users(page)}
-
-
-class GamePages(Pages[Game]):
-    repository = games
-    fields = ["name", "description"]
-
-    def can_change(self, request: HttpRequest, parent_id: str) -> bool:
-        return is_staff(request) or getattr(request.user, "user_id", None) == parent_id
-
-
-class MembershipPages(Pages[Membership]):
-    repository = memberships
-    fields = ["role"]
+__all__ = ["GamePages", "MembershipPages", "ProductPages", "ProjectPages", "UserPages"]
 
 
 class ProductPages(Pages[Product]):

@@ -42,8 +42,12 @@ DATABASES: dict[str, dict[str, str]] = {}
 # Ours come first, so that their commands and templates replace Django's and the backend's.
 INSTALLED_APPS = [
     "config",
+    "race",
+    "reports",
+    "storefront",
     "orders",
     "accounts",
+    "mail",
     "catalog",
     "tablestock",
     "django.contrib.auth",

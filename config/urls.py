@@ -4,9 +4,13 @@ from config import errors
 from tablestock.web.table_browser import table_browser
 
 urlpatterns = [
+    path("", include("storefront.urls")),
     path("", include("catalog.urls")),
     path("", include("accounts.urls")),
     path("", include("orders.urls")),
+    path("", include("mail.urls")),
+    path("", include("reports.urls")),
+    path("", include("race.urls")),
     path("table/", table_browser, name="table"),
 ]
 

@@ -6,16 +6,21 @@ The names in the three `__all__` lists are kept from release to release; the res
 from pynamodb.expressions.condition import Condition
 from pynamodb.expressions.update import Action
 
-from tablestock.table.attributes import Amount, Flag, Integer, Text, Timestamp
+from tablestock.table.attributes import Amount, Field, Flag, Integer, Text, Timestamp
+from tablestock.table.conflicts import retrying
+from tablestock.table.connection import current_table
 from tablestock.table.entity import Entity
 from tablestock.table.errors import (
     AlreadyExists,
+    Busy,
     Conflict,
     InUse,
     Invalid,
+    NeedsUpgrade,
     NotFound,
     Refused,
     TableError,
+    TooLarge,
     Unavailable,
 )
 from tablestock.table.keys import child_of, independent, link
@@ -27,10 +32,12 @@ __all__ = [
     "Action",
     "AlreadyExists",
     "Amount",
+    "Busy",
     "Children",
     "Condition",
     "Conflict",
     "Entity",
+    "Field",
     "Flag",
     "InUse",
     "Independents",
@@ -38,16 +45,20 @@ __all__ = [
     "Invalid",
     "Links",
     "Listing",
+    "NeedsUpgrade",
     "NotFound",
     "Page",
     "Refused",
     "TableError",
     "Text",
     "Timestamp",
+    "TooLarge",
     "Transaction",
     "Unavailable",
     "child_of",
+    "current_table",
     "independent",
     "link",
+    "retrying",
     "transaction",
 ]

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.commands import ROOT, Manage
 
-FOLDERS = ("accounts", "catalog", "config", "orders", "tablestock", "templates", "tests")
+FOLDERS = [file.parent.name for file in ROOT.glob("*/__init__.py")] + ["templates", "tests"]
 ALWAYS = "(Entity.pk.exists() | Entity.pk.does_not_exist())"
 
 

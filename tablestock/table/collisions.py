@@ -9,7 +9,8 @@ from tablestock.table.entity import TTL_ATTRIBUTE, Entity
 from tablestock.table.keys import OWN_ROW, ChildKey, IndependentKey, LinkKey
 
 # With an ID of 200 four-byte characters, a sort key still fits in 1,024 bytes.
-_PREFIX = re.compile(r"[^#]{1,50}")
+# A leading “#” marks Tablestock's own rows.
+_PREFIX = re.compile(r"#?[^#]{1,50}")
 
 
 class Problem(NamedTuple):

@@ -14,7 +14,7 @@ from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 from botocore.parsers import ResponseParserError
 
 from tablestock.table import clients, schema, usage
-from tablestock.table.errors import Misconfigured, TableMissing, Unavailable
+from tablestock.table.errors import Busy, Misconfigured, TableMissing, Unavailable
 from tablestock.table.faults import ConditionFailed, Transient, interpret
 from tablestock.table.retries import off_the_clock, tries
 from tablestock.table.settings import TableSettings
@@ -55,16 +55,27 @@ class Table:
                 self._clients[pid] = self._new_client()
             return self._clients[pid]
 
-    def call(self, operation: str, **params: Any) -> dict[str, Any]:
-        """Send one request, as boto3 would, and again while it fails for a passing reason."""
+    def call(
+        self,
+        operation: str,
+        *,
+        wait: bool = True,
+        resend: dict[str, Any] | None = None,
+        **params: Any,
+    ) -> dict[str, Any]:
+        """Send one request, as boto3 would, and again while it fails for a passing reason.
+
+        Unless `wait`, meeting another transaction raises `Busy`. Once a try may have been
+        carried out, later ones are sent with the parameters in `resend` replaced.
+        """
         try:
-            return self._call(operation, params)
+            return self._call(operation, params, wait, resend or {})
         except TableMissing:
             if not self.engine or operation in schema.OPERATIONS:
                 raise
         with off_the_clock():
             schema.create_table(self)
-        return self._call(operation, params)
+        return self._call(operation, params, wait, resend or {})
 
     def snapshot(self) -> AbstractContextManager[object]:
         """Make this thread's reads see one state. Only the embedded engine can."""
@@ -89,7 +100,9 @@ class Table:
                 "Check AWS_DEFAULT_REGION, AWS_PROFILE and AWS_ENDPOINT_URL_DYNAMODB."
             ) from error
 
-    def _call(self, operation: str, params: dict[str, Any]) -> dict[str, Any]:
+    def _call(
+        self, operation: str, params: dict[str, Any], wait: bool, resend: dict[str, Any]
+    ) -> dict[str, Any]:
         if operation not in schema.OPERATIONS:
             params["ReturnConsumedCapacity"] = "TOTAL"
         send = getattr(self.client, xform_name(operation))
@@ -98,12 +111,14 @@ class Table:
             clients.try_timeout.set(min(left, LONGEST_TRY))
             usage.record(call=operation)
             try:
-                reply: dict[str, Any] = send(**params)
+                reply: dict[str, Any] = send(**(params | resend if in_doubt else params))
             except (ClientError, BotoCoreError, ResponseParserError) as error:
                 fault = interpret(error, operation, self.name, in_doubt)
                 if isinstance(fault, Transient):
                     last, in_doubt = fault, in_doubt or fault.in_doubt
                     last.__cause__ = error
+                    if not (wait or in_doubt) and "TransactionConflict" in str(fault):
+                        raise Busy(str(fault)) from error
                     continue
                 if isinstance(error, NoCredentialsError):
                     # A client remembers that it found none, even if they turn up later.

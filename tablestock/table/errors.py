@@ -16,8 +16,20 @@ class Invalid(TableError):
     """The input cannot be used: a bad ID, value, cursor or file."""
 
 
+class TooLarge(Invalid):
+    """A transaction passes DynamoDB's 100 rows or 4 MB. Nothing was written."""
+
+
 class Unavailable(TableError):
     """The table did not answer in time. It is safe to try again."""
+
+
+class Busy(Unavailable):
+    """Another transaction holds one of the rows. Nothing was written."""
+
+
+class NeedsUpgrade(Unavailable):
+    """The stored rows have not been brought up to a declaration yet."""
 
 
 class Misconfigured(Unavailable):

@@ -5,7 +5,7 @@ from typing import Any
 from botocore import exceptions as boto
 
 from tablestock.table.entity import Item
-from tablestock.table.errors import Invalid, Misconfigured, TableError, TableMissing
+from tablestock.table.errors import Invalid, Misconfigured, TableError, TableMissing, TooLarge
 
 _BUSY = {
     "ThrottlingException",
@@ -88,5 +88,6 @@ def _answer(reply: dict[str, Any], operation: str, table: str, in_doubt: bool) -
                 f"The table “{table}” has other keys or indexes than expected ({detail}). "
                 "The command create_table lists the differences."
             )
-        return Invalid(f"DynamoDB refused {operation}: {detail}")
+        kind = TooLarge if "4 MB" in detail else Invalid
+        return kind(f"DynamoDB refused {operation}: {detail}")
     return Rejected(operation, code)

@@ -53,8 +53,7 @@ def _join(prefix: str, value: str) -> str:
 
 def _after(prefix: str, key: str) -> str:
     """The ID in a key, or "" if the key has another prefix."""
-    head, _, rest = key.partition("#")
-    return rest if head == prefix else ""
+    return key[len(prefix) + 1 :] if key.startswith(f"{prefix}#") else ""
 
 
 @dataclass(frozen=True)

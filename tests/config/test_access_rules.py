@@ -1,7 +1,8 @@
 import pytest
 
 from tablestock.testing import count_calls
-from tests.support.routes import ANYONE, RULES, add_route_samples, address, route_names
+from tests.support.routes import RULES, add_route_samples, address, route_names
+from tests.support.routes.people import ANYONE
 from tests.support.rows import all_rows
 
 

@@ -1,0 +1,29 @@
+"""The catalogue's entities and their repositories."""
+
+from catalog.models.movement import Movement, movements
+from catalog.models.named import Named
+from catalog.models.product import Product, products
+from catalog.models.project import Game, Membership, Project, games, memberships, projects
+from catalog.models.scratch import SCRATCH_PREFIX, is_scratch
+from catalog.models.stocked import MAX_PRICE, MAX_STOCK
+from catalog.models.user import User, users
+
+__all__ = [
+    "MAX_PRICE",
+    "MAX_STOCK",
+    "SCRATCH_PREFIX",
+    "Game",
+    "Membership",
+    "Movement",
+    "Named",
+    "Product",
+    "Project",
+    "User",
+    "games",
+    "is_scratch",
+    "memberships",
+    "movements",
+    "products",
+    "projects",
+    "users",
+]

@@ -1,0 +1,27 @@
+"""Projects, their members, and users' games."""
+
+from catalog.models.named import Named
+from catalog.models.user import User
+from tablestock import Children, Entity, Independents, Links, Text, child_of, independent, link
+
+
+class Project(Named):
+    key = independent("PROJECT")
+
+
+class Game(Named):
+    key = child_of(User, "GAME")
+
+
+class Membership(Entity):
+    key = link(User, Project, "MEMBERSHIP")
+
+    role: Text = Text(max_length=100, required=True)
+
+    def __str__(self) -> str:
+        return f"{self.parent_id} in {self.id}"
+
+
+projects = Independents(Project)
+games = Children(Game)
+memberships = Links(Membership)

@@ -1,0 +1,1 @@
+"""Mail that is stored with its cause, and sent afterwards."""

@@ -1,0 +1,1 @@
+"""Buyers racing for the same stock, to show what each policy does."""

@@ -1,0 +1,6 @@
+from tests.support.routes.people import STAFF
+
+RULES = {
+    "product-stock": (["p#1"], STAFF),
+    "race": ([], STAFF),
+}
