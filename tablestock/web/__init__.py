@@ -1,7 +1,31 @@
 """Django forms and pages for entities."""
 
-from tablestock.web.forms import entity_form
+import tablestock.web.table_browser  # noqa: F401
+from tablestock.web.access import is_staff, post_only, staff_only
+from tablestock.web.downloads import csv_download
+from tablestock.web.errors import error_page, error_response
+from tablestock.web.fields import SignedField, TextField
+from tablestock.web.forms import add_errors, entity_form
 from tablestock.web.links import url_for
 from tablestock.web.pages import Pages
+from tablestock.web.views.base import crumbs_to
+from tablestock.web.views.table import table_browser
+from tablestock.web.wording import in_quotes
 
-__all__ = ["Pages", "entity_form", "url_for"]
+__all__ = [
+    "Pages",
+    "SignedField",
+    "TextField",
+    "add_errors",
+    "crumbs_to",
+    "csv_download",
+    "entity_form",
+    "error_page",
+    "error_response",
+    "in_quotes",
+    "is_staff",
+    "post_only",
+    "staff_only",
+    "table_browser",
+    "url_for",
+]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from django import forms
 
 from tablestock.table.entity import Entity
+from tablestock.table.errors import Invalid, Refused
 from tablestock.web.fields import field_for
 
 
@@ -15,3 +16,8 @@ def entity_form(entity_type: type[Entity], fields: Sequence[str]) -> type[forms.
         raise TypeError(f"{entity_type.__name__} has no attribute {unknown[0]!r}.")
     members = {name: field_for(name, attributes[name]) for name in fields}
     return type(f"{entity_type.__name__}Form", (forms.Form,), members)
+
+
+def add_errors(form: forms.Form, error: Invalid | Refused) -> None:
+    """Show an error on the fields that it names, or else at the top of the form."""
+    form.add_error(None, str(error))
