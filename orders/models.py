@@ -1,64 +1,22 @@
 """Orders, and the claims that keep a file's orders from being placed twice."""
 
 from decimal import Decimal
-from typing import Any, NamedTuple
 
 from catalog.models import User
+from orders.attributes import Delivery as Delivery
+from orders.attributes import DeliveryDetails, Lines
+from orders.attributes import Line as Line
+from orders.numbers import shown_number
 from tablestock import Children, Entity, Text, Timestamp, child_of
-from tablestock.table.attributes import Field, number_text
 
 PLACED, SHIPPED, CANCELLED = STATUSES = ("placed", "shipped", "cancelled")
-
-
-class Line(NamedTuple):
-    product_id: str
-    name: str
-    quantity: int
-    price: Decimal
-
-    @property
-    def total(self) -> Decimal:
-        return self.price * self.quantity
-
-
-class Lines(Field[tuple[Line, ...]]):
-    attr_type = "L"
-
-    def __init__(self) -> None:
-        super().__init__(None, (), guarded=True)
-
-    def serialize(self, value: tuple[Line, ...]) -> list[dict[str, Any]]:
-        return [
-            {
-                "M": {
-                    "product": {"S": line.product_id},
-                    "name": {"S": line.name},
-                    "quantity": {"N": str(line.quantity)},
-                    "price": {"N": number_text(line.price)},
-                }
-            }
-            for line in value
-        ]
-
-    def deserialize(self, value: list[dict[str, Any]]) -> tuple[Line, ...]:
-        try:
-            return tuple(
-                Line(
-                    line["product"]["S"],
-                    line["name"]["S"],
-                    int(line["quantity"]["N"]),
-                    Decimal(line["price"]["N"]),
-                )
-                for line in (entry["M"] for entry in value)
-            )
-        except KeyError as error:
-            raise ValueError("These are another program's lines.") from error
 
 
 class Order(Entity):
     # One index key takes about 1,000 writes a second, hence the shards.
     key = child_of(User, "ORDER", protect=True, grouped_by="status", shards=4)
 
+    number: Text = Text(guarded=True)
     lines: Lines = Lines()
     status: Text = Text(required=True, choices=STATUSES, guarded=True)
     placed_at: Timestamp = Timestamp()
@@ -67,6 +25,15 @@ class Order(Entity):
     closed_by: Text = Text(guarded=True)
     # Its name in the file that it came from.
     reference: Text = Text()
+    delivery: DeliveryDetails = DeliveryDetails()
+
+    def __str__(self) -> str:
+        return self.label
+
+    @property
+    def label(self) -> str:
+        """What people call it. An order has no number until the table is upgraded."""
+        return shown_number(self.number) if self.number else self.id
 
     @property
     def total(self) -> Decimal:

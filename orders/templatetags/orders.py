@@ -1,5 +1,7 @@
 """Lets the catalogue's templates show order forms, though `catalog` cannot import `orders`."""
 
+from typing import Any
+
 from django import template
 from django.http import HttpRequest
 
@@ -15,3 +17,9 @@ def order_form(request: HttpRequest, product: Product) -> OrderForm:
     # What a stranger had typed before being sent to sign in.
     form.initial["quantity"] = request.GET.get("quantity", 1)
     return form
+
+
+@register.inclusion_tag("orders/_box.html", takes_context=True)
+def order_box(context: Any, request: HttpRequest, product: Product) -> dict[str, Any]:
+    form = order_form(request, product) if product.available else None
+    return {"form": form, "csrf_token": context.get("csrf_token")}
