@@ -5,6 +5,7 @@ from catalog.models.named import Named
 from catalog.models.product import Product, products
 from catalog.models.project import Game, Membership, Project, games, memberships, projects
 from catalog.models.scratch import SCRATCH_PREFIX, is_scratch
+from catalog.models.shop import Shop
 from catalog.models.stocked import MAX_PRICE, MAX_STOCK
 from catalog.models.user import User, users
 
@@ -18,6 +19,7 @@ __all__ = [
     "Named",
     "Product",
     "Project",
+    "Shop",
     "User",
     "games",
     "is_scratch",
