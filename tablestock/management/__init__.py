@@ -1,0 +1,7 @@
+"""What a project's own commands build on."""
+
+from tablestock.management.base import TableCommand, whole_number
+from tablestock.management.exporting import ExportCommand
+from tablestock.sheets.progress import progress
+
+__all__ = ["ExportCommand", "TableCommand", "progress", "whole_number"]
