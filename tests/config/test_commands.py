@@ -131,7 +131,7 @@ def test_a_dotenv_file_is_read_and_the_generated_key_is_private_and_kept(manage,
     ("command", "instead"), [("migrate --noinput", "create_table"), ("dumpdata", "export_items")]
 )
 def test_an_sql_command_names_the_one_to_use(manage, command, instead):
-    assert f"Use {instead} instead" in manage.refusal(*command.split())
+    assert f"Use {instead} instead" in manage.process.refusal(*command.split())
 
 
 def test_a_host_that_is_not_allowed_is_named():

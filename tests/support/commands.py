@@ -1,5 +1,6 @@
-"""`manage.py` and its servers, in real processes."""
+"""`manage.py` and its servers, in real processes or in this one."""
 
+import io
 import json
 import os
 import socket
@@ -8,9 +9,12 @@ import sys
 import tempfile
 import time
 import urllib.request
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
+
+from django.core.management import execute_from_command_line
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -86,6 +90,35 @@ class Manage:
             finally:
                 process.terminate()
                 process.wait(60)
+
+
+class ManageHere(Manage):
+    """Runs a command in this process, which spares the second that it takes to start one.
+
+    Settings are read at start-up, so `with_env` gives a real process, as `process` does.
+    """
+
+    @property
+    def process(self):
+        return self.with_env()
+
+    def __call__(self, *args, input=""):
+        command = ["manage.py", *map(str, args)]
+        done = subprocess.CompletedProcess(command, 0)
+        with (
+            # For the processes that the command itself starts.
+            patch.dict(os.environ, self.env),
+            patch("sys.stdin", io.StringIO(input)),
+            patch("getpass.getpass", lambda prompt="": sys.stdin.readline().rstrip("\n")),
+            redirect_stdout(io.StringIO()) as out,
+            redirect_stderr(io.StringIO()) as err,
+        ):
+            try:
+                execute_from_command_line(command)
+            except SystemExit as end:
+                done.returncode = end.code or 0
+        done.stdout, done.stderr = out.getvalue(), err.getvalue()
+        return done
 
 
 def _wait_for(server, port):
