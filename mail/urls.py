@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from mail import views
+
+urlpatterns = [
+    path("mail/", views.unsent, name="mail"),
+    path("mail/<entity_id:user_id>/<entity_id:id>/retry/", views.retry, name="mail-retry"),
+    path("mail/<entity_id:user_id>/<entity_id:id>/drop/", views.drop, name="mail-drop"),
+]

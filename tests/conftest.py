@@ -6,10 +6,10 @@ from hypothesis import HealthCheck, settings
 from accounts.operations import open_account
 from catalog.samples import populate
 from tablestock.table.connection import current_table
-from tests.support.commands import Manage
+from tests.support.commands import ManageHere
 from tests.support.visitors import Visitor
 
-pytest_plugins = ["tablestock.testing"]
+pytest_plugins = ["tablestock.testing", "tests.support.mail"]
 
 settings.register_profile(
     "seeded",
@@ -53,5 +53,5 @@ def staff(shop):
 
 @pytest.fixture
 def manage(table):
-    """Runs `manage.py` in a process of its own, on this test's table."""
-    return Manage({"TABLESTOCK_DATA_DIR": str(table.settings.data_dir)})
+    """Runs commands on this test's table. `manage.process` gives each a process of its own."""
+    return ManageHere({"TABLESTOCK_DATA_DIR": str(table.settings.data_dir)})
