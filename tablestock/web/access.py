@@ -7,11 +7,15 @@ from typing import Any
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 
+from tablestock.web.errors import json_error, wants_json
+
 View = Callable[..., HttpResponseBase]
 
 
 def turn_away(request: HttpRequest) -> HttpResponseBase:
     """Send a stranger to sign in, and refuse anyone else."""
+    if wants_json(request):
+        return json_error(403, "Sign in with an account that has the right to this page.")
     if not hasattr(request, "user") or request.user.is_authenticated:
         raise PermissionDenied
     # Imported late: a site need not have Django's auth installed.

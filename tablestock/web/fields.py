@@ -6,12 +6,12 @@ from typing import Any
 from django import forms
 from django.core import signing
 from django.utils import timezone
-from django.utils.text import capfirst
 from pynamodb import attributes as plain
 
 from tablestock.table.attributes import Amount, Flag, Integer, Text, Timestamp
 from tablestock.table.errors import Invalid
 from tablestock.table.keys import MAX_ID_LENGTH, check_new_id
+from tablestock.web.wording import label_for
 
 # A DynamoDB number has 38 digits.
 _LARGEST = 10**30
@@ -74,10 +74,6 @@ class SignedField(forms.Field):
             return signing.loads(value or "", salt=self.salt)
         except signing.BadSignature:
             raise forms.ValidationError(self.error_messages["invalid"]) from None
-
-
-def label_for(name: str) -> str:
-    return capfirst(name.replace("_", " "))
 
 
 def field_for(name: str, attribute: plain.Attribute[Any]) -> forms.Field:

@@ -1,6 +1,6 @@
 """Forms made from an entity's attributes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from django import forms
 
@@ -20,4 +20,11 @@ def entity_form(entity_type: type[Entity], fields: Sequence[str]) -> type[forms.
 
 def add_errors(form: forms.Form, error: Invalid | Refused) -> None:
     """Show an error on the fields that it names, or else at the top of the form."""
-    form.add_error(None, str(error))
+    failures = error.failures if isinstance(error, Refused) else (error,)
+    for failure in failures:
+        fields: Mapping[str, str] = getattr(failure, "fields", {})
+        if not fields:
+            ending = " Nothing was saved." if isinstance(failure, Refused) else ""
+            form.add_error(None, f"{failure}{ending}")
+        for name, message in fields.items():
+            form.add_error(name if name in form.fields else None, message)

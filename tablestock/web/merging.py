@@ -5,12 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from django import forms
 from django.utils import timezone
 
 from tablestock.table.entity import Entity
+from tablestock.web.picking import ReferenceField
+from tablestock.web.wording import label_for
 
 
 class Opened(NamedTuple):
@@ -28,7 +31,7 @@ class Opened(NamedTuple):
 @dataclass(frozen=True)
 class Difference:
     name: str
-    label: str
+    field: forms.Field
     opened: str
     yours: str
     theirs: str
@@ -37,6 +40,27 @@ class Difference:
     @property
     def merged(self) -> str:
         return self.theirs if self.yours == self.opened else self.yours
+
+    @property
+    def label(self) -> str:
+        return str(self.field.label or label_for(self.name))
+
+    @cached_property
+    def words(self) -> dict[str, str]:
+        """Each version as a reader knows it."""
+        versions = ("opened", "yours", "theirs", "merged")
+        return {version: _in_words(self.field, getattr(self, version)) for version in versions}
+
+
+def _in_words(field: forms.Field, text: str) -> str:
+    match field:
+        case ReferenceField():
+            return str(field.widget.candidates.name_of(text))
+        case forms.ChoiceField():
+            return str(dict(field.widget.choices).get(text, text))
+        case forms.BooleanField():
+            return "Yes" if text == "True" else "No"
+    return text
 
 
 def as_text(field: forms.Field, value: Any) -> str:
@@ -53,22 +77,38 @@ def as_text(field: forms.Field, value: Any) -> str:
     return re.sub(r"\r\n|\r|\n", line_break, text).strip()
 
 
-def edits(form: forms.Form, opened: Opened) -> dict[str, Any]:
-    """The cleaned values of the fields that the user changed.
+def initial(entity: Entity, fields: Mapping[str, forms.Field]) -> dict[str, Any]:
+    """What a form shows when it is opened."""
+    # To a checkbox, the text "False" is a reason to be ticked.
+    ticks = [name for name, field in fields.items() if isinstance(field, forms.BooleanField)]
+    return Opened.of(entity, fields).values | {name: getattr(entity, name) for name in ticks}
 
-    Errors in other fields are dropped: a stored value that breaks our limits must not block an
-    edit of something else.
+
+def edits(form: forms.Form, fields: Mapping[str, forms.Field], opened: Opened) -> dict[str, Any]:
+    """The cleaned values of those of the fields that the user changed.
+
+    A stored value that breaks its field's limits must not block an edit of something else, so
+    that error is dropped. One that the form's own `clean` put there stays.
     """
     changed = {}
-    for name, field in form.fields.items():
+    for name, field in fields.items():
         invalid = name in form.errors
         value = form[name].data if invalid else form.cleaned_data[name]
         omitted = field.widget.value_omitted_from_data(form.data, form.files, name)
         if omitted or as_text(field, value) == opened.values.get(name):
-            form.errors.pop(name, None)
+            if invalid and not _takes(field, value):
+                del form.errors[name]
         elif not invalid:
             changed[name] = value
     return changed
+
+
+def _takes(field: forms.Field, value: Any) -> bool:
+    try:
+        field.clean(value)
+    except forms.ValidationError:
+        return False
+    return True
 
 
 def compare(
@@ -81,5 +121,5 @@ def compare(
         before = opened.values.get(name, theirs)
         yours = as_text(fields[name], changes[name]) if name in changes else before
         clash = name in changes and yours != theirs and (replaced or theirs != before)
-        differences.append(Difference(name, str(fields[name].label), before, yours, theirs, clash))
+        differences.append(Difference(name, fields[name], before, yours, theirs, clash))
     return differences

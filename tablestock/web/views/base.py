@@ -1,50 +1,31 @@
 """What the five views share: access, loading, breadcrumbs and templates."""
 
-from __future__ import annotations
-
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import render
-from django.utils.text import Truncator, capfirst
+from django.utils.text import capfirst
 from django.views import View
 
 from tablestock.table.entity import Entity
-from tablestock.table.errors import TableError
+from tablestock.table.errors import NotFound, TableError
 from tablestock.table.keys import ChildKey
 from tablestock.table.repositories import Independents
 from tablestock.web.access import turn_away
-from tablestock.web.errors import error_response
-from tablestock.web.links import page_url, slug, url_for
+from tablestock.web.errors import error_response, json_error, wants_json
+from tablestock.web.hooks import Hooks, overrides
+from tablestock.web.links import page_url, slug
+from tablestock.web.mounts import Crumb, crumbs_to, is_visible, pages_of, plural_of
+from tablestock.web.wording import in_quotes
 
-if TYPE_CHECKING:
-    from tablestock.web.pages import Pages
-
-Crumb = tuple[str, str]
-
-# What each `Pages` calls its entities, for the breadcrumbs of their children.
-plurals: dict[type[Entity], str] = {}
-
-
-def plural_of(entity_type: type[Entity]) -> str:
-    return plurals.get(entity_type) or f"{entity_type.noun()}s"
-
-
-def crumbs_to(entity: Entity) -> list[Crumb]:
-    """The way to an independent entity, for the pages below it."""
-    kind = type(entity)
-    return [(capfirst(plural_of(kind)), page_url(kind, "list")), (str(entity), url_for(entity))]
-
-
-def quoted(name: object) -> str:
-    """A name for a message, which has to fit in a cookie."""
-    return f"“{Truncator(str(name)).chars(60)}”"
+quoted = in_quotes
 
 
 class EntityView(View):
-    pages: Pages[Any] = None  # type: ignore[assignment]
+    pages: Hooks[Any] = None  # type: ignore[assignment]
     changes = False
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
@@ -56,13 +37,27 @@ class EntityView(View):
             can_view = self.pages.can_view(request, self.parent_id)
             if not can_view or (self.changes and not self.can_change):
                 return turn_away(request)
+            self._check_parent_is_visible()
             return super().dispatch(request)
         except TableError as error:
             # Here as well as in the middleware, so that these pages work without it.
             return error_response(request, error)
 
+    def _check_parent_is_visible(self) -> None:
+        key = self.entity_type.key
+        pages = pages_of(key.parent) if isinstance(key, ChildKey) else None
+        # The parent is read only where it could be hidden.
+        parent = self.parent if pages and overrides(pages, "entity_is_visible") else None
+        if parent and not is_visible(self.request, parent):
+            raise NotFound(type(parent), parent.ids)
+
+    def find(self, id: str) -> Entity | None:
+        entity: Entity | None = self.pages.repository.get_or_none(*self.parent_ids, id)
+        return entity if entity and self.pages.entity_is_visible(self.request, entity) else None
+
     def load(self) -> Entity:
-        entity: Entity = self.pages.repository._get(*self.parent_ids, self.kwargs["id"])
+        if (entity := self.find(self.kwargs["id"])) is None:
+            raise NotFound(self.entity_type, (*self.parent_ids, self.kwargs["id"]))
         return entity
 
     @cached_property
@@ -71,6 +66,11 @@ class EntityView(View):
         if not (isinstance(key, ChildKey) and self.parent_id):
             return None
         return Independents(key.parent).get_or_none(self.parent_id)
+
+    def require_parent(self) -> None:
+        key = self.entity_type.key
+        if isinstance(key, ChildKey) and self.parent_id and self.parent is None:
+            raise NotFound(key.parent, self.parent_ids)
 
     def url(self, page: str, *id: str) -> str:
         return page_url(self.entity_type, page, *self.parent_ids, *id)
@@ -83,6 +83,8 @@ class EntityView(View):
         return [crumb for crumb in crumbs if crumb[1]]
 
     def render(self, page: str, status: int = 200, /, **context: Any) -> HttpResponse:
+        if status >= 400 and wants_json(self.request):
+            return _as_json(status, context.get("problem") or context["title"], context.get("form"))
         shared = {
             "noun": self.entity_type.noun(),
             "plural": plural_of(self.entity_type),
@@ -94,3 +96,10 @@ class EntityView(View):
     def done(self, url: str, message: str, level: int = messages.SUCCESS) -> HttpResponse:
         messages.add_message(self.request, level, message, fail_silently=True)
         return HttpResponseRedirect(url)
+
+
+def _as_json(status: int, problem: str, form: forms.Form | None) -> HttpResponse:
+    if not (form and form.errors):
+        return json_error(status, problem)
+    fields = {name: " ".join(map(str, errors)) for name, errors in form.errors.items()}
+    return json_error(status, fields.pop("__all__", "Nothing was saved."), fields)

@@ -5,8 +5,9 @@ from django.http import HttpRequest, HttpResponse
 from tablestock.table.entity import Entity
 from tablestock.table.errors import Conflict, InUse, NotFound
 from tablestock.web.links import url_for
-from tablestock.web.views.base import EntityView, quoted
-from tablestock.web.views.browsing import facts
+from tablestock.web.views.base import EntityView
+from tablestock.web.views.showing import facts
+from tablestock.web.wording import in_quotes
 
 _CHANGED = "It changed after you opened this page, so it was not deleted. This is how it is now."
 
@@ -22,9 +23,9 @@ class DeleteView(EntityView):
             entity = self.load()
             # Our own mark moves the version, and must not stop us from finishing the job.
             if request.POST.get("stamp") != entity.stamp and not entity.deleting:
-                # This very form may have archived it, and its reply been lost.
-                if getattr(entity, "archived", False):
-                    return self.done(url_for(entity), f"{quoted(entity)} is already archived.")
+                # This very form may have set it aside, and its reply been lost.
+                if state := self.pages.set_aside_as(entity):
+                    return self.done(url_for(entity), f"{in_quotes(entity)} is already {state}.")
                 return self._page(entity, _CHANGED)
             kept = self.pages.delete(request, entity)
         except NotFound:
@@ -34,10 +35,11 @@ class DeleteView(EntityView):
         except InUse as error:
             return self._page(self.load(), f"{error} Remove that first, then delete it.")
         if kept:
+            state = self.pages.set_aside_as(kept) or "set aside"
             return self.done(
-                url_for(kept), f"{quoted(kept)} is in use, so it was archived instead."
+                url_for(kept), f"{in_quotes(kept)} is in use, so it was {state} instead."
             )
-        return self.done(self.url("list"), f"Deleted the {entity.noun()} {quoted(entity)}.")
+        return self.done(self.url("list"), f"Deleted the {entity.noun()} {in_quotes(entity)}.")
 
     def _page(self, entity: Entity, problem: str = "") -> HttpResponse:
         return self.render(
@@ -46,6 +48,6 @@ class DeleteView(EntityView):
             title=f"Delete {entity.noun()}",
             crumbs=self.crumbs(entity),
             entity=entity,
-            facts=facts(entity, self.pages.fields),
+            facts=facts(self.request, entity, self.pages.fields),
             problem=problem,
         )

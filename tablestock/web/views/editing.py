@@ -6,17 +6,18 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 
-from tablestock.table.connection import current_table
+from tablestock.table.conflicts import retrying
 from tablestock.table.entity import Entity
-from tablestock.table.errors import Conflict, NotFound
-from tablestock.table.retries import tries
+from tablestock.table.errors import Conflict, Invalid, NotFound, Refused
 from tablestock.web import merging
 from tablestock.web.fields import SignedField
-from tablestock.web.forms import entity_form
+from tablestock.web.forms import add_errors
 from tablestock.web.links import url_for
 from tablestock.web.merging import Difference, Opened
-from tablestock.web.views.base import EntityView, quoted
-from tablestock.web.views.creating import CreateView
+from tablestock.web.references import narrow_choices
+from tablestock.web.views.base import EntityView
+from tablestock.web.views.creating import creation_form
+from tablestock.web.wording import in_quotes
 
 
 class EditView(EntityView):
@@ -24,62 +25,92 @@ class EditView(EntityView):
 
     def get(self, request: HttpRequest) -> HttpResponse:
         entity = self.load()
-        form = self._form()
-        form.initial = Opened.of(entity, form.fields).values | _flags(entity, form)
+        form = self._form(entity)
+        form.initial = {**form.initial, **merging.initial(entity, self._merged(form))}
         return self._page(entity, form, self._token(entity, form))
 
     def post(self, request: HttpRequest) -> HttpResponse:
-        form = self._form(data=request.POST)
-        try:
-            return self._save(form, self.load())
-        except NotFound:
-            return self._deleted_page(form)
-
-    def _save(self, form: forms.Form, entity: Entity) -> HttpResponse:
-        token = self.request.POST.get("as-opened", "")
+        if (entity := self.find(self.kwargs["id"])) is None:
+            return self._deleted_page()
+        form = self._form(entity, data=request.POST, files=request.FILES)
+        token = request.POST.get("as-opened", "")
         try:
             opened = Opened(*self._signed().clean(token))
         except forms.ValidationError as error:
             form.add_error(None, error)
             return self._page(entity, form, self._token(entity, form), 400)
-        changes = merging.edits(form, opened)
+        changes = merging.edits(form, self._merged(form), opened)
         if form.errors:
             return self._page(entity, form, token, 400)
-        table = current_table()
-        for _ in tries(table.settings.deadline):
-            differences = merging.compare(form.fields, opened, changes, entity)
-            if any(difference.clash for difference in differences):
-                return self._conflict_page(entity, form, opened, differences)
-            to_write = {d.name: changes[d.name] for d in differences if d.merged != d.theirs}
-            kept = [d.label.lower() for d in differences if d.yours == d.opened != d.theirs]
-            note = f" A newer change to the {' and '.join(kept)} was kept." if kept else ""
-            if not to_write:
-                # After Back, typing the old value is no change to the form, so undoes nothing.
-                level = messages.WARNING if kept else messages.SUCCESS
-                return self.done(url_for(entity), f"There was nothing new to save.{note}", level)
-            try:
-                saved = self.pages.repository.merge(entity, **to_write)
-            except Conflict as conflict:
-                entity = conflict.current or self.load()
-                continue
-            return self.done(url_for(saved), f"Saved {quoted(saved)}.{note}")
-        raise table.unavailable(f"this {entity.noun()} keeps changing")
+        try:
+            return self._save(entity, form, opened, changes)
+        except (Invalid, Refused) as error:
+            if isinstance(error, NotFound) and self.find(entity.id) is None:
+                return self._deleted_page()
+            add_errors(form, error)
+            return self._page(entity, form, token, 400 if isinstance(error, Invalid) else 409)
 
-    def _form(self, **options: Any) -> forms.Form:
-        return entity_form(self.entity_type, self.pages.fields)(**options)
+    def _save(
+        self, entity: Entity, form: forms.Form, opened: Opened, changes: dict[str, Any]
+    ) -> HttpResponse:
+        def attempt() -> HttpResponse:
+            nonlocal entity
+            try:
+                return self._merge(entity, form, opened, changes)
+            except Conflict:
+                entity = self.load()
+                raise
+
+        return retrying(attempt, f"this {entity.noun()}")
+
+    def _merge(
+        self, entity: Entity, form: forms.Form, opened: Opened, changes: dict[str, Any]
+    ) -> HttpResponse:
+        differences = merging.compare(self._merged(form), opened, changes, entity)
+        if any(difference.clash for difference in differences):
+            return self._conflict_page(entity, form, opened, differences)
+        to_write = {d.name: changes[d.name] for d in differences if d.merged != d.theirs}
+        kept = [d.label.lower() for d in differences if d.yours == d.opened != d.theirs]
+        note = f" A newer change to the {' and '.join(kept)} was kept." if kept else ""
+        if not to_write and not any(field._has_changed() for field in self._extras(form)):
+            # After Back, typing the old value is no change to the form, so undoes nothing.
+            level = messages.WARNING if kept else messages.SUCCESS
+            return self.done(url_for(entity), f"There was nothing new to save.{note}", level)
+        for upload in self.request.FILES.values():
+            # An earlier try may have read it.
+            upload.seek(0)
+        saved = self.pages.save_edited(self.request, entity, to_write, form.cleaned_data)
+        return self.done(url_for(saved), f"Saved {in_quotes(saved)}.{note}")
+
+    def _form(self, entity: Entity, **options: Any) -> forms.Form:
+        form = self.pages.edit_form_for(self.request, entity)(**options)
+        narrow_choices(form, self.request, self.pages)
+        return form
+
+    def _merged(self, form: forms.Form) -> dict[str, forms.Field]:
+        attributes = self.entity_type.own_attributes()
+        return {
+            name: field
+            for name, field in form.fields.items()
+            if name in attributes and not isinstance(field, forms.FileField)
+        }
+
+    def _extras(self, form: forms.Form) -> list[Any]:
+        merged = self._merged(form)
+        return [field for field in form if field.name not in merged]
 
     def _signed(self, opened: Opened | None = None) -> SignedField:
         return SignedField(f"edit:{self.url('edit', self.kwargs['id'])}", opened)
 
     def _token(self, entity: Entity, form: forms.Form) -> str:
-        return str(self._signed(Opened.of(entity, form.fields)).initial)
+        return str(self._signed(Opened.of(entity, self._merged(form))).initial)
 
     def _page(
         self, entity: Entity, form: forms.Form, token: str, status: int = 200
     ) -> HttpResponse:
-        for field in form:
-            if isinstance(field.field, forms.ChoiceField):
-                _offer_own_value(field.field, field.value() or "")
+        for name, field in self._merged(form).items():
+            if isinstance(field, forms.ChoiceField):
+                _offer_own_value(field, form[name].value() or "")
         return self.render(
             "form",
             status,
@@ -103,19 +134,24 @@ class EditView(EntityView):
             entity=entity,
             replaced=not entity.same_life(opened.stamp),
             differences=differences,
+            extras=self._extras(form),
             opened=self._token(entity, form),
         )
 
-    def _deleted_page(self, form: forms.Form) -> HttpResponse:
-        creator = CreateView(pages=self.pages, entity_type=self.entity_type)
-        creator.kwargs = {"parent_id": self.parent_id}
-        typed = {name: form[name].data for name in form.fields}
+    def _deleted_page(self) -> HttpResponse:
+        form = creation_form(self.request, self.pages, {"parent_id": self.parent_id})
+        typed = {
+            name: field.widget.value_from_datadict(self.request.POST, {}, name)
+            for name, field in form.fields.items()
+            if name in self.pages.fields
+        }
+        form.initial = {"id": self.kwargs["id"], **typed}
         return self.render(
             "deleted",
             409,
             title=f"This {self.entity_type.noun()} was deleted",
             crumbs=self.crumbs(),
-            form=creator.form(initial={"id": self.kwargs["id"], **typed}),
+            form=form,
             action=self.url("create"),
             cancel_url=self.url("list"),
         )
@@ -124,10 +160,4 @@ class EditView(EntityView):
 def _offer_own_value(field: forms.ChoiceField, value: str) -> None:
     # A select that lacks the stored value would send its first option instead.
     if not field.valid_value(value):
-        field.choices = [(value, value), *field.choices]  # type: ignore[misc]
-
-
-def _flags(entity: Entity, form: forms.Form) -> dict[str, Any]:
-    # To a checkbox, the text "False" is a reason to be ticked.
-    ticks = (name for name, field in form.fields.items() if isinstance(field, forms.BooleanField))
-    return {name: getattr(entity, name) for name in ticks}
+        field.choices = [(value, value or "None"), *field.choices]  # type: ignore[misc]

@@ -1,0 +1,134 @@
+"""The form field that picks an entity by name: a menu of a few, or a search among many."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from tablestock.table.entity import Entity
+from tablestock.table.errors import Invalid
+from tablestock.table.keys import IndependentKey
+from tablestock.table.paging import Listing, Page
+from tablestock.table.repositories import Independents
+from tablestock.web import searching
+from tablestock.web.wording import in_quotes
+
+LONGEST_MENU = 100
+
+
+class Candidates:
+    """What may be picked: any entity of the type, unless a subclass knows better."""
+
+    def __init__(self, target: type[Entity]) -> None:
+        self.target = target
+        self.repository = Independents(target)
+
+    def everything(self) -> Listing[Entity] | None:
+        key = self.target.key
+        return self.repository.all() if isinstance(key, IndependentKey) and key.listed else None
+
+    def hits(self, query: str) -> Listing[Entity] | None:
+        return None
+
+    def accepts(self, entity: Entity) -> bool:
+        return True
+
+    def name(self, entity: Entity) -> str:
+        return str(entity)
+
+    def get(self, id: str) -> Entity | None:
+        try:
+            return self.repository.get_or_none(id)
+        except Invalid:
+            # Too long for an ID, but it may be a name.
+            return None
+
+    def name_of(self, id: str) -> str:
+        entity = self.get(id) if id else None
+        return self.name(entity) if entity else id
+
+    def few(self) -> list[Entity] | None:
+        """All of them, if they fit in a menu."""
+        listing = self.everything()
+        page = None if listing is None else listing.page(size=LONGEST_MENU)
+        return None if page is None or page.next_cursor else page.items
+
+    def matching(self, query: str) -> Page[Entity]:
+        if (page := searching.by_index(self.hits(query))) is not None:
+            return page
+        listing = self.everything()
+        return Page([]) if listing is None else searching.by_reading(listing, query, ["name"]).page()
+
+
+class Picker(forms.Widget):
+    """Sends an ID from its menu, or what was typed in its box, which takes precedence."""
+
+    candidates: Candidates
+    # What the last search found, for the visitor to choose from.
+    matches: tuple[Entity, ...] = ()
+
+    def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> Any:
+        return data.get(f"{name}-find", "").strip() or data.get(name)
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        value = value or ""
+        few = self.candidates.few()
+        names = {each.id: self.candidates.name(each) for each in few or self.matches}
+        if value and value not in names and (chosen := self.candidates.get(value)):
+            names[value] = self.candidates.name(chosen)
+        if few is not None:
+            # A menu that lacked the stored value would send another in its place.
+            return self._menu(name, value, ({value: value} if value else {}) | names, attrs)
+        box = forms.TextInput({"dir": "auto", "placeholder": "Type a name or an ID"})
+        if not names:
+            return box.render(name, value, attrs)
+        label = f"Or find another {self.candidates.target.noun()} by name"
+        return format_html(
+            '{}<label class="hint find">{} {}</label>',
+            self._menu(name, value, names, attrs),
+            label,
+            box.render(f"{name}-find", ""),
+        )
+
+    def _menu(self, name: str, value: str, names: dict[str, str], attrs: Any) -> SafeString:
+        uses = Counter(names.values())
+        options = [(id, f"{text} ({id})" if uses[text] > 1 else text) for id, text in names.items()]
+        options.sort(key=lambda option: searching.folded(option[1]))
+        blank = "Choose one" if self.is_required or self.matches else "None"
+        return forms.Select(choices=[("", blank), *options]).render(name, value, attrs)
+
+
+class ReferenceField(forms.CharField):
+    """Takes an ID or a name, and gives the ID."""
+
+    widget: Any = Picker
+
+    def __init__(self, target: type[Entity], **options: Any) -> None:
+        # Another program's ID may end in a space.
+        super().__init__(max_length=1000, strip=False, **options)
+        self.widget.candidates = Candidates(target)
+
+    def clean(self, value: Any) -> str:
+        text: str = super().clean(value)
+        candidates = self.widget.candidates
+        if not text or ((entity := candidates.get(text)) and candidates.accepts(entity)):
+            return text
+        page = candidates.matching(text.strip())
+        wanted = searching.folded(text.strip())
+        exact = [each for each in page if searching.folded(str(each)) == wanted]
+        if len(exact) == 1 and not page.next_cursor:
+            return str(exact[0].id)
+        self.widget.matches = tuple(page)
+        raise forms.ValidationError(_not_settled(candidates.target.noun(), text, page))
+
+
+def _not_settled(noun: str, text: str, page: Page[Entity]) -> str:
+    if page.items:
+        more = " If it is not there, type more of its name." if page.next_cursor else ""
+        return f"Choose the {noun} that you mean by {in_quotes(text)} from the menu.{more}"
+    if page.next_cursor:
+        return f"{in_quotes(text)} was not found in the first part of the list. Type its ID."
+    return f"There is no {noun} {in_quotes(text)} to choose. Check the name or the ID."

@@ -1,0 +1,41 @@
+"""Search for a page: through a word index, or else by reading the list."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tablestock.table.entity import Entity
+from tablestock.table.paging import Listing, Page
+from tablestock.table.repositories import E
+
+# Starts a cursor into the index, which no cursor into the list does.
+_INDEXED = "w."
+
+
+def by_index(hits: Listing[E] | None, cursor: str | None = None) -> Page[E] | None:
+    """A page of the index's hits, or `None` if reading the list is the way on."""
+    if hits is None or (cursor and not cursor.startswith(_INDEXED)):
+        return None
+    page = hits.page(cursor and cursor.removeprefix(_INDEXED))
+    if not (cursor or page.items or page.next_cursor):
+        return None
+    return replace(
+        page,
+        next_cursor=page.next_cursor and _INDEXED + page.next_cursor,
+        previous_cursor=page.previous_cursor and _INDEXED + page.previous_cursor,
+    )
+
+
+def by_reading(listing: Listing[E], query: str, names: Sequence[str]) -> Listing[E]:
+    """Those with the query anywhere in their ID or in one of these attributes."""
+    wanted = folded(query)
+
+    def matches(entity: Entity) -> bool:
+        texts = (getattr(entity, name, None) for name in ("id", *names))
+        return any(wanted in folded(text) for text in texts if isinstance(text, str))
+
+    return listing.search(matches)
+
+
+def folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
