@@ -60,7 +60,9 @@ class Candidates:
         if (page := searching.by_index(self.hits(query))) is not None:
             return page
         listing = self.everything()
-        return Page([]) if listing is None else searching.by_reading(listing, query, ["name"]).page()
+        return (
+            Page([]) if listing is None else searching.by_reading(listing, query, ["name"]).page()
+        )
 
 
 class Picker(forms.Widget):
