@@ -3,142 +3,114 @@
 from __future__ import annotations
 
 import atexit
-import os
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
-from botocore import xform_name
-from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
-from botocore.parsers import ResponseParserError
-
-from tablestock.table import clients, schema, usage
-from tablestock.table.errors import Busy, Misconfigured, TableMissing, Unavailable
-from tablestock.table.faults import ConditionFailed, Transient, interpret
-from tablestock.table.retries import off_the_clock, tries
+from tablestock.table import faults, retries, schema
+from tablestock.table.errors import Misconfigured, TableMissing, Unavailable
 from tablestock.table.settings import TableSettings
+from tablestock.table.transport.calls import Call
+from tablestock.table.transport.protocol import Json, Transport
+from tablestock.table.transport.turns import TRANSACTION, Queues, Turn, rows_of
 
 if TYPE_CHECKING:
     from tablestock.embedded import Engine
 
-# A stalled try must leave time for another within the deadline.
-LONGEST_TRY = 3.0
+# Short, as load balancers give up after a few seconds.
+PING_SECONDS = 2
+# The rows under this key say how far the table is upgraded, and are nobody's data.
+BOOKKEEPING = "#UPGRADE"
 
 
 class Table:
     def __init__(self, settings: TableSettings) -> None:
         self.settings = settings
         self.name = settings.table
+        self.embedded = settings.embedded
         self.engine: Engine | None = None
-        if settings.embedded:
-            # Imported here, so that a server on AWS never loads moto.
-            from tablestock import embedded
+        self.transport: Transport
+        self._queues = Queues()
+        # Imported here, so that a server on AWS never loads moto, nor a local one boto3.
+        if self.embedded:
+            from tablestock.table.transport.direct import DirectTransport
 
-            self.engine = embedded.Engine(settings.file)
-        self._clients: dict[int, Any] = {}
-        self._lock = threading.Lock()
+            self.transport = direct = DirectTransport(settings.file)
+            self.engine = direct.engine
+        else:
+            from tablestock.table.transport.aws import AwsTransport
+
+            self.transport = AwsTransport()
 
     def __str__(self) -> str:
-        if self.engine:
-            return f"table “{self.name}” on the embedded backend, in {self.settings.file}"
-        return f"table “{self.name}” on the aws backend, at {self.client.meta.endpoint_url}"
-
-    @property
-    def client(self) -> Any:
-        """One for each process: a fork must not share its parent's sockets."""
-        pid = os.getpid()
-        if client := self._clients.get(pid):
-            return client
-        with off_the_clock(), self._lock:
-            if pid not in self._clients:
-                self._clients[pid] = self._new_client()
-            return self._clients[pid]
+        backend = f"the {self.settings.backend} backend"
+        return f"table “{self.name}” on {backend}, {self.transport.whereabouts()}"
 
     def call(
-        self,
-        operation: str,
-        *,
-        wait: bool = True,
-        resend: dict[str, Any] | None = None,
-        **params: Any,
-    ) -> dict[str, Any]:
+        self, operation: str, *, wait: bool = True, resend: Json | None = None, **params: Any
+    ) -> Json:
         """Send one request, as boto3 would, and again while it fails for a passing reason.
 
         Unless `wait`, meeting another transaction raises `Busy`. Once a try may have been
         carried out, later ones are sent with the parameters in `resend` replaced.
         """
+        if operation not in schema.OPERATIONS:
+            params["ReturnConsumedCapacity"] = "TOTAL"
         try:
-            return self._call(operation, params, wait, resend or {})
+            return self._prepared(operation, params).run(wait=wait, resend=resend or {})
         except TableMissing:
-            if not self.engine or operation in schema.OPERATIONS:
+            if not self.embedded or operation in schema.OPERATIONS:
                 raise
-        with off_the_clock():
-            schema.create_table(self)
-        return self._call(operation, params, wait, resend or {})
+        with retries.off_the_clock():
+            self.create()
+        return self._prepared(operation, params).run(wait=wait, resend=resend or {})
+
+    def create(self, provisioned: tuple[int, int] | None = None) -> bool:
+        """Create the table and wait for it. Returns False, changing nothing, if it exists."""
+        return schema.create_table(self, provisioned)
+
+    def is_empty(self) -> bool:
+        """It scans, so it is for commands only."""
+        params: Json = {"TableName": self.name, "ConsistentRead": True, "Limit": 10}
+        while True:
+            page = self.call("Scan", **params)
+            if any(not item["PK"]["S"].startswith(BOOKKEEPING) for item in page["Items"]):
+                return False
+            if not page.get("LastEvaluatedKey"):
+                return True
+            params["ExclusiveStartKey"] = page["LastEvaluatedKey"]
+
+    def ping(self) -> None:
+        """Raise `Unavailable` unless the table answers a read within two seconds."""
+        key = {"PK": {"S": "HEALTH"}, "SK": {"S": "HEALTH"}}
+        with self.deadline(PING_SECONDS):
+            self.call("GetItem", TableName=self.name, Key=key, ConsistentRead=True)
+
+    def deadline(self, seconds: float | None) -> AbstractContextManager[None]:
+        """Give the block's calls one deadline between them. With `None`, each has its own."""
+        return retries.deadline(seconds)
 
     def snapshot(self) -> AbstractContextManager[object]:
         """Make this thread's reads see one state. Only the embedded engine can."""
         if not self.engine:
             return nullcontext()
         # The table cannot be created from inside a snapshot.
-        schema.create_table(self)
+        self.create()
         return self.engine.snapshot()
 
     def close(self) -> None:
-        if client := self._clients.pop(os.getpid(), None):
-            client.close()
-        if self.engine:
-            self.engine.close()
-
-    def _new_client(self) -> Any:
-        try:
-            return clients.embedded_client(self.engine) if self.engine else clients.aws_client()
-        except (BotoCoreError, ValueError) as error:
-            raise Misconfigured(
-                f"DynamoDB cannot be used: {str(error).rstrip('.')}. "
-                "Check AWS_DEFAULT_REGION, AWS_PROFILE and AWS_ENDPOINT_URL_DYNAMODB."
-            ) from error
-
-    def _call(
-        self, operation: str, params: dict[str, Any], wait: bool, resend: dict[str, Any]
-    ) -> dict[str, Any]:
-        if operation not in schema.OPERATIONS:
-            params["ReturnConsumedCapacity"] = "TOTAL"
-        send = getattr(self.client, xform_name(operation))
-        last, in_doubt = Transient("the deadline passed"), False
-        for left in tries(self.settings.deadline):
-            clients.try_timeout.set(min(left, LONGEST_TRY))
-            usage.record(call=operation)
-            try:
-                reply: dict[str, Any] = send(**(params | resend if in_doubt else params))
-            except (ClientError, BotoCoreError, ResponseParserError) as error:
-                fault = interpret(error, operation, self.name, in_doubt)
-                if isinstance(fault, Transient):
-                    last, in_doubt = fault, in_doubt or fault.in_doubt
-                    last.__cause__ = error
-                    if not (wait or in_doubt) and "TransactionConflict" in str(fault):
-                        raise Busy(str(fault)) from error
-                    continue
-                if isinstance(error, NoCredentialsError):
-                    # A client remembers that it found none, even if they turn up later.
-                    self._clients.clear()
-                usage.record(conflicts=isinstance(fault, ConditionFailed))
-                raise fault from error
-            usage.record(capacity=_capacity(reply))
-            return reply
-        raise self.unavailable(str(last)) from last.__cause__
+        self.transport.close()
 
     def unavailable(self, cause: str) -> Unavailable:
-        return Unavailable(
-            f"The table “{self.name}” is unavailable ({cause}). It is safe to try again."
-        )
+        return faults.unavailable(self.name, cause)
 
-
-def _capacity(reply: dict[str, Any]) -> float:
-    consumed = reply.get("ConsumedCapacity") or []
-    parts = consumed if isinstance(consumed, list) else [consumed]
-    return float(sum(part.get("CapacityUnits", 0) for part in parts))
+    def _prepared(self, operation: str, params: Json) -> Call:
+        # The embedded engine queues its writers itself, and never cancels one for meeting another.
+        rows = None if self.embedded else rows_of(operation, params)
+        turn = Turn(self._queues, rows, exclusive=operation == TRANSACTION) if rows else None
+        self.transport.open()
+        return Call(self.transport, self.settings, operation, params, turn)
 
 
 _settings: TableSettings | None = None

@@ -1,23 +1,29 @@
-"""Sorts botocore's errors into those worth another try and those that end a call."""
+"""Sorts DynamoDB's refusals into those worth another try and those that end a call."""
 
-from typing import Any
+import re
 
-from botocore import exceptions as boto
+from tablestock.table.errors import (
+    Invalid,
+    Misconfigured,
+    TableError,
+    TableMissing,
+    TooLarge,
+    Unavailable,
+)
+from tablestock.table.transport.protocol import Json, Reply
 
-from tablestock.table.entity import Item
-from tablestock.table.errors import Invalid, Misconfigured, TableError, TableMissing, TooLarge
-
-_BUSY = {
+EXPIRED = {"ExpiredToken", "ExpiredTokenException"}
+_HELD = {"TransactionConflict", "TransactionConflictException"}
+_THROTTLED = {
     "ThrottlingException",
     "ThrottlingError",
     "ProvisionedThroughputExceeded",
     "ProvisionedThroughputExceededException",
     "RequestLimitExceeded",
-    "TransactionConflict",
-    "TransactionConflictException",
     "ReplicatedWriteConflictException",
     "LimitExceededException",
 }
+_TIMED_OUT = {"RequestTimeout", "RequestTimeoutException"}
 _BAD_REQUEST = {"ValidationException", "ValidationError", "SerializationException"}
 
 
@@ -29,10 +35,26 @@ class Transient(TableError):
         self.in_doubt = in_doubt
 
 
+class RowHeld(Transient):
+    """The write met a transaction on one of its rows."""
+
+
+class InProgress(Transient):
+    """An earlier try of the same transaction has not ended."""
+
+
+class Expired(Transient):
+    """Worth one more try, with credentials fetched anew."""
+
+    def __init__(self, code: str) -> None:
+        super().__init__("the credentials expired")
+        self.code = code
+
+
 class ConditionFailed(TableError):
     """`rows` maps the position of each refused write to the row as it is stored now."""
 
-    def __init__(self, rows: dict[int, Item | None], *, in_doubt: bool) -> None:
+    def __init__(self, rows: dict[int, Json | None], *, in_doubt: bool) -> None:
         super().__init__("A row was not in the expected state.")
         self.rows = rows
         # An earlier try of the same call may be what changed the rows.
@@ -42,52 +64,82 @@ class ConditionFailed(TableError):
 class Rejected(Misconfigured):
     """An answer that no retry will change, such as a missing permission."""
 
-    def __init__(self, operation: str, code: str) -> None:
-        # AWS's own text names the account and the role, so it stays in the cause.
+    def __init__(self, operation: str, code: str, *, in_doubt: bool) -> None:
         super().__init__(
             f"DynamoDB refused {operation} with {code}. "
             "Check the credentials, the endpoint and the IAM policy."
         )
         self.code = code
+        self.in_doubt = in_doubt
 
 
-def interpret(error: Exception, operation: str, table: str, in_doubt: bool) -> TableError:
-    if isinstance(error, boto.ClientError):
-        return _answer(error.response, operation, table, in_doubt)
-    if isinstance(error, boto.ConnectionError):
-        endpoint = error.kwargs.get("endpoint_url") or "the endpoint"
-        return Transient(f"could not connect to {endpoint}", in_doubt=True)
-    if isinstance(error, boto.HTTPClientError | boto.ChecksumError):
-        return Transient("no reply came from the endpoint", in_doubt=True)
-    return Misconfigured(f"DynamoDB cannot be used: {str(error).rstrip('.')}.")
+def unavailable(table: str, cause: str) -> Unavailable:
+    return Unavailable(f"The table “{table}” is unavailable ({cause}). It is safe to try again.")
 
 
-def _answer(reply: dict[str, Any], operation: str, table: str, in_doubt: bool) -> TableError:
-    code, message = reply["Error"].get("Code", ""), reply["Error"].get("Message", "")
-    reasons = reply.get("CancellationReasons") or []
+def redacted(text: str) -> str:
+    """Messages reach public pages, and AWS puts the account's ID in host names and ARNs."""
+    return re.sub(r"(?<!\d)\d{12}(?!\d)", "***", text)
+
+
+def error_code(reply: Reply) -> str:
+    return str(reply.body.get("__type", "")).rpartition("#")[2]
+
+
+def interpret(reply: Reply, operation: str, table: str, in_doubt: bool) -> TableError:
+    """`in_doubt` says whether an earlier try of the call may have been carried out."""
+    code, reasons = error_code(reply), reply.body.get("CancellationReasons") or []
     if code == "ConditionalCheckFailedException":
-        return ConditionFailed({0: reply.get("Item")}, in_doubt=in_doubt)
+        return ConditionFailed({0: reply.body.get("Item")}, in_doubt=in_doubt)
     # A busy row's condition was not judged, so the other reasons are not the whole story.
-    if busy := _BUSY & {code, *(reason.get("Code") for reason in reasons)}:
-        return Transient(f"DynamoDB is busy: {min(busy)}")
+    if passing := _passing(reply.status, code, {code, *(each.get("Code") for each in reasons)}):
+        return passing
     if rows := {
         position: reason.get("Item")
         for position, reason in enumerate(reasons)
         if reason.get("Code") == "ConditionalCheckFailed"
     }:
         return ConditionFailed(rows, in_doubt=in_doubt)
-    status = reply.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
-    if status >= 500 or code == "TransactionInProgressException":
-        return Transient(f"DynamoDB answered {code or status}", in_doubt=True)
-    if code == "ResourceNotFoundException" and "index" not in message.lower():
+    message = reply.body.get("message") or reply.body.get("Message") or ""
+    if code == "ResourceNotFoundException":
+        if "index" in message.lower():
+            return _other_schema(table, redacted(message))
         return TableMissing(f"The table “{table}” does not exist. Run the command create_table.")
-    if reasons or code in _BAD_REQUEST | {"ResourceNotFoundException"}:
+    if reasons or code in _BAD_REQUEST:
         detail = next((reason["Message"] for reason in reasons if reason.get("Message")), message)
-        if "schema" in detail.lower() or "specified index" in detail or "Invalid index" in detail:
-            return Misconfigured(
-                f"The table “{table}” has other keys or indexes than expected ({detail}). "
-                "The command create_table lists the differences."
-            )
-        kind = TooLarge if "4 MB" in detail else Invalid
-        return kind(f"DynamoDB refused {operation}: {detail}")
-    return Rejected(operation, code)
+        return _bad_request(operation, table, redacted(detail))
+    if reply.status == 413:
+        return TooLarge(f"DynamoDB refused {operation}: the request is too large.")
+    rejected = Rejected(operation, code or str(reply.status), in_doubt=in_doubt)
+    # AWS's own text names the account and the role, so it is for tracebacks only.
+    rejected.add_note(message)
+    return rejected
+
+
+def _passing(status: int, code: str, codes: set[str]) -> Transient | None:
+    if held := _HELD & codes:
+        return RowHeld(f"DynamoDB is busy: {min(held)}")
+    if (throttled := _THROTTLED & codes) or status == 429:
+        return Transient(f"DynamoDB is busy: {min(throttled, default='too many requests')}")
+    if code == "TransactionInProgressException":
+        return InProgress(f"DynamoDB answered {code}", in_doubt=True)
+    if status >= 500 or status == 408 or code in _TIMED_OUT:
+        return Transient(f"DynamoDB answered {code or status}", in_doubt=True)
+    return Expired(code) if code in EXPIRED else None
+
+
+def _bad_request(operation: str, table: str, detail: str) -> TableError:
+    if "backfilling" in detail.lower():
+        # That takes minutes or hours, so no retry within the deadline would help.
+        return unavailable(table, "its index is still being built")
+    if re.search("schema|specified index|Invalid index", detail, re.IGNORECASE):
+        return _other_schema(table, detail)
+    kind = TooLarge if re.search(r"\b(4|16) ?MB", detail) else Invalid
+    return kind(f"DynamoDB refused {operation}: {detail}")
+
+
+def _other_schema(table: str, detail: str) -> Misconfigured:
+    return Misconfigured(
+        f"The table “{table}” has other keys or indexes than expected ({detail}). "
+        "The command create_table lists the differences."
+    )

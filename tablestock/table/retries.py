@@ -8,7 +8,6 @@ from contextvars import ContextVar
 
 from tablestock.table import usage
 
-MAX_TRIES = 16
 FIRST_PAUSE = 0.02
 LONGEST_PAUSE = 1.0
 
@@ -38,15 +37,23 @@ def off_the_clock() -> Iterator[None]:
 
 
 def tries(seconds: float) -> Iterator[float]:
-    """Yield the time left for each try. `seconds` applies where no deadline is shared."""
+    """Yield the time left for each try, until the deadline. `seconds` applies if none is shared."""
     end = _deadline.get() or time.monotonic() + seconds
-    for number in range(MAX_TRIES):
-        if number:
-            pause = _jitter.uniform(0, min(LONGEST_PAUSE, FIRST_PAUSE * 2**number))
-            if time.monotonic() + pause >= end:
-                return
-            time.sleep(pause)
-            usage.record(retries=1)
-        if (left := end - time.monotonic()) <= 0:
-            return
+    longest = FIRST_PAUSE
+    while (left := end - time.monotonic()) > 0:
         yield left
+        if (left := end - time.monotonic()) <= FIRST_PAUSE:
+            return
+        longest = min(2 * longest, LONGEST_PAUSE)
+        # Never all that is left, or the last stretch before the deadline would go unused.
+        time.sleep(_jitter.uniform(0, min(longest, left / 2)))
+        usage.record(retries=1)
+
+
+def now() -> float:
+    return time.monotonic()
+
+
+def sleep_until(moment: float) -> None:
+    if (pause := moment - time.monotonic()) > 0:
+        time.sleep(pause)

@@ -1,16 +1,12 @@
 """The table's one schema: creating it, and comparing an existing table with it."""
 
-from __future__ import annotations
-
 import time
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any, Protocol
 
 from tablestock.table.entity import INDEX, TTL_ATTRIBUTE, Entity
-from tablestock.table.errors import TableMissing
-from tablestock.table.faults import Rejected
-
-if TYPE_CHECKING:
-    from tablestock.table.connection import Table
+from tablestock.table.errors import Invalid, TableMissing
+from tablestock.table.faults import Rejected, unavailable
 
 OPERATIONS = {
     "CreateTable",
@@ -20,6 +16,15 @@ OPERATIONS = {
     "UpdateTimeToLive",
 }
 LONGEST_WAIT = 300
+
+# What the layers above do to a table that we have just made.
+when_created: list[Callable[[], None]] = []
+
+
+class Reachable(Protocol):
+    name: str
+
+    def call(self, operation: str, **params: Any) -> dict[str, Any]: ...
 
 
 def definition(name: str, provisioned: tuple[int, int] | None = None) -> dict[str, Any]:
@@ -51,7 +56,7 @@ def _key_schema(keys: list[Any]) -> list[dict[str, str]]:
     return [{"AttributeName": key["AttributeName"], "KeyType": key["KeyType"]} for key in ordered]
 
 
-def describe(table: Table) -> dict[str, Any] | None:
+def describe(table: Reachable) -> dict[str, Any] | None:
     try:
         description: dict[str, Any] = table.call("DescribeTable", TableName=table.name)["Table"]
     except TableMissing:
@@ -59,31 +64,41 @@ def describe(table: Table) -> dict[str, Any] | None:
     return description
 
 
-def create_table(table: Table, provisioned: tuple[int, int] | None = None) -> bool:
+def create_table(table: Reachable, provisioned: tuple[int, int] | None = None) -> bool:
     """Create the table, index and TTL, and wait. Returns False, changing nothing, if it exists."""
     created = describe(table) is None
     if created:
         try:
             table.call("CreateTable", **definition(table.name, provisioned))
         except Rejected as error:
-            # Another process got there first, and will set the TTL.
             if error.code != "ResourceInUseException":
                 raise
-            created = False
+            # Either a try of ours whose reply was lost made it, or another process got there
+            # first, and will do the rest.
+            created = error.in_doubt
     _wait_until_created(table)
     if created:
-        table.call(
-            "UpdateTimeToLive",
-            TableName=table.name,
-            TimeToLiveSpecification={"AttributeName": TTL_ATTRIBUTE, "Enabled": True},
-        )
+        _enable_ttl(table)
+        for finish in when_created:
+            finish()
     return created
 
 
-def _wait_until_created(table: Table) -> None:
+def _enable_ttl(table: Reachable) -> None:
+    wanted = {"AttributeName": TTL_ATTRIBUTE, "Enabled": True}
+    try:
+        table.call("UpdateTimeToLive", TableName=table.name, TimeToLiveSpecification=wanted)
+    except Invalid:
+        # Enabling it twice is refused, which is what a retry after a lost reply does.
+        ttl = table.call("DescribeTimeToLive", TableName=table.name)["TimeToLiveDescription"]
+        if ttl["TimeToLiveStatus"] not in ("ENABLING", "ENABLED"):
+            raise
+
+
+def _wait_until_created(table: Reachable) -> None:
     end = time.monotonic() + LONGEST_WAIT
     # Just after CreateTable, DynamoDB may still say that there is no such table.
     while (describe(table) or {}).get("TableStatus", "CREATING") == "CREATING":
         if time.monotonic() > end:
-            raise table.unavailable(f"it was not ready after {LONGEST_WAIT} seconds")
+            raise unavailable(table.name, f"it was not ready after {LONGEST_WAIT} seconds")
         time.sleep(1)

@@ -9,20 +9,38 @@ from orders.conflicts import OrderConflict
 from orders.models import orders
 from orders.operations import place_order
 from orders.wants import Want
-from tablestock import Conflict, Unavailable
-from tablestock.table import clients, retries, schema
-from tablestock.table.connection import LONGEST_TRY, using
+from tablestock import Conflict, Unavailable, current_table
+from tablestock.table import retries, schema
+from tablestock.table.connection import using
 from tablestock.table.settings import TableSettings
+from tablestock.table.transport import aws
+from tablestock.table.transport.aws import new_client
+from tablestock.table.transport.calls import LONGEST_TRY
 from tests.support import faults
 from tests.support.engines import point_at
 from tests.support.visitors import Visitor
 
 
-def test_tries_are_bounded_however_long_the_deadline(wire):
-    outage = wire.inject(faults.always(faults.throttled))
-    with outage as hit, retries.deadline(3600), pytest.raises(Unavailable):
+def test_conflicts_are_retried_until_the_deadline(wire, shop):
+    end = wire.clock.now + 9.7
+    held = faults.always(faults.conflict)
+    with wire.inject(lambda call: wire.clock.now < end and held(call)):
+        place_order("U1", [Want("p#0", 1)])
+    assert wire.clock.now >= end
+    assert products.get("p#0").quantity == 9
+
+
+def test_retries_end_at_the_deadline(wire):
+    started = wire.clock.now
+    with wire.inject(faults.always(faults.throttled)), pytest.raises(Unavailable):
         products.get("p#0")
-    assert len(hit) == retries.MAX_TRIES
+    assert 9.9 < wire.clock.now - started <= 10
+
+
+def test_the_pool_is_large_and_botocore_does_not_retry_behind_our_back(wire):
+    config = current_table().transport.open().meta.config
+    assert config.max_pool_connections == aws.POOL_SIZE > 2 * 64
+    assert config.retries["total_max_attempts"] == 1
 
 
 def test_pauses_are_jittered_and_capped(wire):
@@ -45,17 +63,19 @@ def test_all_calls_of_a_request_share_one_deadline(wire, buyer, choose):
 
 
 @pytest.mark.parametrize(
-    ("module", "step"), [(clients, "embedded_client"), (schema, "create_table")]
+    ("backend", "module", "step"), [("aws", aws, "new_client"), ("embedded", schema, "create_table")]
 )
-def test_slow_set_up_does_not_fail_the_first_request(wire, monkeypatch, tmp_path, module, step):
+def test_slow_set_up_does_not_fail_the_first_request(
+    wire, monkeypatch, tmp_path, backend, module, step
+):
     set_up = getattr(module, step)
 
-    def slowly(argument):
+    def slowly(*arguments):
         wire.clock.now += 60
-        return set_up(argument)
+        return set_up(*arguments)
 
     monkeypatch.setattr(module, step, slowly)
-    with using(TableSettings(data_dir=tmp_path / "new")):
+    with using(TableSettings(backend, data_dir=tmp_path / "new")):
         assert Visitor().open("/healthz").status == 200
 
 
@@ -129,6 +149,7 @@ def test_endpoint_that_accepts_and_never_answers_is_a_503_at_the_deadline(
 
     with socket.create_server(("127.0.0.1", 0)) as stalled, monkeypatch.context() as patch:
         patch.setattr(socket.socket, "recv_into", waiting)
+        patch.setattr(aws, "new_client", new_client)
         point_at(f"http://127.0.0.1:{stalled.getsockname()[1]}", patch)
         with using(TableSettings("aws", deadline=seconds)):
             page = Visitor().open("/products/")

@@ -5,9 +5,11 @@ Every request passes through a `Wire`, which records it and can answer it with o
 
 import json
 import threading
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from types import SimpleNamespace
 
 import pytest
@@ -19,6 +21,8 @@ from tablestock.table.connection import using
 from tablestock.table.entity import address_of
 from tablestock.table.schema import create_table
 from tablestock.table.settings import TableSettings
+from tablestock.table.transport import aws
+from tablestock.table.transport.aws import new_client
 from tests.support.engines import point_at
 
 # Nothing is sent there: the wire answers first.
@@ -58,6 +62,7 @@ class Wire:
         self.engine = engine
         self.clock = Clock()
         self.calls = []
+        self.clients_made = 0
         self.in_flight = []
         self.false_cursors = []
         self._choose = lambda call: None
@@ -112,15 +117,33 @@ class Wire:
             status, body = self.engine.handle(*arguments)
         return status, json.loads(body)
 
+    def new_client(self):
+        self.clients_made += 1
+        _Switch.wire = self
+        return _shared_client()
+
     def send(self, request, event_name, **_):
         operation = event_name.rpartition(".")[2]
         call = Call(self, operation, json.loads(request.body), request.context["read_timeout"])
         self.calls.append(call)
         while self.in_flight:
             self.in_flight.pop().carry_out()
-        status, reply = (self._choose(call) or Call.carry_out)(call)
-        body = SimpleNamespace(stream=lambda: [json.dumps(reply).encode()])
-        return AWSResponse(request.url, status, {}, body)
+        status, reply, *headers = (self._choose(call) or Call.carry_out)(call)
+        body = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
+        headers = headers[0] if headers else {"x-amz-crc32": str(zlib.crc32(body))}
+        return AWSResponse(request.url, status, headers, SimpleNamespace(stream=lambda: [body]))
+
+
+class _Switch:
+    wire = None
+
+
+@cache
+def _shared_client():
+    """Making a client takes longer than most tests do."""
+    client = new_client()
+    client.meta.events.register("before-send.dynamodb", lambda **sent: _Switch.wire.send(**sent))
+    return client
 
 
 def _may_be_stale(operation, request):
@@ -136,7 +159,7 @@ def faulty_table(folder, *, create=True):
     with pytest.MonkeyPatch.context() as monkeypatch, using(TableSettings("aws")) as table:
         point_at(URL, monkeypatch)
         monkeypatch.setattr(retries, "time", wire.clock)
-        table.client.meta.events.register("before-send.dynamodb", wire.send)
+        monkeypatch.setattr(aws, "new_client", wire.new_client)
         if create:
             create_table(table)
         yield wire

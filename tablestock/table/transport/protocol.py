@@ -1,0 +1,45 @@
+"""DynamoDB's JSON, as both transports carry it. Binary values are `bytes` on our side."""
+
+import base64
+import json
+from typing import Any, NamedTuple, Protocol
+
+Json = dict[str, Any]
+
+
+class Reply(NamedTuple):
+    status: int
+    body: Json
+
+
+class Transport(Protocol):
+    def open(self) -> None:
+        """Do any one-off set-up, which no deadline should have to cover."""
+
+    def whereabouts(self) -> str: ...
+
+    def send(self, operation: str, request: Json, timeout: float) -> Reply:
+        """One try. Raises `Transient` if no sound reply came, and `Misconfigured` if none can."""
+
+    def close(self) -> None: ...
+
+
+encode = json.JSONEncoder(
+    default=lambda raw: base64.b64encode(raw).decode(), check_circular=False
+).encode
+
+
+def decode(body: bytes) -> Json:
+    # A hook for every object would cost more than the parsing, and few rows hold binary.
+    binary = b'"B"' in body or b'"BS"' in body
+    reply: Json = json.loads(body, object_hook=_with_bytes if binary else None)
+    return reply
+
+
+def _with_bytes(value: Json) -> Json:
+    # An attribute may be named "B" too, but its value is then an object.
+    if isinstance(value.get("B"), str):
+        return {"B": base64.b64decode(value["B"])}
+    if isinstance(value.get("BS"), list):
+        return {"BS": [base64.b64decode(member) for member in value["BS"]]}
+    return value
