@@ -82,14 +82,20 @@ def peer_python(name: str, *requirements: str) -> Path:
 
 
 @contextmanager
-def listening(command: Command, folder: Path) -> Iterator[tuple[str, int]]:
+def listening(
+    command: Command, folder: Path, settings: dict[str, str] | None = None
+) -> Iterator[tuple[str, int]]:
     """Start a server with `--port`, and yield its URL and process ID."""
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
     log = folder / f"server-{port}.log"
     with log.open("w") as output:
         process = subprocess.Popen(
-            [*command, "--port", str(port)], env=environment(folder), stdout=output, stderr=output
+            [*command, "--port", str(port)],
+            cwd=ROOT,
+            env=environment(folder) | (settings or {}),
+            stdout=output,
+            stderr=output,
         )
     try:
         end = time.monotonic() + START_SECONDS

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from tablestock.embedded.items import INDEX, Item
+from tablestock.embedded.items import INDEX, StoredItem
 from tablestock.embedded.wire import Json
 
 READ_UNIT_BYTES = 4096
@@ -28,7 +28,7 @@ class Meter:
         self._table[table] += 0 if by_index else units
         self._index[table] += units if by_index else 0
 
-    def write(self, table: str, old: Item | None, new: Item | None) -> None:
+    def write(self, table: str, old: StoredItem | None, new: StoredItem | None) -> None:
         larger = _units(max(old.size if old else 0, new.size if new else 0), WRITE_UNIT_BYTES)
         self._table[table] += larger * self._factor
         # The index is written after the commit, so a transaction does not double its share.

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from tablestock.embedded import file
-from tablestock.embedded.errors import Busy, DamagedRow
+from tablestock.embedded.errors import DamagedRow, Locked
 from tablestock.embedded.pool import Pool
 from tablestock.embedded.store import Store
 
@@ -48,7 +48,7 @@ class Database:
         # Threads queue here, so that only one for each process polls the file.
         lock = self._pool.write_lock
         if not lock.acquire(timeout=max(0.0, deadline - time.monotonic())):
-            raise Busy
+            raise Locked
         try:
             with self._transaction("BEGIN IMMEDIATE", deadline) as store:
                 now = time.monotonic()
@@ -127,7 +127,7 @@ def _patiently(attempt: Callable[[], T], deadline: float) -> T:
                 raise
         now = time.monotonic()
         if now >= deadline:
-            raise Busy
+            raise Locked
         time.sleep(POLL_SECONDS if now - started < SLOW_POLL_AFTER_SECONDS else SLOW_POLL_SECONDS)
 
 

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from tablestock.embedded import wire
 from tablestock.embedded.database import Access, Database
-from tablestock.embedded.errors import Busy, RequestError, StorageError
-from tablestock.embedded.operations import OPERATIONS
+from tablestock.embedded.errors import Locked, RequestError, StorageError
 
 DEFAULT_TIMEOUT = 10.0
 
@@ -20,6 +19,10 @@ class Engine:
     """
 
     def __init__(self, path: Path) -> None:
+        # Imported here, so that code which only checks items, on AWS too, never loads moto.
+        from tablestock.embedded.operations import OPERATIONS
+
+        self._operations = OPERATIONS
         self.path = path.absolute()
         self._database = Database(self.path)
 
@@ -32,13 +35,13 @@ class Engine:
         ThrottlingException. Raises `StorageError` if the file cannot be used.
         """
         try:
-            if operation not in OPERATIONS:
+            if operation not in self._operations:
                 raise RequestError(
                     "UnknownOperationException",
                     f"The embedded engine does not support the operation {operation}. "
-                    f"It supports {', '.join(sorted(OPERATIONS))}.",
+                    f"It supports {', '.join(sorted(self._operations))}.",
                 )
-            reply = OPERATIONS[operation](wire.decode(body), Access(self._database, timeout))
+            reply = self._operations[operation](wire.decode(body), Access(self._database, timeout))
         except RequestError as error:
             return 400, wire.encode(error.reply())
         return 200, wire.encode(reply)
@@ -52,7 +55,7 @@ class Engine:
         with ExitStack() as stack:
             try:
                 stack.enter_context(self._database.snapshot(time.monotonic() + DEFAULT_TIMEOUT))
-            except Busy:
+            except Locked:
                 raise StorageError(
                     f"{self.path} is locked by another program. Close that and try again."
                 ) from None

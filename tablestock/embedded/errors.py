@@ -26,19 +26,19 @@ class RequestError(Exception):
         }
 
 
-class Invalid(RequestError):
+class BadRequest(RequestError):
     def __init__(self, message: str) -> None:
         super().__init__("ValidationException", message)
 
 
-class Unsupported(Invalid):
+class Unsupported(BadRequest):
     """Valid on DynamoDB, perhaps, but outside what this engine does."""
 
     def __init__(self, what: str) -> None:
         super().__init__(f"The embedded engine does not support {what}")
 
 
-class Busy(RequestError):
+class Locked(RequestError):
     def __init__(self) -> None:
         super().__init__(
             "ThrottlingException",

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from tablestock.embedded.errors import Invalid
+from tablestock.embedded.errors import BadRequest
 from tablestock.embedded.values import canonical_map, utf8
 from tablestock.embedded.wire import Json
 
@@ -18,16 +18,16 @@ _dump = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circul
 Path = tuple[str | int, ...]
 
 
-class Key(NamedTuple):
+class ItemKey(NamedTuple):
     """In UTF-8, whose byte order is DynamoDB's sort order."""
 
     pk: bytes
     sk: bytes
 
     @classmethod
-    def parse(cls, key: object) -> "Key":
+    def parse(cls, key: object) -> "ItemKey":
         if not isinstance(key, dict) or key.keys() != {"PK", "SK"}:
-            raise Invalid("The provided key element does not match the schema")
+            raise BadRequest("The provided key element does not match the schema")
         return cls(key_part("PK", key["PK"]), key_part("SK", key["SK"]))
 
     def attributes(self) -> Json:
@@ -37,35 +37,37 @@ class Key(NamedTuple):
 def key_part(name: str, value: object) -> bytes:
     text = value.get("S") if isinstance(value, dict) and len(value) == 1 else None
     if not isinstance(text, str):
-        raise Invalid(f"Type mismatch for key {name}: expected S")
+        raise BadRequest(f"Type mismatch for key {name}: expected S")
     part = utf8(text)
     if not part:
-        raise Invalid(f"The value of the key {name} cannot be an empty string")
+        raise BadRequest(f"The value of the key {name} cannot be an empty string")
     if len(part) > _MAX_KEY_BYTES[name]:
-        raise Invalid(f"The key {name} exceeds the size limit of {_MAX_KEY_BYTES[name]} bytes")
+        raise BadRequest(f"The key {name} exceeds the size limit of {_MAX_KEY_BYTES[name]} bytes")
     return part
 
 
-class Item:
+class StoredItem:
     """An item as JSON, which is parsed only if something looks inside."""
 
-    def __init__(self, key: Key, body: bytes, size: int, index_key: bytes | None = None) -> None:
+    def __init__(
+        self, key: ItemKey, body: bytes, size: int, index_key: bytes | None = None
+    ) -> None:
         self.key = key
         self.body = body
         self.size = size
         self.index_key = index_key
 
     @classmethod
-    def parse(cls, attributes: Json) -> "Item":
+    def parse(cls, attributes: Json) -> "StoredItem":
         attributes, size = canonical_map(attributes)
         for name in ("PK", "SK"):
             if name not in attributes:
-                raise Invalid(f"Missing the key {name} in the item")
+                raise BadRequest(f"Missing the key {name} in the item")
         if "" in attributes:
-            raise Invalid("An attribute name cannot be empty")
+            raise BadRequest("An attribute name cannot be empty")
         if size > MAX_ITEM_BYTES:
-            raise Invalid("Item size has exceeded the maximum allowed size of 400 KB")
-        key = Key(key_part("PK", attributes["PK"]), key_part("SK", attributes["SK"]))
+            raise BadRequest("Item size has exceeded the maximum allowed size of 400 KB")
+        key = ItemKey(key_part("PK", attributes["PK"]), key_part("SK", attributes["SK"]))
         item = cls(key, _dump(attributes).encode(), size)
         item.attributes = attributes
         return item
@@ -105,3 +107,6 @@ def _select(value: Json, paths: list[Path]) -> Json | None:
     if not kept:
         return None
     return {"M": kept} if "M" in value else {"L": [kept[index] for index in sorted(kept)]}
+
+
+Item = StoredItem

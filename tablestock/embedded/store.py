@@ -9,8 +9,8 @@ from collections.abc import Generator
 from contextlib import closing
 from typing import NamedTuple
 
-from tablestock.embedded.errors import DamagedRow, Invalid, RequestError
-from tablestock.embedded.items import INDEX, Item, Key, key_part
+from tablestock.embedded.errors import BadRequest, DamagedRow, RequestError
+from tablestock.embedded.items import INDEX, ItemKey, StoredItem, key_part
 from tablestock.embedded.wire import Json
 
 TOKEN_SECONDS = 600
@@ -24,14 +24,14 @@ _TABLE_NAME = re.compile(r"[\w.-]{3,255}", re.ASCII)
 _ITEM = "SELECT pk, sk, gsi1, size, checksum, body FROM items"
 
 
-class Table(NamedTuple):
+class StoredTable(NamedTuple):
     id: int
     name: str
     indexed: bool
     ttl_attribute: str | None
     ttl_changed: float | None
 
-    def admit(self, item: Item) -> Item:
+    def admit(self, item: StoredItem) -> StoredItem:
         """Give a new item its place in the index, or refuse it."""
         if self.indexed and INDEX in item.attributes:
             item.index_key = key_part(INDEX, item.attributes[INDEX])
@@ -48,7 +48,7 @@ class Span(NamedTuple):
 
 def check_table_name(name: str) -> str:
     if not _TABLE_NAME.fullmatch(name):
-        raise Invalid("A table's name is 3 to 255 letters, digits, dots, hyphens or underscores")
+        raise BadRequest("A table's name is 3 to 255 letters, digits, dots, hyphens or underscores")
     return name
 
 
@@ -56,9 +56,9 @@ class Store:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
         self._sql = connection.execute
-        self._tables: dict[str, Table] = {}
+        self._tables: dict[str, StoredTable] = {}
 
-    def table(self, name: str) -> Table:
+    def table(self, name: str) -> StoredTable:
         if name not in self._tables:
             row = self._sql(
                 "SELECT id, name, indexed, ttl_attribute, ttl_changed FROM tables WHERE name = ?",
@@ -67,7 +67,7 @@ class Store:
             if not row:
                 message = f"Requested resource not found: Table: {name} not found"
                 raise RequestError("ResourceNotFoundException", message)
-            self._tables[name] = Table(*row)
+            self._tables[name] = StoredTable(*row)
         return self._tables[name]
 
     def table_names(self) -> list[str]:
@@ -79,7 +79,7 @@ class Store:
             (name, indexed, json.dumps(description)),
         )
 
-    def describe(self, table: Table) -> Json:
+    def describe(self, table: StoredTable) -> Json:
         description, items, size = self._sql(
             "SELECT description, item_count, byte_count FROM tables WHERE id = ?", (table.id,)
         ).fetchone()
@@ -88,11 +88,11 @@ class Store:
         except (ValueError, TypeError):
             raise DamagedRow(f"the description of {table.name} is unreadable") from None
 
-    def delete_table(self, table: Table) -> None:
+    def delete_table(self, table: StoredTable) -> None:
         self._sql("DELETE FROM tables WHERE id = ?", (table.id,))
         self._sql("DELETE FROM items WHERE table_id = ?", (table.id,))
 
-    def set_ttl(self, table: Table, attribute: str | None) -> None:
+    def set_ttl(self, table: StoredTable, attribute: str | None) -> None:
         self._sql(
             "UPDATE tables SET ttl_attribute = ?, ttl_changed = ? WHERE id = ?",
             (attribute, time.time(), table.id),
@@ -116,12 +116,12 @@ class Store:
         )
         return deleted.rowcount < SWEEP_ROWS
 
-    def get(self, table: Table, key: Key) -> Item | None:
+    def get(self, table: StoredTable, key: ItemKey) -> StoredItem | None:
         row = self._sql(f"{_ITEM} WHERE table_id = ? AND pk = ? AND sk = ?", (table.id, *key))
         found = row.fetchone()
         return _item(*found) if found else None
 
-    def put(self, table: Table, item: Item) -> None:
+    def put(self, table: StoredTable, item: StoredItem) -> None:
         expires = _expiry(item.attributes, table.ttl_attribute)
         self._sql(
             """INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?)
@@ -139,18 +139,18 @@ class Store:
             ),
         )
 
-    def delete(self, table: Table, key: Key) -> None:
+    def delete(self, table: StoredTable, key: ItemKey) -> None:
         self._sql("DELETE FROM items WHERE table_id = ? AND pk = ? AND sk = ?", (table.id, *key))
 
     def walk(
         self,
-        table: Table,
+        table: StoredTable,
         *,
         by_index: bool,
         span: Span | None,
         after: tuple[bytes, ...] | None,
         forward: bool,
-    ) -> Generator[Item, None, None]:
+    ) -> Generator[StoredItem, None, None]:
         """Items in key order, fetched as they are asked for.
 
         `after` is a position in that order: (PK, SK), or (GSI1, SK, PK) for the index.
@@ -195,11 +195,13 @@ class Store:
         self._sql("INSERT OR REPLACE INTO tokens VALUES (?, ?, ?)", (token, digest, now))
 
 
-def _item(pk: bytes, sk: bytes, gsi1: bytes | None, size: int, checksum: int, body: bytes) -> Item:
+def _item(
+    pk: bytes, sk: bytes, gsi1: bytes | None, size: int, checksum: int, body: bytes
+) -> StoredItem:
     # SQLite notices damage to its own structure, but not inside a value.
     if not isinstance(body, bytes) or zlib.crc32(body) != checksum:
         raise DamagedRow(f"the item with PK {pk!r} and SK {sk!r} fails its checksum")
-    return Item(Key(pk, sk), body, size, gsi1)
+    return StoredItem(ItemKey(pk, sk), body, size, gsi1)
 
 
 def _expiry(attributes: Json, ttl_attribute: str | None) -> float | None:

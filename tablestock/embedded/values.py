@@ -9,7 +9,7 @@ from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
-from tablestock.embedded.errors import Invalid
+from tablestock.embedded.errors import BadRequest
 from tablestock.embedded.wire import Json, malformed
 
 MAX_DEPTH = 32
@@ -23,7 +23,7 @@ def utf8(text: str) -> bytes:
     try:
         return text.encode()
     except UnicodeEncodeError:
-        raise Invalid("Strings must be valid Unicode") from None
+        raise BadRequest("Strings must be valid Unicode") from None
 
 
 def canonical_map(attributes: Json, depth: int = 1) -> tuple[Json, int]:
@@ -37,9 +37,9 @@ def canonical_map(attributes: Json, depth: int = 1) -> tuple[Json, int]:
 
 def _canonical(value: object, depth: int) -> tuple[Json, int]:
     if not isinstance(value, dict) or len(value) != 1:
-        raise Invalid("An attribute value must hold exactly one of the supported data types")
+        raise BadRequest("An attribute value must hold exactly one of the supported data types")
     if depth > MAX_DEPTH:
-        raise Invalid(f"Nesting levels have exceeded the supported limit of {MAX_DEPTH}")
+        raise BadRequest(f"Nesting levels have exceeded the supported limit of {MAX_DEPTH}")
     ((kind, content),) = value.items()
     if kind == "S" and type(content) is str:
         # Most values, and already canonical.
@@ -59,7 +59,7 @@ def _canonical(value: object, depth: int) -> tuple[Json, int]:
     elif kind in ("SS", "NS", "BS"):
         result, size = _set(kind, content)
     elif kind == "NULL" and not content:
-        raise Invalid("A NULL attribute value must be true")
+        raise BadRequest("A NULL attribute value must be true")
     else:
         result, size = content, 1
     return {kind: result}, size
@@ -75,18 +75,20 @@ def _number(text: str) -> tuple[str, int]:
     except InvalidOperation:
         number = None
     if number is None:
-        raise Invalid(f"The parameter cannot be converted to a numeric value: {text[:50]}")
+        raise BadRequest(f"The parameter cannot be converted to a numeric value: {text[:50]}")
     if not number:
         return "0", 1
     if number.adjusted() not in _EXPONENTS:
-        raise Invalid("A number's magnitude must be at least 1E-130 and below 1E+126")
+        raise BadRequest("A number's magnitude must be at least 1E-130 and below 1E+126")
     # Unlike normalize(), formatting never rounds to the context's 28 digits.
     plain = f"{number:f}"
     if "." in plain:
         plain = plain.rstrip("0").rstrip(".")
     digits = len(plain.replace(".", "").strip("-0"))
     if digits > MAX_DIGITS:
-        raise Invalid(f"Attempting to store more than {MAX_DIGITS} significant digits in a Number")
+        raise BadRequest(
+            f"Attempting to store more than {MAX_DIGITS} significant digits in a Number"
+        )
     return plain, (digits + 1) // 2 + 1
 
 
@@ -100,12 +102,12 @@ def _binary(text: str) -> tuple[str, int]:
 
 def _set(kind: str, content: list[Any]) -> tuple[list[str], int]:
     if not content:
-        raise Invalid("A set may not be empty")
+        raise BadRequest("A set may not be empty")
     if not all(isinstance(member, str) for member in content):
         raise malformed(f"Not a valid attribute value of type {kind}")
     sizes = dict(map(_SCALARS[kind[0]], content))
     if len(sizes) < len(content):
-        raise Invalid("A set may not contain duplicates")
+        raise BadRequest("A set may not contain duplicates")
     return list(sizes), sum(sizes.values())
 
 

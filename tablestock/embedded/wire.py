@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from json.encoder import encode_basestring_ascii
 from typing import Any
 
-from tablestock.embedded.errors import Invalid, RequestError, Unsupported
+from tablestock.embedded.errors import BadRequest, RequestError, Unsupported
 
 Json = dict[str, Any]
 
@@ -63,9 +63,9 @@ class Shape:
             if type(value) is not _TYPES[name]:
                 raise malformed(f"The parameter {name} has the wrong type")
             if name in _CHOICES and value not in _CHOICES[name]:
-                raise Invalid(f"{name} must be one of {', '.join(_CHOICES[name])}")
+                raise BadRequest(f"{name} must be one of {', '.join(_CHOICES[name])}")
         if missing := self.required.difference(request):
-            raise Invalid(f"The parameter {min(missing)} is required")
+            raise BadRequest(f"The parameter {min(missing)} is required")
         return request
 
 
@@ -75,12 +75,12 @@ def only_member(union: object, *kinds: str) -> tuple[str, Any]:
         ((kind, member),) = union.items()
         if kind in kinds:
             return kind, member
-    raise Invalid(f"Each action must hold exactly one of {', '.join(kinds)}")
+    raise BadRequest(f"Each action must hold exactly one of {', '.join(kinds)}")
 
 
 def check_count(what: str, count: int, most: int) -> None:
     if not 1 <= count <= most:
-        raise Invalid(f"{what} must number between 1 and {most}, not {count}")
+        raise BadRequest(f"{what} must number between 1 and {most}, not {count}")
 
 
 def malformed(message: str) -> RequestError:
@@ -89,7 +89,7 @@ def malformed(message: str) -> RequestError:
 
 def decode(body: bytes) -> object:
     if len(body) > MAX_REQUEST_BYTES:
-        raise Invalid("A request cannot be larger than 16 MB")
+        raise BadRequest("A request cannot be larger than 16 MB")
     try:
         return json.loads(body)
     except (ValueError, RecursionError):

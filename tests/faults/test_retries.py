@@ -63,7 +63,8 @@ def test_all_calls_of_a_request_share_one_deadline(wire, buyer, choose):
 
 
 @pytest.mark.parametrize(
-    ("backend", "module", "step"), [("aws", aws, "new_client"), ("embedded", schema, "create_table")]
+    ("backend", "module", "step"),
+    [("aws", aws, "new_client"), ("embedded", schema, "create_table")],
 )
 def test_slow_set_up_does_not_fail_the_first_request(
     wire, monkeypatch, tmp_path, backend, module, step
@@ -74,8 +75,8 @@ def test_slow_set_up_does_not_fail_the_first_request(
         wire.clock.now += 60
         return set_up(*arguments)
 
-    monkeypatch.setattr(module, step, slowly)
-    with using(TableSettings(backend, data_dir=tmp_path / "new")):
+    with monkeypatch.context() as patch, using(TableSettings(backend, data_dir=tmp_path / "new")):
+        patch.setattr(module, step, slowly)
         assert Visitor().open("/healthz").status == 200
 
 

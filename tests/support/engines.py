@@ -71,8 +71,7 @@ def client_for(url, service="dynamodb"):
 
 
 @contextmanager
-def serve_embedded(path):
-    engine = Engine(path)
+def serving(engine):
     with Server(engine, 0) as server:
         thread = threading.Thread(target=server.serve_forever, args=(0.01,))
         thread.start()
@@ -82,6 +81,10 @@ def serve_embedded(path):
             server.shutdown()
             thread.join()
             engine.close()
+
+
+def serve_embedded(path):
+    return serving(Engine(path))
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from moto.dynamodb.comparisons import (
 )
 from moto.dynamodb.parsing.key_condition_expression import parse_expression
 
-from tablestock.embedded.errors import Invalid
+from tablestock.embedded.errors import BadRequest
 from tablestock.embedded.items import Path, child
 from tablestock.embedded.wire import Json
 
@@ -131,7 +131,7 @@ class _Parser(ConditionExpressionParser):
 
     def _make_op_condition(self, node: Any) -> Func | Op:
         if node.kind == self.Kind.IN and len(node.children) - 1 > MAX_IN_OPERANDS:
-            raise Invalid(f"The IN operator takes at most {MAX_IN_OPERANDS} operands")
+            raise BadRequest(f"The IN operator takes at most {MAX_IN_OPERANDS} operands")
         operator = super()._make_op_condition(node)
         if node.kind in (self.Kind.COMPARISON, self.Kind.BETWEEN, self.Kind.IN):
             return _Comparison(operator)
@@ -141,7 +141,7 @@ class _Parser(ConditionExpressionParser):
 
 
 @dataclass(frozen=True)
-class Condition:
+class ParsedCondition:
     root: Func | Op
     paths: tuple[Path, ...]
     placeholders: frozenset[str]
@@ -152,11 +152,13 @@ class Condition:
 
 
 @lru_cache(CACHE_SIZE)
-def parse_condition(text: str, names: Names) -> Condition:
+def parse_condition(text: str, names: Names) -> ParsedCondition:
     parser = _Parser(text, names)
     root = parser.parse()
     used = [name for name in parser.expr_attr_names_found if name.startswith("#")]
-    return Condition(root, tuple(parser.paths), frozenset(used + parser.expr_attr_values_found))
+    return ParsedCondition(
+        root, tuple(parser.paths), frozenset(used + parser.expr_attr_values_found)
+    )
 
 
 @dataclass(frozen=True)
@@ -168,7 +170,7 @@ class Projection:
 @lru_cache(CACHE_SIZE)
 def parse_projection(text: str, names: Names) -> Projection:
     if "(" in text or ")" in text or ":" in text:
-        raise Invalid("Invalid ProjectionExpression: expected document paths")
+        raise BadRequest("Invalid ProjectionExpression: expected document paths")
     # The condition parser reads list indexes; moto's projection parser does not.
     parts = [parse_condition(f"attribute_exists({part})", names) for part in text.split(",")]
     paths = tuple(part.paths[0] for part in parts)
@@ -179,7 +181,7 @@ def parse_projection(text: str, names: Names) -> Projection:
 def refuse_overlaps(paths: tuple[Path, ...]) -> None:
     parents = {path[:length] for path in paths for length in range(1, len(path))}
     if len(set(paths)) < len(paths) or not parents.isdisjoint(paths):
-        raise Invalid("Two document paths overlap with each other")
+        raise BadRequest("Two document paths overlap with each other")
 
 
 @dataclass(frozen=True)
@@ -208,5 +210,7 @@ def parse_key_condition(text: str, names: Names, partition_key: str) -> KeyCondi
     )
     only_values = all(name.startswith(":") for name in (parsed.partition, *parsed.operands))
     if len(condition.paths) != 1 + len(ranges) or not only_values:
-        raise Invalid("A KeyConditionExpression takes one condition on each key, against a value")
+        raise BadRequest(
+            "A KeyConditionExpression takes one condition on each key, against a value"
+        )
     return parsed

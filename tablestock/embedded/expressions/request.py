@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 from moto.dynamodb.exceptions import MockValidationException
 from moto.dynamodb.responses import DynamoHandler, validate_select
 
-from tablestock.embedded.errors import Invalid
+from tablestock.embedded.errors import BadRequest
 from tablestock.embedded.expressions import conditions, updates
-from tablestock.embedded.items import Item
+from tablestock.embedded.items import StoredItem
 from tablestock.embedded.values import canonical_map, utf8
 from tablestock.embedded.wire import Json, malformed
 
@@ -43,19 +43,19 @@ class Expressions:
                 used |= expression.placeholders
         given = names.keys() | self.values.keys()
         if undefined := used - given:
-            raise Invalid(f"The placeholder {min(undefined)} is not defined")
+            raise BadRequest(f"The placeholder {min(undefined)} is not defined")
         if unused := given - used:
-            raise Invalid(f"The placeholder {min(unused)} is unused in expressions")
+            raise BadRequest(f"The placeholder {min(unused)} is unused in expressions")
 
     def _parse(self, parameter: str, parser: Callable[..., T], *more: str) -> T | None:
         text = self._request.get(parameter)
         if text is None:
             return None
         if not text.strip() or len(utf8(text)) > MAX_EXPRESSION_BYTES:
-            raise Invalid(f"Invalid {parameter}: it must hold 1 to {MAX_EXPRESSION_BYTES} bytes")
+            raise BadRequest(f"Invalid {parameter}: it must hold 1 to {MAX_EXPRESSION_BYTES} bytes")
         return _ask_moto(parameter, parser, text, self._names, *more)
 
-    def accepts(self, item: Item | None) -> bool:
+    def accepts(self, item: StoredItem | None) -> bool:
         """Whether the condition or filter, if there is one, holds."""
         return not self.condition or self.condition.holds(
             item.attributes if item else {}, self.values
@@ -66,7 +66,7 @@ class Expressions:
             return attributes
         return _ask_moto("UpdateExpression", self.update.apply, attributes, self.values)
 
-    def projected(self, item: Item) -> Json | bytes:
+    def projected(self, item: StoredItem) -> Json | bytes:
         return item.project(self.projection.paths if self.projection else None)
 
 
@@ -103,20 +103,20 @@ def check_table(request: Json) -> None:
 def _placeholders(request: Json, parameter: str) -> Json:
     given: Json = request.get(parameter, {})
     if not given and parameter in request:
-        raise Invalid(f"{parameter} must not be empty")
+        raise BadRequest(f"{parameter} must not be empty")
     mark = "#" if parameter.endswith("Names") else ":"
     if not all(name.startswith(mark) for name in given):
-        raise Invalid(f"Each key of {parameter} must begin with {mark}")
+        raise BadRequest(f"Each key of {parameter} must begin with {mark}")
     return given
 
 
 def _ask_moto(subject: str, function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
     try:
         return function(*args, **kwargs)
-    except Invalid:
+    except BadRequest:
         raise
     except MockValidationException as error:
-        raise Invalid(error.exception_msg) from None
+        raise BadRequest(error.exception_msg) from None
     except Exception as error:
         # moto reports the rest of bad input with whatever built-in error it runs into.
-        raise Invalid(f"Invalid {subject}: {error}") from error
+        raise BadRequest(f"Invalid {subject}: {error}") from error

@@ -15,7 +15,7 @@ from moto.dynamodb.models.dynamo_type import DynamoType
 from moto.dynamodb.parsing import ast_nodes, expressions, validators
 from moto.dynamodb.parsing.executors import UpdateExpressionExecutor
 
-from tablestock.embedded.errors import Invalid
+from tablestock.embedded.errors import BadRequest
 from tablestock.embedded.expressions.conditions import CACHE_SIZE, Names, refuse_overlaps
 from tablestock.embedded.items import Path, child
 from tablestock.embedded.wire import Json
@@ -98,7 +98,7 @@ def parse_update(text: str, names: Names) -> Update:
             raise UpdateHashRangeKeyException(str(target[0]))
     for node in every(_nodes.UpdateExpressionValue):
         if _is_sum(node) and any(map(_is_sum, node.children)):
-            raise Invalid("Invalid UpdateExpression: a value takes at most one + or -")
+            raise BadRequest("Invalid UpdateExpression: a value takes at most one + or -")
     placeholders = every(_nodes.ExpressionAttributeName) + every(_nodes.ExpressionAttributeValue)
     return Update(
         actions=tuple(root.children),
@@ -118,7 +118,7 @@ def _path(node: Any, names: dict[str, str]) -> Path:
     for step in node.children:
         if type(step) is _nodes.ExpressionAttributeName:
             if step.children[0] not in names:
-                raise Invalid(f"The placeholder {step.children[0]} is not defined")
+                raise BadRequest(f"The placeholder {step.children[0]} is not defined")
             steps.append(names[step.children[0]])
         elif type(step) is _nodes.ExpressionAttribute:
             validators.ExpressionPathResolver.raise_exception_if_keyword(step.children[0])

@@ -2,9 +2,9 @@
 
 from tablestock.embedded.capacity import Meter
 from tablestock.embedded.database import Access
-from tablestock.embedded.errors import Invalid
+from tablestock.embedded.errors import BadRequest
 from tablestock.embedded.expressions import Expressions
-from tablestock.embedded.items import Key
+from tablestock.embedded.items import ItemKey
 from tablestock.embedded.operations.transactions import MAX_ACTIONS, check_distinct, check_size
 from tablestock.embedded.wire import Json, Shape, check_count, only_member
 
@@ -21,7 +21,11 @@ _TRANSACTION = Shape.of("TransactItems", "ReturnConsumedCapacity")
 
 def get_item(body: object, access: Access) -> Json:
     request = _GET_ITEM.check(body)
-    name, key, expressions = request["TableName"], Key.parse(request["Key"]), Expressions(request)
+    name, key, expressions = (
+        request["TableName"],
+        ItemKey.parse(request["Key"]),
+        Expressions(request),
+    )
     with access.read() as store:
         item = store.get(store.table(name), key)
     meter = Meter(request)
@@ -38,10 +42,10 @@ def batch_get_item(body: object, access: Access) -> Json:
     unprocessed: Json = {}
     with access.read() as store:
         for name, part in parts.items():
-            keys, expressions = [Key.parse(key) for key in part["Keys"]], Expressions(part)
+            keys, expressions = [ItemKey.parse(key) for key in part["Keys"]], Expressions(part)
             check_count("The keys", len(keys), MAX_BATCH_KEYS)
             if len(set(keys)) < len(keys):
-                raise Invalid("Provided list of item keys contains duplicates")
+                raise BadRequest("Provided list of item keys contains duplicates")
             for key in keys:
                 item = store.get(store.table(name), key)
                 size = item.size if item else 0
@@ -60,7 +64,7 @@ def transact_get_items(body: object, access: Access) -> Json:
     request = _TRANSACTION.check(body)
     check_count("The actions", len(request["TransactItems"]), MAX_ACTIONS)
     gets = [_GET.check(only_member(action, "Get")[1]) for action in request["TransactItems"]]
-    targets = [(get["TableName"], Key.parse(get["Key"])) for get in gets]
+    targets = [(get["TableName"], ItemKey.parse(get["Key"])) for get in gets]
     check_distinct(targets)
     with access.read() as store:
         items = [store.get(store.table(name), key) for name, key in targets]

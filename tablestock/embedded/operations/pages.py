@@ -6,9 +6,9 @@ from contextlib import closing
 
 from tablestock.embedded.capacity import Meter
 from tablestock.embedded.database import Access
-from tablestock.embedded.errors import Invalid
+from tablestock.embedded.errors import BadRequest
 from tablestock.embedded.expressions import Expressions, check_select
-from tablestock.embedded.items import INDEX, Item, key_part
+from tablestock.embedded.items import INDEX, StoredItem, key_part
 from tablestock.embedded.store import Span
 from tablestock.embedded.wire import Json, Shape
 
@@ -30,16 +30,16 @@ def query(body: object, access: Access) -> Json:
     expressions = Expressions(request, partition_key)
     for path in expressions.condition.paths if expressions.condition else ():
         if path[0] in (partition_key, "SK"):
-            raise Invalid(f"A FilterExpression cannot contain the key attribute {path[0]}")
+            raise BadRequest(f"A FilterExpression cannot contain the key attribute {path[0]}")
     return _page(request, expressions, _span(expressions, partition_key), access)
 
 
 def scan(body: object, access: Access) -> Json:
     request = _SCAN.check(body)
     if ("Segment" in request) != ("TotalSegments" in request):
-        raise Invalid("Segment and TotalSegments must be given together")
+        raise BadRequest("Segment and TotalSegments must be given together")
     if not 0 <= request.get("Segment", 0) < request.get("TotalSegments", 1) <= MAX_SEGMENTS:
-        raise Invalid(f"Segment counts from 0 to below TotalSegments, at most {MAX_SEGMENTS}")
+        raise BadRequest(f"Segment counts from 0 to below TotalSegments, at most {MAX_SEGMENTS}")
     return _page(request, Expressions(request), None, access)
 
 
@@ -57,7 +57,7 @@ def _span(expressions: Expressions, partition_key: str) -> Span:
     operands = [key_part("SK", expressions.values[name]) for name in key.operands]
     first, last = operands[0], operands[-1]
     if first > last:
-        raise Invalid("The BETWEEN operator needs its lower bound first")
+        raise BadRequest("The BETWEEN operator needs its lower bound first")
     bounds = {
         "=": (first, first + _NEXT),
         "<": (b"", first),
@@ -68,7 +68,7 @@ def _span(expressions: Expressions, partition_key: str) -> Span:
         "BEGINS_WITH": (first, first + _TOP),
     }
     if key.operator not in bounds:
-        raise Invalid(f"A KeyConditionExpression cannot use the operator {key.operator}")
+        raise BadRequest(f"A KeyConditionExpression cannot use the operator {key.operator}")
     return Span(partition, *bounds[key.operator])
 
 
@@ -78,10 +78,10 @@ def _start(request: Json, span: Span | None) -> tuple[bytes, ...] | None:
         return None
     key, order = request["ExclusiveStartKey"], _order(request)
     if key.keys() != set(order):
-        raise Invalid("The provided starting key is invalid: it does not match the schema")
+        raise BadRequest("The provided starting key is invalid: it does not match the schema")
     start = tuple(key_part(name, key[name]) for name in order)
     if span and not (start[0] == span.partition and span.low <= start[1] < span.high):
-        raise Invalid("The provided starting key is outside the bounds of the query")
+        raise BadRequest("The provided starting key is outside the bounds of the query")
     return start
 
 
@@ -89,14 +89,14 @@ def _page(request: Json, expressions: Expressions, span: Span | None, access: Ac
     check_select(request)
     by_index, consistent = "IndexName" in request, request.get("ConsistentRead", False)
     if by_index and consistent:
-        raise Invalid("Consistent reads are not supported on global secondary indexes")
+        raise BadRequest("Consistent reads are not supported on global secondary indexes")
     if request.get("Limit", 1) < 1:
-        raise Invalid("Limit must be at least 1")
+        raise BadRequest("Limit must be at least 1")
     after, forward = _start(request, span), request.get("ScanIndexForward", True)
     with access.read() as store:
         table = store.table(request["TableName"])
         if by_index and not (table.indexed and request["IndexName"] == INDEX):
-            raise Invalid(f"The table does not have the specified index: {request['IndexName']}")
+            raise BadRequest(f"The table does not have the specified index: {request['IndexName']}")
         rows = store.walk(table, by_index=by_index, span=span, after=after, forward=forward)
         with closing(rows):
             scanned, stopped = _fill(_in_segment(rows, request), request.get("Limit"))
@@ -113,16 +113,16 @@ def _page(request: Json, expressions: Expressions, span: Span | None, access: Ac
     return reply | meter.for_one_table()
 
 
-def _in_segment(items: Iterator[Item], request: Json) -> Iterator[Item]:
+def _in_segment(items: Iterator[StoredItem], request: Json) -> Iterator[StoredItem]:
     if "Segment" not in request:
         return items
     segment, total = request["Segment"], request["TotalSegments"]
     return (item for item in items if zlib.crc32(item.key.pk) % total == segment)
 
 
-def _fill(items: Iterator[Item], limit: int | None) -> tuple[list[Item], bool]:
+def _fill(items: Iterator[StoredItem], limit: int | None) -> tuple[list[StoredItem], bool]:
     """One page, and whether a limit ended it. As on DynamoDB, the next may then be empty."""
-    page: list[Item] = []
+    page: list[StoredItem] = []
     room = MAX_PAGE_BYTES
     for item in items:
         room -= item.size

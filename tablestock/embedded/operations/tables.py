@@ -3,7 +3,7 @@
 import time
 
 from tablestock.embedded.database import Access
-from tablestock.embedded.errors import Invalid, RequestError, Unsupported
+from tablestock.embedded.errors import BadRequest, RequestError, Unsupported
 from tablestock.embedded.expressions import check_table
 from tablestock.embedded.items import INDEX
 from tablestock.embedded.store import check_table_name
@@ -78,12 +78,12 @@ def _check_supported(request: Json, indexes: list[Json]) -> None:
 
 def _throughput(owner: Json, billing: str) -> Json:
     if ("ProvisionedThroughput" in owner) != (billing == "PROVISIONED"):
-        raise Invalid("A table and its index need ProvisionedThroughput only when PROVISIONED")
+        raise BadRequest("A table and its index need ProvisionedThroughput only when PROVISIONED")
     units = {"ReadCapacityUnits": 0, "WriteCapacityUnits": 0}
     if billing == "PROVISIONED":
         units = _THROUGHPUT.check(owner["ProvisionedThroughput"])
         if min(units.values()) < 1:
-            raise Invalid("Provisioned capacity must be at least 1 unit")
+            raise BadRequest("Provisioned capacity must be at least 1 unit")
     return {**units, "NumberOfDecreasesToday": 0}
 
 
@@ -98,7 +98,7 @@ def delete_table(body: object, access: Access) -> Json:
     with access.write() as store:
         description = store.describe(store.table(name))
         if description["DeletionProtectionEnabled"]:
-            raise Invalid(f"The table {name} is protected against deletion")
+            raise BadRequest(f"The table {name} is protected against deletion")
         store.delete_table(store.table(name))
     return {"TableDescription": description | {"TableStatus": "DELETING"}}
 
@@ -120,11 +120,13 @@ def update_time_to_live(body: object, access: Access) -> Json:
     with access.write() as store:
         table = store.table(request["TableName"])
         if wanted["Enabled"] == bool(table.ttl_attribute):
-            raise Invalid(f"TimeToLive is already {'enabled' if wanted['Enabled'] else 'disabled'}")
+            raise BadRequest(
+                f"TimeToLive is already {'enabled' if wanted['Enabled'] else 'disabled'}"
+            )
         if table.ttl_attribute not in (None, wanted["AttributeName"]):
-            raise Invalid("TimeToLive is active on a different AttributeName")
+            raise BadRequest("TimeToLive is active on a different AttributeName")
         if table.ttl_changed and time.time() - table.ttl_changed < TTL_CHANGE_SECONDS:
-            raise Invalid("TimeToLive can be changed only once an hour")
+            raise BadRequest("TimeToLive can be changed only once an hour")
         store.set_ttl(table, wanted["AttributeName"] if wanted["Enabled"] else None)
     return {"TimeToLiveSpecification": wanted}
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 
 from tablestock.embedded.capacity import Meter
 from tablestock.embedded.database import Access
-from tablestock.embedded.errors import Invalid, RequestError
-from tablestock.embedded.items import Item, Key
-from tablestock.embedded.operations.actions import CONDITIONAL, Action, Change, ConditionFailed
+from tablestock.embedded.errors import BadRequest, RequestError
+from tablestock.embedded.items import ItemKey, StoredItem
+from tablestock.embedded.operations.actions import CONDITIONAL, Change, ConditionNotMet, ItemWrite
 from tablestock.embedded.store import Store
 from tablestock.embedded.values import utf8
 from tablestock.embedded.wire import Json, Shape, check_count, only_member
@@ -32,7 +32,7 @@ def transact_write_items(body: object, access: Access) -> Json:
     request = _REQUEST.check(body)
     check_count("The actions", len(request["TransactItems"]), MAX_ACTIONS)
     members = [only_member(action, *_ACTIONS) for action in request["TransactItems"]]
-    actions = [Action(kind, _ACTIONS[kind].check(member)) for kind, member in members]
+    actions = [ItemWrite(kind, _ACTIONS[kind].check(member)) for kind, member in members]
     check_distinct([(action.table_name, action.key) for action in actions])
     check_size(action.item for action in actions)
     token, digest = _token(request)
@@ -58,14 +58,14 @@ def transact_write_items(body: object, access: Access) -> Json:
     return meter.for_each_table()
 
 
-def check_distinct(targets: list[tuple[str, Key]]) -> None:
+def check_distinct(targets: list[tuple[str, ItemKey]]) -> None:
     if len(set(targets)) < len(targets):
-        raise Invalid("Transaction request cannot include multiple operations on one item")
+        raise BadRequest("Transaction request cannot include multiple operations on one item")
 
 
-def check_size(items: Iterable[Item | None]) -> None:
+def check_size(items: Iterable[StoredItem | None]) -> None:
     if sum(item.size for item in items if item) > MAX_BYTES:
-        raise Invalid("The items of a transaction cannot be larger than 4 MB in all")
+        raise BadRequest("The items of a transaction cannot be larger than 4 MB in all")
 
 
 def _token(request: Json) -> tuple[bytes, bytes]:
@@ -78,7 +78,7 @@ def _token(request: Json) -> tuple[bytes, bytes]:
     return utf8(token), hashlib.sha256(actions.encode()).digest()
 
 
-def _plan(actions: list[Action], store: Store) -> list[Change]:
+def _plan(actions: list[ItemWrite], store: Store) -> list[Change]:
     """Try every action, even after one fails: the caller is owed a reason for each."""
     changes = []
     reasons: list[Json] = []
@@ -87,10 +87,10 @@ def _plan(actions: list[Action], store: Store) -> list[Change]:
         try:
             changes.append(action.plan(store, table))
             reasons.append({"Code": "None"})
-        except ConditionFailed as error:
+        except ConditionNotMet as error:
             reason = {"Code": "ConditionalCheckFailed", "Message": error.message}
             reasons.append(reason | error.details)
-        except Invalid as error:
+        except BadRequest as error:
             reasons.append({"Code": "ValidationError", "Message": error.message})
     if len(changes) < len(actions):
         codes = ", ".join(reason["Code"] for reason in reasons)
@@ -104,7 +104,7 @@ def _plan(actions: list[Action], store: Store) -> list[Change]:
     return changes
 
 
-def _replay(request: Json, actions: list[Action], store: Store) -> Json:
+def _replay(request: Json, actions: list[ItemWrite], store: Store) -> Json:
     """A repeated transaction writes nothing, and is charged for reading its items."""
     meter = Meter(request, transactional=True)
     for action in actions:

@@ -2,8 +2,8 @@
 
 from tablestock.embedded.capacity import Meter
 from tablestock.embedded.database import Access
-from tablestock.embedded.errors import Invalid
-from tablestock.embedded.operations.actions import CONDITIONAL, Action, Change
+from tablestock.embedded.errors import BadRequest
+from tablestock.embedded.operations.actions import CONDITIONAL, Change, ItemWrite
 from tablestock.embedded.wire import Json, Shape, check_count, malformed, only_member
 
 MAX_BATCH_WRITES = 25
@@ -31,8 +31,8 @@ def delete_item(body: object, access: Access) -> Json:
 def _write(kind: str, request: Json, access: Access) -> Json:
     wanted = request.get("ReturnValues", "NONE")
     if kind != "Update" and wanted not in ("NONE", "ALL_OLD"):
-        raise Invalid("ReturnValues can only be ALL_OLD or NONE")
-    action = Action(kind, request)
+        raise BadRequest("ReturnValues can only be ALL_OLD or NONE")
+    action = ItemWrite(kind, request)
     with access.write() as store:
         change = action.plan(store, action.locate(store))
         change.save(store)
@@ -41,7 +41,7 @@ def _write(kind: str, request: Json, access: Access) -> Json:
     return _returned(wanted, action, change) | meter.for_one_table()
 
 
-def _returned(wanted: str, action: Action, change: Change) -> Json:
+def _returned(wanted: str, action: ItemWrite, change: Change) -> Json:
     item = change.old if wanted.endswith("OLD") else change.new
     if wanted == "NONE" or not item:
         return {}
@@ -63,9 +63,9 @@ def batch_write_item(body: object, access: Access) -> Json:
     actions = []
     for name, member, write in entries:
         kind, shape = _BATCHED[member]
-        actions.append(Action(kind, shape.check(write) | {"TableName": name}))
+        actions.append(ItemWrite(kind, shape.check(write) | {"TableName": name}))
     if len({(action.table_name, action.key) for action in actions}) < len(actions):
-        raise Invalid("Provided list of item keys contains duplicates")
+        raise BadRequest("Provided list of item keys contains duplicates")
 
     meter = Meter(request)
     with access.write() as store:
