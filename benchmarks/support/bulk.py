@@ -3,10 +3,9 @@
 import csv
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 from catalog.models import Product
-from tablestock import Entity
+from tablestock import Entity, current_table
 from tablestock.sheets.spool import batches
 from tablestock.table import rows
 from tablestock.table.entity import Item, key_item
@@ -29,14 +28,16 @@ def product_copies(item: Item, numbers: range) -> Iterator[Item]:
         yield item | key_item(Product.key.address(id)) | {"ID": {"S": id}}
 
 
-def batch_write(client: Any, table_name: str, items: Iterable[Item]) -> None:
+def put_rows(items: Iterable[Item]) -> None:
+    table = current_table()
     for batch in batches(items, MAX_BATCH_WRITES):
         puts = [{"PutRequest": {"Item": item}} for item in batch]
-        client.batch_write_item(RequestItems={table_name: puts})
+        table.call("BatchWriteItem", RequestItems={table.name: puts})
 
 
-def item_count(client: Any, table_name: str) -> int:
-    return int(client.describe_table(TableName=table_name)["Table"]["ItemCount"])
+def item_count() -> int:
+    table = current_table()
+    return int(table.call("DescribeTable", TableName=table.name)["Table"]["ItemCount"])
 
 
 def write_product_list(file: Path, numbers: range) -> Path:
