@@ -1,25 +1,31 @@
+from functools import partial
 from typing import Any
 
 from django.core.management import CommandParser
 
 from tablestock.management.base import TableCommand
 from tablestock.management.capacity import add_provisioned
+from tablestock.management.deploying.definitions import FORMATS
+from tablestock.management.deploying.package import add_python
+from tablestock.management.deploying.stack import lambda_stack
 from tablestock.table.connection import current_table
-from tablestock.table.infra import FORMATS
 from tablestock.table.schema import definition
 
 
 class Command(TableCommand):
     help = (
         "Prints the definition of the table named in the settings, with TTL, point-in-time "
-        "recovery and deletion protection, or the app's IAM policy for it. Calls nothing."
+        "recovery and deletion protection; the app's IAM policy for it; or a CloudFormation "
+        "stack for the whole site on Lambda. Calls nothing."
     )
     example = "terraform --provisioned 25 25 > table.tf"
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("format", choices=FORMATS)
+        parser.add_argument("format", choices=[*FORMATS, "lambda"])
         add_provisioned(parser)
+        add_python(parser)
 
     def handle(self, *args: Any, provisioned: list[int] | None, **options: Any) -> None:
         units = (provisioned[0], provisioned[1]) if provisioned else None
-        self.stdout.write(FORMATS[options["format"]](definition(current_table().name, units)))
+        render = FORMATS.get(options["format"]) or partial(lambda_stack, python=options["python"])
+        self.stdout.write(render(definition(current_table().name, units)))

@@ -38,23 +38,25 @@ def cli(table: Definition) -> str:
     return " &&\n".join("aws dynamodb " + " \\\n  ".join(command) for command in commands)
 
 
-def cloudformation(table: Definition) -> str:
+def table_resource(table: Definition) -> dict[str, Any]:
     protections = {
         "TimeToLiveSpecification": {"AttributeName": TTL_ATTRIBUTE, "Enabled": True},
         "PointInTimeRecoverySpecification": {"PointInTimeRecoveryEnabled": True},
         "DeletionProtectionEnabled": True,
     }
+    return {
+        "Type": "AWS::DynamoDB::Table",
+        "DeletionPolicy": "Retain",
+        "UpdateReplacePolicy": "Retain",
+        "Properties": table | protections,
+    }
+
+
+def cloudformation(table: Definition) -> str:
     template = {
         "AWSTemplateFormatVersion": "2010-09-09",
         "Description": "The Tablestock table",
-        "Resources": {
-            "Table": {
-                "Type": "AWS::DynamoDB::Table",
-                "DeletionPolicy": "Retain",
-                "UpdateReplacePolicy": "Retain",
-                "Properties": table | protections,
-            }
-        },
+        "Resources": {"Table": table_resource(table)},
         "Outputs": {"TableArn": {"Value": {"Fn::GetAtt": ["Table", "Arn"]}}},
     }
     return json.dumps(template, indent=2)
@@ -108,8 +110,7 @@ def _block(header: str, /, *blocks: list[str], **arguments: Any) -> list[str]:
     return [f"{header} {{", *(f"  {line}".rstrip() for line in body), "}"]
 
 
-def iam(table: Definition) -> str:
-    arn = f"arn:aws:dynamodb:*:*:table/{table['TableName']}"
+def statements(arn: str) -> list[dict[str, Any]]:
     # A transaction has no action of its own: it needs those of its parts.
     rows = "BatchGetItem ConditionCheckItem DeleteItem GetItem PutItem Query UpdateItem"
     grants = [
@@ -118,7 +119,7 @@ def iam(table: Definition) -> str:
         ("RunCommands", arn, "DescribeTable DescribeTimeToLive Scan"),
         ("CreateTable", arn, "CreateTable UpdateTimeToLive"),
     ]
-    statements = [
+    return [
         {
             "Sid": sid,
             "Effect": "Allow",
@@ -127,7 +128,11 @@ def iam(table: Definition) -> str:
         }
         for sid, resource, actions in grants
     ]
-    return json.dumps({"Version": "2012-10-17", "Statement": statements}, indent=2)
+
+
+def iam(table: Definition) -> str:
+    arn = f"arn:aws:dynamodb:*:*:table/{table['TableName']}"
+    return json.dumps({"Version": "2012-10-17", "Statement": statements(arn)}, indent=2)
 
 
 FORMATS = {"cli": cli, "cloudformation": cloudformation, "terraform": terraform, "iam": iam}
