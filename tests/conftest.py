@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, settings
 
 from accounts.operations import open_account
 from catalog.samples import populate
+from catalog.shop import shop_settings
 from tablestock.table.connection import current_table
 from tests.support.commands import ManageHere
 from tests.support.visitors import Visitor
@@ -22,13 +23,16 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def table(isolated_table):
+def table(isolated_table, monkeypatch):
+    # So that counts of calls do not depend on the clock.
+    monkeypatch.setattr("catalog.shop.FRESH_FOR", 3600)
     return current_table()
 
 
 @pytest.fixture
 def shop(table):
     populate()
+    shop_settings()
 
 
 @pytest.fixture

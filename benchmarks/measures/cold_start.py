@@ -60,4 +60,4 @@ def compare(package: Path, folder: Path, rounds: int) -> Iterator[Result]:
     yield Result("Until the handler is ready", milliseconds(start))
     yield Result("Until it has answered with the storefront", milliseconds(page))
     yield ratio("Cold start to the imports", start, imports, at_most=2)
-    yield ratio("With the first page", page, imports)
+    yield ratio("With the first page", page, imports, at_most=2)
