@@ -21,8 +21,10 @@ class TableMiddleware:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        started = time.monotonic()
-        with deadline(current_table().settings.deadline), count_calls() as usage:
+        # Time spent waiting for one of the server's threads counts, or a backlog would never clear.
+        queued = request.META.get("tablestock.queued_seconds", 0.0)
+        started = time.monotonic() - queued
+        with deadline(current_table().settings.deadline - queued), count_calls() as usage:
             response = self.get_response(request)
         # No query string, cookie or body, and nothing from the client that is not escaped.
         logger.info(

@@ -2,11 +2,16 @@
 
 import logging
 import re
+import time
+from types import SimpleNamespace
 
 import pytest
+from django.core.wsgi import get_wsgi_application
+from django.test import RequestFactory
 
 from accounts.operations import open_account
 from catalog.samples import populate
+from config.serving.pools import Pools
 from tests.support import faults
 from tests.support.faulty_wire import faulty_table
 from tests.support.visitors import Visitor
@@ -108,3 +113,21 @@ def test_log_holds_no_password_cookie_token_or_query(wire, caplog):
     cookies = [cookie.value for cookie in visitor.client.cookies.values() if cookie.value]
     secrets = [PASSWORD, account.password, data["csrfmiddlewaretoken"], "private-query", *cookies]
     assert [secret for secret in secrets if secret in caplog.text] == []
+
+
+def test_time_in_the_servers_queue_counts_against_the_deadline(wire, client):
+    started = wire.clock.now
+    with wire.inject(faults.always(faults.timeout)):
+        assert client.get("/projects/", **{"tablestock.queued_seconds": 9}).status_code == 503
+    assert wire.clock.now - started == pytest.approx(1, abs=0.03)
+
+
+def test_request_that_queued_past_its_deadline_is_turned_away_with_no_call(wire):
+    statuses, pools = [], Pools(get_wsgi_application())
+    environ = RequestFactory().get("/projects/").environ
+    channel = SimpleNamespace(
+        service=lambda: pools.application(environ, lambda status, _: statuses.append(status))
+    )
+    wire.calls.clear()
+    pools._serve(channel, received=time.monotonic() - 11)
+    assert (statuses, wire.calls) == (["503 Service Unavailable"], [])

@@ -17,6 +17,8 @@ from tablestock.table.settings import TableSettings
 from tests.support.deployments import form_at, http_client, on_endpoint
 from tests.support.engines import point_at, serve_ministack
 
+pytestmark = pytest.mark.slow
+
 BUYERS, STOCK = 200, 50
 
 

@@ -5,6 +5,7 @@ import stat
 from contextlib import closing
 
 import pytest
+from moto.dynamodb.parsing.reserved_keywords import ReservedKeywords
 
 from tablestock.embedded import Engine, StorageError, file
 from tests.support.wire import Wire, item
@@ -125,3 +126,12 @@ def test_full_disk_fails_the_whole_write_and_the_engine_recovers(wire, path, mon
     assert wire.everything() == [item()]
     wire.fill(large)
     assert len(wire.everything()) == 3
+
+
+def test_error_in_reading_the_engines_own_files_is_not_blamed_on_the_expression(wire, monkeypatch):
+    def unreadable():
+        raise PermissionError(13, "Permission denied", "reserved_keywords.txt")
+
+    monkeypatch.setattr(ReservedKeywords, "get_reserved_keywords", unreadable)
+    with pytest.raises(StorageError, match="Permission denied"):
+        wire.update("SET never_parsed_before = :one", one=1)

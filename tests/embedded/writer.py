@@ -49,9 +49,10 @@ def give_up_root():
 
 
 def main(path, name, hardship=None):
+    # First, since the user that it may become might be unable to read Python's own files.
+    wire = Wire(Engine(Path(path)))
     if hardship:
         globals()[hardship]()
-    wire = Wire(Engine(Path(path)))
     try:
         for number in range(20_000):
             order(wire, f"{name}-{number}")

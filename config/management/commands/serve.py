@@ -1,6 +1,7 @@
 import os
 import secrets
 import socket
+import sys
 from typing import Any
 
 from django.conf import settings
@@ -8,14 +9,12 @@ from django.core.management import CommandError, CommandParser
 
 from accounts.operations import open_account
 from catalog.samples import populate
-from config import servers
-from config.middleware import ping_table
-from tablestock import Unavailable
-from tablestock.management.base import TableCommand, whole_number
-from tablestock.table import rows
-from tablestock.table.connection import current_table
+from config.serving.worker import serve_on
+from tablestock import Unavailable, current_table
+from tablestock.management import TableCommand, whole_number
 from tablestock.table.errors import Misconfigured
 
+FORKS = sys.platform != "win32"
 _DEMO_ACCOUNTS = {"admin": "", "abel": "U1", "nestor": "U2"}
 
 
@@ -38,7 +37,7 @@ class Command(TableCommand):
         settings.DEBUG = False
         host = host.strip("[]")
         # Before the demo, whose passwords are printed only once.
-        _check_free(host, port)
+        _listen(host, port).close()
         self._check_table()
         if options["demo"]:
             self._demo()
@@ -48,20 +47,27 @@ class Command(TableCommand):
         self.stdout.write(f"Serving on http://{address}/ (Ctrl-C stops it)")
         # Each worker opens its own connections.
         current_table().close()
-        servers.run(application, address, options["workers"] or min(max(os.cpu_count() or 2, 2), 8))
+        if not FORKS:
+            # On Windows one process serves, with as many sockets as select takes there.
+            serve_on(_listen(host, port), application, 500, lambda: True)
+        else:
+            from config.serving.supervisor import supervise
+
+            workers = options["workers"] or min(max(os.cpu_count() or 2, 2), 8)
+            supervise(application, address, workers)
 
     def _check_table(self) -> None:
         try:
-            ping_table()
+            current_table().ping()
         except Misconfigured:
             raise
         except Unavailable as error:
             self.stderr.write(f"{error} Pages answer 503 until it is back.")
 
     def _demo(self) -> None:
-        if not current_table().settings.embedded:
+        if not current_table().embedded:
             self.stdout.write("--demo is for the embedded table only, so nothing was added.")
-        elif not rows.is_empty():
+        elif not current_table().is_empty():
             self.stdout.write(
                 "The table has data, so --demo added nothing. "
                 "For an account, run createsuperuser or changepassword."
@@ -75,10 +81,10 @@ class Command(TableCommand):
                 self.stdout.write(f"  {username:<8}{password}")
 
 
-def _check_free(host: str, port: int) -> None:
+def _listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        socket.create_server((host, port), family=family).close()
+        return socket.create_server((host, port), family=family)
     except (OSError, TypeError) as error:
         raise CommandError(
             f"Cannot listen on {host}, port {port}: {error}. Choose another --host or --port."

@@ -5,9 +5,10 @@ from types import SimpleNamespace
 from typing import Any, TypeVar
 
 from moto.dynamodb.exceptions import MockValidationException
+from moto.dynamodb.parsing.reserved_keywords import ReservedKeywords
 from moto.dynamodb.responses import DynamoHandler, validate_select
 
-from tablestock.embedded.errors import BadRequest
+from tablestock.embedded.errors import BadRequest, StorageError
 from tablestock.embedded.expressions import conditions, updates
 from tablestock.embedded.items import StoredItem
 from tablestock.embedded.values import canonical_map, utf8
@@ -16,6 +17,9 @@ from tablestock.embedded.wire import Json, malformed
 MAX_EXPRESSION_BYTES = 4096
 
 T = TypeVar("T")
+
+# Now, rather than in some request of a process that has since given up its rights.
+ReservedKeywords.get_reserved_keywords()
 
 
 class Expressions:
@@ -115,6 +119,11 @@ def _ask_moto(subject: str, function: Callable[..., T], *args: Any, **kwargs: An
         return function(*args, **kwargs)
     except BadRequest:
         raise
+    except OSError as error:
+        # Whatever moto failed to read, the request is not at fault.
+        raise StorageError(
+            f"The embedded engine could not read its own files. ({error})"
+        ) from error
     except MockValidationException as error:
         raise BadRequest(error.exception_msg) from None
     except Exception as error:

@@ -1,0 +1,1 @@
+"""The production server: waitress in each of gunicorn's worker processes."""
