@@ -13,7 +13,9 @@ from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import pytest
+from bs4 import BeautifulSoup
 from django.http import HttpResponse
+from django.urls import reverse
 
 from accounts.operations import open_account
 from config.middleware import behind_proxy
@@ -92,25 +94,32 @@ def test_on_aws_a_worker_has_64_forms_in_flight_and_still_answers_pages(manage, 
         ThreadPoolExecutor(70) as pool,
     ):
         _, data = form_at(staff, f"{server.url}/projects/P1/edit/", "name")
+
+        def post(url):
+            with http_client() as tab:
+                return tab.post(url, data, cookies=staff.cookies, timeout=60)
+
         urls = [f"{server.url}/projects/rush{number}/edit/" for number in range(70)]
-        sent = [pool.submit(staff.post, url, data, timeout=60) for url in urls]
+        sent = [pool.submit(post, url) for url in urls]
         assert all(engine.arrived.acquire(timeout=60) for _ in range(64))
         with http_client() as client:
             assert client.get(f"{server.url}/healthz", timeout=30).status_code == 200
             assert "Product 0" in client.get(f"{server.url}/products/", timeout=30).text
         engine.release.set()
-        assert {reply.result().status_code for reply in sent} == {404}
+        assert {reply.result().status_code for reply in sent} == {409}
 
 
 @slow
 def test_upload_over_the_limit_reaches_the_page_that_explains_it(manage, shop):
     staff = http_client(open_account("admin", None, staff=True))
     with manage.serve("--workers", 1) as server:
-        path, data = form_at(staff, f"{server.url}/products/import/", "file")
+        path, data = form_at(staff, server.url + reverse("product-import"), "file")
         large = {"file": ("large.csv", b"id,name\n" + b"x" * 25 * 2**20)}
         reply = staff.post(server.url + path, data, files=large, timeout=60)
-    assert "20 MB" in reply.text
-    assert "large.csv" in reply.text or "errorlist" in reply.text
+    assert (
+        "larger than the limit"
+        in BeautifulSoup(reply.text, "html.parser").select_one(".errorlist, .error").text
+    )
 
 
 @slow
@@ -129,7 +138,11 @@ def test_without_fork_one_process_serves(manage, shop):
         "import django; django.setup(); from config.management.commands import serve; "
         "serve.FORKS = False; from config.cli import main; main()"
     )
-    alone = Manage(manage.env, (sys.executable, "-c", code), ROOT)
+    alone = Manage(
+        manage.env | {"DJANGO_SETTINGS_MODULE": "config.settings"},
+        (sys.executable, "-c", code),
+        ROOT,
+    )
     with alone.serve() as server, http_client() as client:
         assert "Product 0" in client.get(f"{server.url}/products/", timeout=60).text
 
@@ -169,7 +182,7 @@ def test_idle_connections_do_not_hold_up_a_shutdown(manage):
         connect(server, b"GET / HT"),
         http_client() as client,
     ):
-        reply = client.get(f"{server.url}/healthz", timeout=60)
+        reply = client.get(f"{server.url}/projects/", timeout=60)
         assert reply.headers.get("Connection") != "close"
         server.process.terminate()
         assert server.process.wait(20) == 0
