@@ -7,7 +7,7 @@ run: .venv/.run
 	$(BIN)/python manage.py serve --demo
 
 test: .venv/.dev
-	$(BIN)/python -m pytest -n auto --maxprocesses 4
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 -m "not slow and not package"
 
 lint: .venv/.dev
 	$(BIN)/ruff check

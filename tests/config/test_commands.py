@@ -12,6 +12,9 @@ from catalog.models import products
 from tests.support.commands import Manage, fetch, free_port
 from tests.support.visitors import Visitor
 
+# Nearly all of them start a process, since that is when settings are read.
+pytestmark = pytest.mark.slow
+
 AWS = {
     "TABLESTOCK_BACKEND": "aws",
     "AWS_ACCESS_KEY_ID": "dummy",

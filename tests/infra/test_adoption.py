@@ -4,6 +4,8 @@ import json
 import re
 import shlex
 
+import pytest
+
 from tablestock.table.connection import using
 from tablestock.table.settings import TableSettings
 from tablestock.table.usage import count_calls
@@ -48,6 +50,7 @@ def listed(page):
     return re.findall(r"Abel|Nestor|(?:Project|Game) \d", page.html.select_one("main tbody").text)
 
 
+@pytest.mark.slow
 def test_table_made_by_the_cli_is_browsed_without_a_scan(
     shell, ministack_url, table_name, monkeypatch
 ):

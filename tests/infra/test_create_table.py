@@ -55,6 +55,7 @@ def test_new_table_passes_its_own_check():
     assert err == ""
 
 
+@pytest.mark.slow
 def test_provisioned_applies_to_the_table_and_its_index(client, table_name):
     create_table("--provisioned", "30", "20")
     table = client.describe_table(TableName=table_name)["Table"]
@@ -78,6 +79,7 @@ def test_capacity_of_zero_is_refused():
         ([other_index_keys, keys_only], ["and PK (range, type S), not", "projects KEYS_ONLY"]),
     ],
 )
+@pytest.mark.slow
 def test_each_fatal_difference_is_named_and_nothing_is_changed(client, table_name, changes, named):
     table = definition(table_name)
     for change in changes:
@@ -89,6 +91,7 @@ def test_each_fatal_difference_is_named_and_nothing_is_changed(client, table_nam
     assert set(usage.calls) == {"DescribeTable", "DescribeTimeToLive"}
 
 
+@pytest.mark.slow
 def test_missing_ttl_and_tiny_capacity_warn_with_fixes_that_work(client, table_name, shell):
     client.create_table(**definition(table_name, (1, 1)))
     with count_calls() as usage:
@@ -102,6 +105,7 @@ def test_missing_ttl_and_tiny_capacity_warn_with_fixes_that_work(client, table_n
     assert create_table()[1] == ""
 
 
+@pytest.mark.slow
 def test_ttl_on_another_attribute_points_to_clearsessions(client, table_name):
     client.create_table(**definition(table_name))
     ttl = {"Enabled": True, "AttributeName": "theirs"}

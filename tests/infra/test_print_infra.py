@@ -68,18 +68,22 @@ def test_committed_files_match_the_schema(format, file):
     assert committed == printed(format), f"Run: manage.py print_infra {format} > infra/{file}"
 
 
+@pytest.mark.slow
 def test_cloudformation_passes_cfn_lint(shell, tmp_path):
     (tmp_path / "a.json").write_text(printed("cloudformation"))
     (tmp_path / "b.json").write_text(printed("cloudformation", *PROVISIONED))
-    shell("cfn-lint --include-checks I --template a.json b.json", needs="cfn-lint")
+    (tmp_path / "c.json").write_text(printed("lambda"))
+    shell("cfn-lint --include-checks I --template a.json b.json c.json", needs="cfn-lint")
 
 
+@pytest.mark.slow
 def test_cli_command_creates_a_table_that_the_shop_runs_on(shell, table_name, assert_usable):
     shell(printed("cli", table=table_name), needs="aws")
     shell(printed("cli", *PROVISIONED, table=f"{table_name}-p"), needs="aws")
     assert_usable()
 
 
+@pytest.mark.slow
 def test_cloudformation_creates_a_table_that_the_shop_runs_on(
     ministack_url, table_name, assert_usable
 ):
@@ -92,6 +96,7 @@ def test_cloudformation_creates_a_table_that_the_shop_runs_on(
     assert_usable(ttl_and_recovery=False)
 
 
+@pytest.mark.slow
 def test_terraform_creates_a_table_that_the_shop_runs_on(
     shell, tmp_path, table_name, assert_usable
 ):

@@ -48,9 +48,12 @@ class Manage:
         """A value of None unsets the variable."""
         return Manage(self.env | env, self.program, self.cwd)
 
+    @property
+    def environment(self):
+        return {name: value for name, value in (os.environ | self.env).items() if value is not None}
+
     def _options(self):
-        env = {name: value for name, value in (os.environ | self.env).items() if value is not None}
-        return {"env": env, "cwd": self.cwd, "text": True}
+        return {"env": self.environment, "cwd": self.cwd, "text": True}
 
     def __call__(self, *args, input=""):
         command = [*self.program, *map(str, args)]

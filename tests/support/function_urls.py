@@ -34,7 +34,8 @@ def url_event(url, method="GET", body=b"", cookies=(), **headers):
         "routeKey": "$default",
         "rawPath": parts.path,
         "rawQueryString": parts.query,
-        "headers": {"host": HOST, "x-forwarded-proto": "https", "x-forwarded-port": "443"} | headers,
+        "headers": {"host": HOST, "x-forwarded-proto": "https", "x-forwarded-port": "443"}
+        | headers,
         "requestContext": {"domainName": HOST, "http": http},
         "isBase64Encoded": bool(body),
         **({"body": b64encode(body).decode()} if body else {}),
@@ -72,11 +73,11 @@ def visitor_of(invoke):
 
 
 @contextmanager
-def function(package, env):
+def function(package, env, python=sys.executable):
     """Yields `invoke(event)` for a process with only the package and the standard library."""
     options = {"cwd": package, "env": env | {"PYTHONPATH": str(package)}, "text": True}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-SB", "-c", _RUNTIME], **options, **pipes) as process:
+    with subprocess.Popen([python, "-SB", "-c", _RUNTIME], **options, **pipes) as process:
 
         def invoke(event):
             print(json.dumps(event), file=process.stdin, flush=True)
