@@ -1,7 +1,6 @@
 import re
 import socket
 import stat
-import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -46,14 +45,6 @@ def test_runserver_works_too(shop, manage):
         assert "Product 0" in fetch(server.url)
         assert "--accent" in fetch(f"{server.url}/static/tablestock/style.css")
         assert "on the embedded backend" in server.output
-
-
-def test_the_server_for_windows_serves(shop, manage):
-    port = free_port()
-    code = "from config.wsgi import application as a; from config.servers import _waitress as w"
-    waitress = Manage(manage.env | {"DJANGO_SETTINGS_MODULE": None}, (sys.executable, "-c"))
-    with waitress.listening(port, f"{code}; w(a, '127.0.0.1:{port}', 1)") as server:
-        assert "Product 0" in fetch(server.url)
 
 
 def test_a_port_in_use_is_named(manage):

@@ -1,4 +1,4 @@
-"""`print_infra lambda`, and what `build_lambda` refuses. test_iam.py holds the role to the calls."""
+"""`print_infra lambda`, and what `build_lambda` refuses. test_iam.py has the calls."""
 
 import io
 import json

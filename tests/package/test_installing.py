@@ -25,20 +25,25 @@ def wheel(tmp_path_factory):
     return wheel
 
 
-def install_and_use(folder, version, requirement):
+def install_and_use(folder, version, django, requirement):
     python = shutil.which(f"python{version}")
     if not python or subprocess.run([python, "-V"], capture_output=True).returncode:
         pytest.skip(f"Python {version} is not installed.")
-    shell(f"'{python}' -m venv venv && venv/bin/pip install --no-compile '{requirement}'", folder)
+    install = f"venv/bin/pip install --no-compile '{requirement}' 'Django=={django}.*'"
+    shell(f"'{python}' -m venv venv && {install}", folder)
     tablestock = Manage(CLEAN, (str(folder / "venv/bin/tablestock"),), folder)
     assert tablestock.json("populate_table")["created"] == 13
     race = tablestock.json("simulate_orders", "--policy=resolve", "--stock=10", "--processes=2")
     assert (race["placed"], race["sold_out"]) == (10, 90)
+    assert tablestock.json("send_mail")["waiting"] == 0
+    assert tablestock("upgrade_table", "--check").returncode == 0
     gunicorn, port = Manage(CLEAN, (str(folder / "venv/bin/gunicorn"),), folder), free_port()
     other_server = gunicorn.listening(port, "--bind", f"127.0.0.1:{port}", "tablestock.wsgi")
     for start in (tablestock.serve(), other_server):
         with start as server:
+            assert "Product 1" in fetch(server.url)
             assert "Product 1" in fetch(f"{server.url}/products/p%231/")
+            assert fetch(f"{server.url}/static/storefront/shop.css")
             assert "--accent" in fetch(f"{server.url}/static/tablestock/style.css")
     installed = shell("venv/bin/pip list --format=freeze", folder).lower()
     assert [tool for tool in ("pytest", "playwright", "mypy", "oscar") if tool in installed] == []
@@ -50,13 +55,20 @@ def test_the_wheel_has_one_top_level_package_and_is_typed(wheel):
     assert "tablestock/py.typed" in names
 
 
-@pytest.mark.parametrize("version", ["3.11", "3.13"])
-def test_the_wheel_runs_from_any_folder(wheel, tmp_path, version):
-    install_and_use(tmp_path, version, wheel)
+def test_the_wheel_holds_every_file_of_every_app(wheel, settings):
+    apps = [app for app in settings.INSTALLED_APPS if not app.startswith(("django", "tablestock"))]
+    files = shell(f"git ls-files templates {' '.join(apps)}", ROOT).splitlines()
+    names = zipfile.ZipFile(wheel).namelist()
+    assert [file for file in files if f"tablestock/_site/{file}" not in names] == []
+
+
+@pytest.mark.parametrize(("python", "django"), [("3.11", "5.2"), ("3.13", "6")])
+def test_the_wheel_runs_from_any_folder(wheel, tmp_path, python, django):
+    install_and_use(tmp_path, python, django, wheel)
 
 
 def test_a_git_url_installs_the_same(tmp_path):
-    install_and_use(tmp_path, "3.12", f"git+{ROOT.as_uri()}")
+    install_and_use(tmp_path, "3.12", "6.0", f"git+{ROOT.as_uri()}")
 
 
 def test_the_tutorial_works_from_its_first_line(tmp_path):

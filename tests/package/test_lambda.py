@@ -16,7 +16,7 @@ from tests.support.deployments import on_endpoint
 from tests.support.engines import ministack_url  # noqa: F401
 from tests.support.function_urls import HOST, SCHEDULED, function, visitor_of
 
-pytestmark = [pytest.mark.package, pytest.mark.xdist_group("lambda")]
+pytestmark = pytest.mark.package
 
 PASSWORD = "correct horse battery"
 

@@ -34,8 +34,7 @@ def url_event(url, method="GET", body=b"", cookies=(), **headers):
         "routeKey": "$default",
         "rawPath": parts.path,
         "rawQueryString": parts.query,
-        "headers": {"host": HOST, "x-forwarded-proto": "https", "x-forwarded-port": "443"}
-        | headers,
+        "headers": {"host": HOST, "x-forwarded-proto": "https"} | headers,
         "requestContext": {"domainName": HOST, "http": http},
         "isBase64Encoded": bool(body),
         **({"body": b64encode(body).decode()} if body else {}),
