@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 # Short, as load balancers give up after a few seconds.
 PING_SECONDS = 2
-# The rows under this key say how far the table is upgraded, and are nobody's data.
-BOOKKEEPING = "#UPGRADE"
+# Index entries, and the row that says how far the table is upgraded, are nobody's data.
+BOOKKEEPING = "#INDEX#"
 
 
 class Table:

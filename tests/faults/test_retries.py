@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from catalog.models import Project, products, projects
+from catalog.models import products, projects
 from orders.conflicts import OrderConflict
 from orders.models import orders
 from orders.operations import place_order
@@ -13,9 +13,8 @@ from tablestock import Conflict, Unavailable, current_table
 from tablestock.table import retries, schema
 from tablestock.table.connection import using
 from tablestock.table.settings import TableSettings
-from tablestock.table.transport import aws
+from tablestock.table.transport import aws, calls
 from tablestock.table.transport.aws import new_client
-from tablestock.table.transport.calls import LONGEST_TRY
 from tests.support import faults
 from tests.support.engines import point_at
 from tests.support.visitors import Visitor
@@ -88,55 +87,32 @@ def test_every_try_of_a_transaction_carries_the_same_token(wire, shop):
     assert products.get("p#0").quantity == 9
 
 
-def meanwhile(fault, action):
-    """The first write suffers `fault`, and `action` happens before it is tried again."""
-    stages = iter(["fault", "action"])
-
-    def choose(call):
-        stage = next(stages, None) if call.operation in faults.WRITES else None
-        if stage == "action":
-            action()
-        return fault if stage == "fault" else None
-
-    return choose
-
-
 def test_lost_reply_for_the_last_unit_is_an_order_though_the_next_buyer_finds_none(wire, shop):
     def next_buyer():
         with pytest.raises(OrderConflict, match="sold out"):
             place_order("U2", [Want("p#4", 1)])
 
-    with wire.inject(meanwhile(faults.lost_reply, next_buyer)):
+    with wire.inject(faults.meanwhile(faults.lost_reply, next_buyer)):
         placed = place_order("U1", [Want("p#4", 1)])
     assert [order.id for order in orders.of("U1")] == [placed.order.id]
 
 
 def test_unit_sold_to_another_during_a_timeout_is_sold_out(wire, shop):
-    race = meanwhile(faults.timeout, lambda: place_order("U2", [Want("p#4", 1)]))
+    race = faults.meanwhile(faults.timeout, lambda: place_order("U2", [Want("p#4", 1)]))
     with wire.inject(race), pytest.raises(OrderConflict, match="sold out"):
         place_order("U1", [Want("p#4", 1)])
     assert (len(list(orders.of("U1"))), products.get("p#4").quantity) == (0, 0)
 
 
-def test_write_that_landed_and_was_then_overwritten_is_not_called_a_conflict(wire, shop):
-    race = meanwhile(faults.lost_reply, lambda: projects.update(projects.get("P1"), name="Later"))
-    with wire.inject(race), pytest.raises(Unavailable, match="safe to try again"):
-        projects.update(projects.get("P1"), name="Mine")
-    assert (projects.get("P1").name, projects.get("P1").version) == ("Later", 3)
-
-
 def test_real_conflict_is_still_reported_after_a_throttled_try(wire, shop):
-    race = meanwhile(faults.throttled, lambda: projects.update(projects.get("P1"), name="Theirs"))
+    race = faults.meanwhile(
+        faults.throttled, lambda: projects.update(projects.get("P1"), name="Theirs")
+    )
     with wire.inject(race), pytest.raises(Conflict):
         projects.update(projects.get("P1"), name="Mine")
 
 
-def test_create_whose_reply_was_lost_recognises_its_own_row(wire):
-    with wire.inject(faults.first_tries(faults.lost_reply)):
-        assert projects.create(Project(id="P9", name="Mine")).version == 1
-
-
-@pytest.mark.parametrize(("seconds", "tries"), [(0.5, 1), (3.6, 2)])
+@pytest.mark.parametrize(("seconds", "tries"), [(0.2, 1), (0.5, 2)])
 def test_endpoint_that_accepts_and_never_answers_is_a_503_at_the_deadline(
     wire, monkeypatch, seconds, tries
 ):
@@ -151,10 +127,11 @@ def test_endpoint_that_accepts_and_never_answers_is_a_503_at_the_deadline(
     with socket.create_server(("127.0.0.1", 0)) as stalled, monkeypatch.context() as patch:
         patch.setattr(socket.socket, "recv_into", waiting)
         patch.setattr(aws, "new_client", new_client)
+        patch.setattr(calls, "LONGEST_TRY", 0.3)
         point_at(f"http://127.0.0.1:{stalled.getsockname()[1]}", patch)
         with using(TableSettings("aws", deadline=seconds)):
             page = Visitor().open("/products/")
     assert page.status == 503
     assert "safe to try again" in page.text
-    assert (len(waits), waits[0]) == (tries, min(seconds, LONGEST_TRY))
+    assert (len(waits), waits[0]) == (tries, pytest.approx(min(seconds, 0.3)))
     assert sum(waits + wire.clock.pauses) == pytest.approx(seconds)

@@ -4,6 +4,9 @@ A fault is a function from a `Call` to its reply, and `Wire.inject` says which c
 `Wire.lagging` gives the lagging index and stale reads.
 """
 
+import json
+import zlib
+
 from botocore.exceptions import ConnectionClosedError, ReadTimeoutError
 
 from tests.support.faulty_wire import TRANSACTION, URL
@@ -12,14 +15,14 @@ WRITES = {"PutItem", "UpdateItem", "DeleteItem", TRANSACTION}
 _NOWHERE = {"S": "\x01"}
 
 
-def _error(code, status=400, **more):
+def error(code, status=400, **more):
     return status, {"__type": f"com.amazonaws.dynamodb.v20120810#{code}", "message": code, **more}
 
 
 def _cancelled(call, code):
     # The last part of an order is a product, which is what could be mistaken for "sold out".
     reasons = [{"Code": "None"} for _ in call.request["TransactItems"][1:]] + [{"Code": code}]
-    return _error("TransactionCanceledException", CancellationReasons=reasons)
+    return error("TransactionCanceledException", CancellationReasons=reasons)
 
 
 def strikes(*operations):
@@ -36,29 +39,29 @@ def strikes(*operations):
 def conflict(call):
     if call.operation == TRANSACTION:
         return _cancelled(call, "TransactionConflict")
-    return _error("TransactionConflictException")
+    return error("TransactionConflictException")
 
 
 def throttled(call):
     if call.operation == TRANSACTION:
         return _cancelled(call, "ThrottlingError")
-    return _error("ThrottlingException")
+    return error("ThrottlingException")
 
 
 def over_capacity(call):
     if call.operation == TRANSACTION:
         return _cancelled(call, "ProvisionedThroughputExceeded")
-    return _error("ProvisionedThroughputExceededException")
+    return error("ProvisionedThroughputExceededException")
 
 
 @strikes(TRANSACTION)
 def in_progress(call):
     call.wire.in_flight.append(call)
-    return _error("TransactionInProgressException")
+    return error("TransactionInProgressException")
 
 
 def server_error(call):
-    return _error("InternalServerError", 500)
+    return error("InternalServerError", 500)
 
 
 @strikes(*WRITES)
@@ -70,6 +73,18 @@ def server_error_after_commit(call):
 def lost_reply(call):
     call.carry_out()
     raise ConnectionClosedError(endpoint_url=URL)
+
+
+def damaged_reply(call):
+    """One digit changes on the way, so the reply is still JSON."""
+    status, reply = call.carry_out()
+    sound = json.dumps(reply).encode()
+    damaged = sound.replace(b"9", b"1") if b"9" in sound else sound + b" "
+    return status, damaged, {"x-amz-crc32": str(zlib.crc32(sound))}
+
+
+def empty_reply(call):
+    return 200, b"", {}
 
 
 def timeout(call):
@@ -110,6 +125,8 @@ FAULTS = [
     server_error,
     server_error_after_commit,
     lost_reply,
+    damaged_reply,
+    empty_reply,
     timeout,
     unprocessed,
     empty_page,
@@ -139,5 +156,18 @@ def first_tries(fault, limit=None):
             struck.append(call)
             return fault
         return None
+
+    return choose
+
+
+def meanwhile(fault, action):
+    """The first write suffers `fault`, and `action` happens before it is tried again."""
+    stages = iter(["fault", "action"])
+
+    def choose(call):
+        stage = next(stages, None) if call.operation in WRITES else None
+        if stage == "action":
+            action()
+        return fault if stage == "fault" else None
 
     return choose

@@ -52,6 +52,7 @@ class Call:
     request: dict
     # How long the client will wait for the reply.
     patience: float
+    sent_at: float
 
     def carry_out(self, **changes):
         return self.wire.carry_out(self.operation, self.request | changes)
@@ -124,7 +125,8 @@ class Wire:
 
     def send(self, request, event_name, **_):
         operation = event_name.rpartition(".")[2]
-        call = Call(self, operation, json.loads(request.body), request.context["read_timeout"])
+        patience = request.context["read_timeout"]
+        call = Call(self, operation, json.loads(request.body), patience, self.clock.now)
         self.calls.append(call)
         while self.in_flight:
             self.in_flight.pop().carry_out()
