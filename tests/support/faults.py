@@ -150,8 +150,7 @@ def first_tries(fault, limit=None):
     struck = []
 
     def choose(call):
-        previous = call.wire.calls[-2]
-        retrying = struck and struck[-1] is previous
+        retrying = struck and struck[-1] is call.wire.calls[-2]
         if not retrying and can_strike(fault, call) and len(struck) != limit:
             struck.append(call)
             return fault
