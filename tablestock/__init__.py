@@ -1,14 +1,29 @@
-"""Typed entities in one DynamoDB table. Pages are in `tablestock.web`, fixtures in `.testing`.
+"""Typed entities in one DynamoDB table.
 
-The names in the three `__all__` lists are kept from release to release; the rest is internal.
+The names in `__all__`, here and in the direct subpackages, are kept from release to release.
+The rest is internal.
 """
 
 from pynamodb.expressions.condition import Condition
 from pynamodb.expressions.update import Action
 
-from tablestock.table.attributes import Amount, Field, Flag, Integer, Text, Timestamp
+from tablestock.table.attributes import (
+    Amount,
+    Choice,
+    Date,
+    Email,
+    Field,
+    Flag,
+    Integer,
+    Reference,
+    Text,
+    TextList,
+    Timestamp,
+)
+from tablestock.table.bulk import write_each
 from tablestock.table.conflicts import retrying
 from tablestock.table.connection import current_table
+from tablestock.table.declarations import rule
 from tablestock.table.entity import Entity
 from tablestock.table.errors import (
     AlreadyExists,
@@ -16,6 +31,7 @@ from tablestock.table.errors import (
     Conflict,
     InUse,
     Invalid,
+    Misconfigured,
     NeedsUpgrade,
     NotFound,
     Refused,
@@ -23,10 +39,15 @@ from tablestock.table.errors import (
     TooLarge,
     Unavailable,
 )
+from tablestock.table.indexes import searchable, sorted_by, unique
 from tablestock.table.keys import child_of, independent, link
+from tablestock.table.lookups import scan
 from tablestock.table.paging import Listing, Page
+from tablestock.table.plain_json import as_json
 from tablestock.table.repositories import Children, Independents, Links
 from tablestock.table.transactions import Transaction, transaction
+from tablestock.table.upgrading.state import is_upgraded
+from tablestock.table.upgrading.steps import Upgrade, upgrade_step
 
 __all__ = [
     "Action",
@@ -34,8 +55,11 @@ __all__ = [
     "Amount",
     "Busy",
     "Children",
+    "Choice",
     "Condition",
     "Conflict",
+    "Date",
+    "Email",
     "Entity",
     "Field",
     "Flag",
@@ -45,20 +69,33 @@ __all__ = [
     "Invalid",
     "Links",
     "Listing",
+    "Misconfigured",
     "NeedsUpgrade",
     "NotFound",
     "Page",
+    "Reference",
     "Refused",
     "TableError",
     "Text",
+    "TextList",
     "Timestamp",
     "TooLarge",
     "Transaction",
     "Unavailable",
+    "Upgrade",
+    "as_json",
     "child_of",
     "current_table",
     "independent",
+    "is_upgraded",
     "link",
     "retrying",
+    "rule",
+    "scan",
+    "searchable",
+    "sorted_by",
     "transaction",
+    "unique",
+    "upgrade_step",
+    "write_each",
 ]

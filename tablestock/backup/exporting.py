@@ -7,19 +7,22 @@ from tablestock.sheets.progress import Track, untracked
 from tablestock.sheets.writing import private_file
 from tablestock.table import rows
 from tablestock.table.connection import current_table
-from tablestock.table.entity import Item, address_of, entity_types
+from tablestock.table.entity import Item, address_of, entity_types, is_derived
 
 
-def is_transient(item: Item) -> bool:
+def is_left_out(item: Item) -> bool:
+    """Whether a row is short-lived, or is derived again when its entity is restored."""
     address = address_of(item)
-    return any(kind.transient and kind.key.parse(address) for kind in entity_types)
+    return is_derived(item) or any(
+        kind.transient and kind.key.parse(address) for kind in entity_types
+    )
 
 
 def export_items(path: Path, track: Track = untracked) -> int:
     count = 0
     with private_file(path) as file, current_table().snapshot():
         for item in track(rows.scan(), "Exporting"):
-            if not is_transient(item):
+            if not is_left_out(item):
                 file.write(f"{to_json(item)}\n".encode())
                 count += 1
     return count

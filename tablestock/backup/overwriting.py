@@ -1,14 +1,16 @@
 """What may replace a stored row, and on what condition."""
 
 from decimal import Decimal
+from functools import reduce
+from operator import and_
 from typing import Any
 
-from tablestock.table.entity import INDEX, LIFE, WRITE_ID, Entity, Item, recognise
-from tablestock.table.keys import ChildKey
+from pynamodb.expressions.condition import Condition
+from pynamodb.expressions.operand import Path
 
-VERSION = "version"
-# These say which write made a row, not what it holds.
-BOOKKEEPING = frozenset({VERSION, LIFE, WRITE_ID})
+from tablestock.table.entity import INDEX, Entity, Item, recognise
+from tablestock.table.keys import ChildKey
+from tablestock.table.writes import VERSION
 
 
 def comparable(value: dict[str, Any]) -> object:
@@ -41,7 +43,11 @@ def differences(item: Item, stored: Item) -> set[str]:
         or name not in stored
         or comparable(item[name]) != comparable(stored[name])
     }
-    return names - BOOKKEEPING if names and recognise(stored) else names
+    if not (names and recognise(stored)):
+        return names
+    # An upgrade may have listed the row since it was restored.
+    listed = {INDEX} - item.keys()
+    return {name for name in names - listed if name != VERSION and not name.startswith("ts_")}
 
 
 def guarded_names(stored: Item) -> set[str]:
@@ -73,19 +79,13 @@ def _version(item: Item) -> int:
     return int(Decimal(item.get(VERSION, {}).get("N", 0)))
 
 
-def condition(stored: Item | None) -> dict[str, Any]:
+def as_read(stored: Item) -> Condition:
     """That the row is still as it was read, in all that a replacement carries over."""
-    if stored is None:
-        return {"ConditionExpression": "attribute_not_exists(PK)"}
     # Not the version alone, since other programs write without moving it.
-    names = dict(enumerate(sorted({"PK", VERSION, *guarded_names(stored)})))
-    return {
-        "ConditionExpression": " AND ".join(
-            f"#n{n} = :v{n}" if name in stored else f"attribute_not_exists(#n{n})"
-            for n, name in names.items()
+    return reduce(
+        and_,
+        (
+            Path([name]) == stored[name] if name in stored else Path([name]).does_not_exist()
+            for name in sorted({"PK", VERSION, *guarded_names(stored)})
         ),
-        "ExpressionAttributeNames": {f"#n{n}": name for n, name in names.items()},
-        "ExpressionAttributeValues": {
-            f":v{n}": stored[name] for n, name in names.items() if name in stored
-        },
-    }
+    )

@@ -1,26 +1,30 @@
 """Loading raw items: all are checked first, and every write is conditional."""
 
-import secrets
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
 
 from tablestock.backup import overwriting
-from tablestock.backup.exporting import is_transient
+from tablestock.backup.exporting import is_left_out
 from tablestock.backup.item_files import to_json
-from tablestock.sheets import limits
 from tablestock.sheets.problems import BadFile, counted, listed, quoted
 from tablestock.sheets.progress import Track, untracked
 from tablestock.sheets.spool import Spool
 from tablestock.table import rows
-from tablestock.table.connection import current_table
-from tablestock.table.entity import Item, address_of
-from tablestock.table.faults import ConditionFailed
-from tablestock.table.retries import tries
-from tablestock.table.writes import MAX_WRITES
+from tablestock.table.bulk import commit_each
+from tablestock.table.conflicts import retrying
+from tablestock.table.entity import Entity, Item, address_of, is_derived, recognise
+from tablestock.table.errors import Conflict, Refused
+from tablestock.table.planner import Plan
+from tablestock.table.sending import MAX_WRITES, Request
+from tablestock.table.upgrading.running import reopen_steps, upgrade_table
+from tablestock.table.upgrading.state import is_upgraded
+from tablestock.table.writes import ABSENT, VERSION, Write
 
-TRANSACTION_SIZE = 3 * limits.MB  # of DynamoDB's 4, leaving room for the conditions
+# Of DynamoDB's 4 MB, leaving room for the conditions.
+TRANSACTION_SIZE = 3 * 2**20
 EXAMPLES = 5
 
 
@@ -34,6 +38,8 @@ class Restored:
     kept: Counter[str] = field(default_factory=Counter)
     # Whether the table held rows besides the file's own.
     merged: bool = False
+    # What keeps the upgrade that follows from finishing.
+    blocked: list[str] = field(default_factory=list)
 
     @property
     def items(self) -> int:
@@ -49,20 +55,22 @@ def import_items(
         empty = rows.is_empty()
         if not empty:
             result.merged = any(
-                hash(address_of(row)) not in addresses and not is_transient(row)
+                hash(address_of(row)) not in addresses and not is_left_out(row)
                 for row in rows.scan()
             )
             if not overwrite:
                 _refuse_differences(track(spool, "Comparing"))
+        # A table in use that its operator has not upgraded is left for them to upgrade.
+        upgrading = not dry_run and (not result.merged or is_upgraded())
+        loader = _Loader(result, overwrite, dry_run)
+        if upgrading:
+            reopen_steps()
         for batch in _batches(track(spool, "Comparing" if dry_run else "Importing")):
             stored = {} if empty else rows.get_many(map(address_of, batch))
-            pairs = [(item, stored.get(address_of(item))) for item in batch]
-            try:
-                _store(pairs, result, overwrite, dry_run)
-            except ConditionFailed:
-                # Alone, a row that is being written all the time is exposed only for a moment.
-                for item in batch:
-                    _store_alone(item, result, overwrite)
+            loader.store([(item, stored.get(address_of(item))) for item in batch])
+    if upgrading:
+        # The file may be from an earlier release, and lacks the short-lived rows that were counted.
+        result.blocked = upgrade_table(track=track).obstacles.examples
     return result
 
 
@@ -71,8 +79,8 @@ def _collect(items: Iterable[Item], spool: Spool[Item], result: Restored) -> dic
     seen: dict[int, int] = {}
     for item in items:
         key, content = hash(address_of(item)), hash(overwriting.comparable({"M": item}))
-        if is_transient(item):
-            result.left_out += 1
+        if is_left_out(item):
+            result.left_out += not is_derived(item)
         elif key not in seen:
             seen[key] = content
             spool.append(item)
@@ -96,44 +104,69 @@ def _refuse_differences(items: Iterable[Item]) -> None:
         raise BadFile("\n".join([summary, *examples, f"Nothing was written. {advice}"]))
 
 
-def _store_alone(item: Item, result: Restored, overwrite: bool) -> None:
-    table = current_table()
-    for _ in tries(table.settings.deadline):
-        with suppress(ConditionFailed):
-            return _store([(item, rows.get(address_of(item)))], result, overwrite, dry_run=False)
-    raise table.unavailable(f"the row {_key(item)} keeps changing")
+class _Change(NamedTuple):
+    item: Item
+    stored: Item | None
+    # What to write, if anything.
+    new: Item | None
 
 
-def _store(
-    pairs: list[tuple[Item, Item | None]], result: Restored, overwrite: bool, dry_run: bool
-) -> None:
-    table = current_table()
-    puts, kept, created = [], Counter[str](), 0
-    for item, stored in pairs:
-        new: Item | None = item
+@dataclass
+class _Loader:
+    result: Restored
+    overwrite: bool
+    dry_run: bool
+
+    def store(self, pairs: list[tuple[Item, Item | None]]) -> None:
+        changes = [_Change(item, stored, self._new_row(item, stored)) for item, stored in pairs]
+        for change, error in commit_each(changes, self._plan):
+            if isinstance(error, Refused):
+                retrying(partial(self._store_alone, change.item), _key(change.item), on=Refused)
+            elif error:
+                raise error
+            else:
+                self._count(change)
+
+    def _store_alone(self, item: Item) -> None:
+        """Alone, a row that is being written all the time is exposed only for a moment."""
+        stored = rows.get(address_of(item))
+        change = _Change(item, stored, self._new_row(item, stored))
+        self._plan(change).commit()
+        self._count(change)
+
+    def _new_row(self, item: Item, stored: Item | None) -> Item | None:
         if stored is None:
-            created += 1
-        elif not (names := overwriting.differences(item, stored)):
-            new = None
-        elif overwrite:
-            kept.update(names & overwriting.guarded_names(stored))
-            new = overwriting.replacement(item, stored)
-        else:
+            return item
+        if not overwriting.differences(item, stored):
+            return None
+        if not self.overwrite:
             raise BadFile(
                 f"Someone else wrote {_key(item)} during the import, which stopped there. "
                 "Restore into a table that is not in use, or pass --overwrite."
             )
-        if new:
-            puts.append(
-                {"Put": {"TableName": table.name, "Item": new, **overwriting.condition(stored)}}
-            )
-    if puts and not dry_run:
-        token = secrets.token_hex(12)
-        table.call("TransactWriteItems", TransactItems=puts, ClientRequestToken=token)
-    result.created += created
-    result.replaced += len(puts) - created
-    result.unchanged += len(pairs) - len(puts)
-    result.kept += kept
+        return overwriting.replacement(item, stored)
+
+    def _plan(self, change: _Change) -> Plan:
+        _, stored, new = change
+        if new is None or self.dry_run:
+            return Plan()
+        condition = overwriting.as_read(stored) if stored else ABSENT
+        if (entity := recognise(new)) is None:
+            request = Request("Put", address_of(new), condition, new)
+            request.refused = lambda _: Conflict(Entity, request.address)
+            return Plan(rows=[request])
+        write = Write("Put", type(entity), entity.ids, condition, item=new, verbatim=True)
+        if stored:
+            write.seen, write.expects = entity.from_item(stored), [VERSION]
+        return Plan(write)
+
+    def _count(self, change: _Change) -> None:
+        item, stored, new = change
+        self.result.created += stored is None
+        self.result.replaced += bool(stored and new)
+        self.result.unchanged += new is None
+        if stored and (names := overwriting.differences(item, stored)):
+            self.result.kept.update(names & overwriting.guarded_names(stored))
 
 
 def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from tablestock.table.attributes import Text
+from tablestock.table.attributes import Reference, Text
+from tablestock.table.declarations import Rule, members
 from tablestock.table.entity import TTL_ATTRIBUTE, Entity
+from tablestock.table.indexes import Index
 from tablestock.table.keys import OWN_ROW, ChildKey, IndependentKey, LinkKey
 
 # With an ID of 200 four-byte characters, a sort key still fits in 1,024 bytes.
@@ -67,6 +69,7 @@ def _faults(entity_type: type[Entity]) -> Iterator[tuple[str, str]]:
                 "Give the attribute another name, or set transient = True if that is meant.",
             )
         taken.add(attribute.attr_name)
+    yield from _declaration_faults(entity_type)
     if not isinstance(key, ChildKey):
         return
     for other in (key.parent, getattr(key, "target", key.parent)):
@@ -83,3 +86,28 @@ def _faults(entity_type: type[Entity]) -> Iterator[tuple[str, str]]:
             f"It cannot be grouped by {key.grouped_by!r} over {key.shards} shards.",
             "Name a required Text attribute that has choices, and at least one shard.",
         )
+
+
+def _declaration_faults(entity_type: type[Entity]) -> Iterator[tuple[str, str]]:
+    attributes = entity_type.own_attributes()
+    declarations: dict[str, Index | Rule] = {
+        **members(entity_type, Index),
+        **members(entity_type, Rule),
+    }
+    for name, declaration in declarations.items():
+        if name in vars(Entity):
+            yield f"The index or rule {name} has a name that is taken.", "Give it another name."
+        if unknown := declaration.names - attributes.keys():
+            yield (
+                f"{name} reads {min(unknown)!r}, which is no attribute.",
+                "Name attributes. A function takes them by its parameters' names, "
+                "as in lambda price: price > 0.",
+            )
+    for name, attribute in attributes.items():
+        if isinstance(attribute, Reference):
+            target = getattr(attribute.target, "key", None)
+            if not isinstance(target, IndependentKey):
+                yield (
+                    f"{name} refers to {attribute.target.__name__}, whose IDs may repeat.",
+                    "The target of a reference needs an independent() key.",
+                )

@@ -3,12 +3,10 @@
 import base64
 import hashlib
 import json
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from tablestock.table.errors import Invalid
 from tablestock.table.keys import Address
-from tablestock.table.rows import Source
 
 _DIGEST_SIZE = 6
 
@@ -18,23 +16,21 @@ class Position(NamedTuple):
     backwards: bool
 
 
-def _digest(payload: bytes, sources: Sequence[Source]) -> bytes:
+def _digest(payload: bytes, query: object) -> bytes:
     # Not a secret: the query comes from the code, so a forged cursor can only move within it.
-    return hashlib.blake2b(
-        payload + repr(list(sources)).encode(), digest_size=_DIGEST_SIZE
-    ).digest()
+    return hashlib.blake2b(payload + repr(query).encode(), digest_size=_DIGEST_SIZE).digest()
 
 
-def encode(position: Position, sources: Sequence[Source]) -> str:
+def encode(position: Position, query: object) -> str:
     payload = json.dumps([*position.edge, int(position.backwards)], ensure_ascii=False).encode()
-    return base64.urlsafe_b64encode(_digest(payload, sources) + payload).decode().rstrip("=")
+    return base64.urlsafe_b64encode(_digest(payload, query) + payload).decode().rstrip("=")
 
 
-def decode(cursor: str, sources: Sequence[Source]) -> Position:
+def decode(cursor: str, query: object) -> Position:
     try:
         pk, sk, backwards = json.loads(base64.urlsafe_b64decode(cursor + "==")[_DIGEST_SIZE:])
         position = Position(Address(str(pk), str(sk)), bool(backwards))
-        if encode(position, sources) == cursor:
+        if encode(position, query) == cursor:
             return position
     except (ValueError, TypeError, RecursionError):
         pass

@@ -1,49 +1,126 @@
-"""Deleting an entity together with its children, so that no race leaves an orphan.
+"""Deleting an entity together with what depends on it, so that no race leaves an orphan.
 
-The parent is first marked, which stops new children; then the children go; the parent goes
-last. If that is interrupted the parent is still there, and deleting it again finishes the job.
+An owner is first marked, which stops new children and references; then those go; the owner goes
+last. If that is interrupted the owner is still there, and deleting it again finishes the job.
 """
 
-from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import TypeVar
 
 from tablestock.table import rows
-from tablestock.table.connection import current_table
-from tablestock.table.entity import Entity, address_of, entity_types, recognise
-from tablestock.table.errors import Conflict, InUse, NotFound, Refused
-from tablestock.table.keys import ChildKey, LinkKey
-from tablestock.table.retries import tries
-from tablestock.table.transactions import change, counted_target, deletion, dependants
-from tablestock.table.writes import MAX_WRITES, PRESENT, Write, send
+from tablestock.table.bulk import commit_each
+from tablestock.table.conflicts import retrying
+from tablestock.table.dependants import Dependant, can_have_dependants, going_with
+from tablestock.table.entity import Entity
+from tablestock.table.errors import Conflict, InUse, NeedsUpgrade, NotFound, Unavailable
+from tablestock.table.indexes import pointing_at
+from tablestock.table.keys import Address
+from tablestock.table.planner import Plan
+from tablestock.table.transactions import has_children
+from tablestock.table.writes import PRESENT, VERSION, Write, deletion
 
-# Deleting a link also writes its target.
-_BATCH = MAX_WRITES // 2
+T = TypeVar("T")
 
 
 def delete(entity: Entity) -> None:
-    if not dependants(type(entity)):
-        send(_deletions([entity]))
-        return
-    _check_no_links(entity)
-    if not any(key.parent is type(entity) for key in dependants(type(entity))):
-        send([deletion(entity)])
-        return
-    # Asked first as well, so that an entity in use is not blocked for a moment.
+    # Asked before the mark as well, so that an entity in use is not blocked for a moment.
     if not entity.deleting:
-        _children(entity)
-    marked = _mark(entity, deleting=True)
+        _check_all_below(entity)
+    # A new link moves its target's version, so links alone need no mark.
+    if not has_children(type(entity)) and all(it.is_link for it in pointing_at(type(entity))):
+        _remove(entity)
+        return
+    path = {entity.row_key: _mark(entity, deleting=True)}
     try:
-        _delete_children(marked)
+        _delete_marked(path)
     except InUse as error:
-        error.current = _mark(marked, deleting=False)
+        root, *_ = [_mark(owner, deleting=False) for owner in path.values()]
+        raise _blamed_on(root, error) from None
+    except NeedsUpgrade:
         raise
-    send([deletion(marked)])
+    except Unavailable as error:
+        raise Unavailable(
+            f"The {entity.noun()} “{entity}” is only partly deleted. Delete it again to finish."
+        ) from error
+
+
+def _check_all_below(root: Entity) -> None:
+    # A stack rather than recursion, since references nest to any depth.
+    path: dict[Address, Iterator[Dependant]] = {}
+    path[root.row_key] = going_with(root, path)
+    try:
+        while path:
+            found = next(next(reversed(path.values())), None)
+            if found is None:
+                path.popitem()
+            elif can_have_dependants(type(found.entity)):
+                path[found.entity.row_key] = going_with(found.entity, path)
+    except InUse as error:
+        raise _blamed_on(root, error) from None
+
+
+def _blamed_on(root: Entity, error: InUse) -> InUse:
+    reason = error.reason
+    if (error.entity_type, error.ids) != (type(root), root.ids):
+        reason = f"still has the {error.entity_type.noun()} “{error.current}”, which {reason}"
+    return InUse(type(root), root.ids, root, reason)
+
+
+def _delete_marked(path: dict[Address, Entity]) -> None:
+    """`path` holds the marked owners, from the root to the one being emptied."""
+    sweeps = [_sweep(owner, path) for owner in path.values()]
+    while sweeps:
+        if (found := next(sweeps[-1], None)) is None:
+            sweeps.pop()
+            _remove(path.popitem()[1])
+        elif owner := _while_it_belongs(found, partial(_mark, deleting=True)):
+            path[owner.row_key] = owner
+            sweeps.append(_sweep(owner, path))
+
+
+def _sweep(owner: Entity, path: Collection[Address]) -> Iterator[Dependant]:
+    """Give the dependants that can have their own, then delete the rest."""
+    # Nothing can be added now, so if this finds no protector there is none.
+    branches = [
+        can_have_dependants(kind) for kind in {type(it.entity) for it in going_with(owner, path)}
+    ]
+    if any(branches):
+        yield from (it for it in going_with(owner, path) if can_have_dependants(type(it.entity)))
+    if not all(branches):
+        for found, error in commit_each(
+            going_with(owner, path), lambda it: Plan(deletion(it.entity))
+        ):
+            if error:
+                _while_it_belongs(found, _remove)
+
+
+def _while_it_belongs(found: Dependant, write: Callable[[Entity], T]) -> T | None:
+    """Write to a dependant that may have been edited, moved or deleted since it was listed."""
+
+    def attempt() -> T | None:
+        row = rows.get(found.entity.row_key)
+        entity = found.entity.from_item(row) if row else None
+        with suppress(NotFound):
+            return write(entity) if entity and found.belongs(entity) else None
+        return None
+
+    return retrying(attempt, f"the {found.entity.noun()} “{found.entity}”")
+
+
+def _remove(entity: Entity) -> None:
+    Plan(deletion(entity)).commit()
 
 
 def _mark(entity: Entity, *, deleting: bool) -> Entity:
-    unchanged = PRESENT & entity.unchanged(Entity.version)
-    write = change(entity, unchanged, [Entity.deleting.set(deleting)])
+    actions = [Entity.deleting.set(deleting)]
+    expects = (VERSION, "life")
+    write = Write(
+        "Update", type(entity), entity.ids, PRESENT, actions, seen=entity, expects=expects
+    )
     try:
-        marked = entity.from_item(send([write]) or {})
+        marked = entity.from_item(Plan(write).commit() or {})
     except NotFound as error:
         if error.reason == NotFound.reason:
             raise
@@ -51,60 +128,3 @@ def _mark(entity: Entity, *, deleting: bool) -> Entity:
         raise Conflict(type(entity), entity.ids) from error
     assert marked is not None
     return marked
-
-
-def _in_use(entity: Entity, what: str) -> InUse:
-    return InUse(type(entity), entity.ids, entity, f"still has {what}")
-
-
-def _check_no_links(entity: Entity) -> None:
-    """The count is the guard: any new link moves the version. The index finds uncounted links."""
-    for link_type in entity_types:
-        key = link_type.key
-        if isinstance(key, LinkKey) and key.target is type(entity):
-            source = rows.Source(key.target_key(entity.id), True, sk_equals=key.sort_key(entity.id))
-            # The index may still show links that are gone.
-            for item in source:
-                if rows.get(address_of(item)) and (link := link_type.from_item(item)):
-                    raise _in_use(entity, f"the {link.noun()} of “{link.parent_id}”")
-    if entity.link_count > 0:
-        raise _in_use(entity, "a link to it")
-
-
-def _children(parent: Entity) -> list[Entity]:
-    children = []
-    for item in rows.Source(parent.row_key.pk):
-        if address_of(item) == parent.row_key:
-            continue
-        child = recognise(item)
-        if child is None:
-            raise _in_use(parent, f"a row that another program wrote ({address_of(item).sk})")
-        if isinstance(child.key, ChildKey) and child.key.protect:
-            raise _in_use(parent, f"the {child.noun()} “{child.id}”")
-        children.append(child)
-    return children
-
-
-def _delete_children(parent: Entity) -> None:
-    table = current_table()
-    for _ in tries(table.settings.deadline):
-        children = _children(parent)
-        try:
-            for start in range(0, len(children), _BATCH):
-                send(_deletions(children[start : start + _BATCH]))
-        except Refused:
-            # A child was edited or deleted meanwhile. Read what is left.
-            continue
-        return
-    raise table.unavailable(f"rows of this {parent.noun()} keep changing")
-
-
-def _deletions(entities: list[Entity]) -> list[Write]:
-    counts = Counter(filter(None, map(counted_target, entities)))
-    recounts = [
-        Write("Update", target, (id,), PRESENT, [Entity.link_count.add(-count)])
-        for (target, id), count in counts.items()
-    ]
-    # Another program may have deleted a target, which must not make the link permanent.
-    existing = rows.get_many(write.address for write in recounts)
-    return [*map(deletion, entities), *(write for write in recounts if write.address in existing)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
 from typing import Any, ClassVar, NoReturn, Self, dataclass_transform
 
@@ -14,9 +14,11 @@ from pynamodb.expressions.condition import Condition
 from pynamodb.expressions.operand import Path
 from pynamodb.indexes import AllProjection, GlobalSecondaryIndex
 from pynamodb.models import Model
+from ulid import ULID
 
 from tablestock.table.attributes import Field, Flag, Integer
-from tablestock.table.keys import Address, ChildKey, Key
+from tablestock.table.errors import Invalid
+from tablestock.table.keys import DERIVED, Address, ChildKey, Key
 
 Item = dict[str, dict[str, Any]]
 
@@ -25,6 +27,8 @@ TTL_ATTRIBUTE = "expires_at"
 # Our bookkeeping is prefixed, so that it never meets another program's attributes.
 LIFE = "ts_life"
 WRITE_ID = "ts_write"
+
+_OTHER_TYPE = (AttributeDeserializationError, ValueError, OverflowError)
 
 entity_types: list[type[Entity]] = []
 
@@ -75,8 +79,11 @@ class Entity(_TypedModel):
             entity_types.append(cls)
 
     def __init__(self, *, id: str = "", parent_id: str = "", **values: Any) -> None:
-        self.check_values(values)
-        self.id = id
+        if _faults(type(self), values):
+            # Then what was left out is named as well.
+            left_out = {name: _new_value(each) for name, each in self.own_attributes().items()}
+            self.check_values(left_out | values)
+        self.id = id or (str(ULID()) if hasattr(self, "key") and self.key.auto_id else id)
         self.parent_id = parent_id
         self._item: Item = {}
         # Not PynamoDB's constructor, which is slow over the defaults.
@@ -143,12 +150,8 @@ class Entity(_TypedModel):
 
     @classmethod
     def check_values(cls, values: Mapping[str, Any]) -> None:
-        attributes = cls.get_attributes()
-        for name, value in values.items():
-            if name not in attributes or name in Entity.get_attributes():
-                raise TypeError(f"{cls.__name__} has no attribute {name!r} that can be set.")
-            if isinstance(attribute := attributes[name], Field):
-                attribute.check(value)
+        if faults := _faults(cls, values):
+            raise Invalid.of(faults)
 
     @classmethod
     def from_item(cls, item: Item) -> Self | None:
@@ -178,6 +181,19 @@ def new_life() -> str:
     return secrets.token_hex(8)
 
 
+def _faults(entity_type: type[Entity], values: Mapping[str, Any]) -> dict[str, str]:
+    attributes, faults = entity_type.get_attributes(), {}
+    for name, value in values.items():
+        if name not in attributes or name in Entity.get_attributes():
+            raise TypeError(f"{entity_type.__name__} has no attribute {name!r} that can be set.")
+        if isinstance(attribute := attributes[name], Field):
+            try:
+                attribute.validate(value)
+            except Invalid as error:
+                faults[name] = str(error)
+    return faults
+
+
 def _as_declared(attribute: Attribute[Any], value: Any) -> Any:
     # PynamoDB does this on assignment, which entities go without.
     if isinstance(value, dict) and isinstance(attribute, MapAttribute):
@@ -195,10 +211,26 @@ def _read(attribute: Attribute[Any], item: Item) -> Any:
         # Not `suppress`, which would cost more than the reading does.
         try:
             return attribute.deserialize(attribute.get_value(stored))
-        except (AttributeDeserializationError, ValueError, OverflowError):
+        except _OTHER_TYPE:
             # A value of another type reads as missing. It stays stored until it is edited.
             pass
     return attribute.default() if callable(attribute.default) else attribute.default
+
+
+def unreadable(entity: Entity) -> Iterator[str]:
+    """The attributes whose stored value is of another type, and so reads as missing."""
+    for name, attribute in entity.own_attributes().items():
+        stored = entity._item.get(attribute.attr_name)
+        try:
+            if stored and "NULL" not in stored:
+                attribute.deserialize(attribute.get_value(stored))
+        except _OTHER_TYPE:
+            yield name
+
+
+def is_derived(item: Item) -> bool:
+    """Whether a row is an index entry or the upgrade's record, which no backup needs."""
+    return bool(item["PK"]["S"].startswith(DERIVED))
 
 
 def address_of(item: Item) -> Address:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -14,6 +15,15 @@ class TableError(Exception):
 
 class Invalid(TableError):
     """The input cannot be used: a bad ID, value, cursor or file."""
+
+    # What is wrong with each attribute at fault.
+    fields: Mapping[str, str] = {}
+
+    @classmethod
+    def of(cls, fields: Mapping[str, str]) -> Invalid:
+        error = cls(" ".join(fields.values()))
+        error.fields = fields
+        return error
 
 
 class TooLarge(Invalid):
@@ -48,6 +58,8 @@ class Refused(TableError):
     """
 
     reason = "was refused"
+    # For a taken unique value or a missing reference: what is wrong with which attribute.
+    fields: Mapping[str, str] = {}
 
     def __init__(
         self,
@@ -74,6 +86,8 @@ class NotFound(Refused):
 
 class AlreadyExists(Refused):
     reason = "already exists"
+    # The stored row was created from this same object, or with this same token.
+    repeated = False
 
 
 class Conflict(Refused):

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 MAX_ID_LENGTH = 200
 MAX_SORT_KEY_BYTES = 1024
 OWN_ROW = "METADATA"
+# The partitions of rows that are derived from others. No entity's prefix can give such a key.
+DERIVED = "#INDEX#"
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -60,6 +62,12 @@ def _after(prefix: str, key: str) -> str:
 class IndependentKey:
     prefix: str
     listed: bool
+    auto_id: bool = False
+
+    @property
+    def tag(self) -> str:
+        """Names the type in stored keys, so that its class can be renamed."""
+        return self.prefix
 
     def partition(self, id: str) -> str:
         return _join(self.prefix, id)
@@ -83,6 +91,11 @@ class ChildKey:
     protect: bool = False
     grouped_by: str = ""
     shards: int = 1
+    auto_id: bool = False
+
+    @property
+    def tag(self) -> str:
+        return f"{self.parent.key.prefix}#{self.prefix}"
 
     def partition(self, parent_id: str) -> str:
         return _join(self.parent.key.prefix, parent_id)
@@ -124,9 +137,12 @@ class LinkKey(ChildKey):
 Key = IndependentKey | ChildKey
 
 
-def independent(prefix: str, *, listed: bool = True) -> IndependentKey:
-    """An entity with a partition of its own. Unless `listed`, it stays out of the index."""
-    return IndependentKey(prefix, listed)
+def independent(prefix: str, *, listed: bool = True, auto_id: bool = False) -> IndependentKey:
+    """An entity with a partition of its own. Unless `listed`, it stays out of `GSI1`.
+
+    With `auto_id`, one that is made without an ID gets a ULID.
+    """
+    return IndependentKey(prefix, listed, auto_id)
 
 
 def child_of(
@@ -136,6 +152,7 @@ def child_of(
     protect: bool = False,
     grouped_by: str = "",
     shards: int = 1,
+    auto_id: bool = False,
 ) -> ChildKey:
     """An entity in its parent's partition.
 
@@ -143,7 +160,7 @@ def child_of(
     `grouped_by` names a text attribute by whose value it is listed across all parents, spread
     over `shards` index keys.
     """
-    return ChildKey(parent, prefix, protect, grouped_by, shards)
+    return ChildKey(parent, prefix, protect, grouped_by, shards, auto_id)
 
 
 def link(parent: type[Entity], target: type[Entity], prefix: str) -> LinkKey:

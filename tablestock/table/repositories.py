@@ -1,16 +1,22 @@
 """Typed reads and writes for each of the three kinds of entity."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, ClassVar, Generic, ParamSpec, TypeVar, cast
 
-from tablestock.table import deleting, rows
-from tablestock.table.attributes import Text
-from tablestock.table.entity import Entity
+from tablestock.table import deleting, lookups, rows
+from tablestock.table.attributes import Reference, Text
+from tablestock.table.entity import LIFE, Entity, recognise
 from tablestock.table.errors import NotFound
+from tablestock.table.indexes import Index, Referrers, declared
 from tablestock.table.keys import OWN_ROW, ChildKey, IndependentKey, Key, LinkKey
 from tablestock.table.paging import Listing
+from tablestock.table.planner import Plan
+from tablestock.table.readers import Merged, Sifted
 from tablestock.table.rows import Source
-from tablestock.table.transactions import Transaction, transaction
+from tablestock.table.transactions import transaction
+from tablestock.table.upgrading.state import require_groups
+from tablestock.table.writes import LIVE, VERSION, change
 
 E = TypeVar("E", bound=Entity)
 # The entity's constructor, which gives `update` and `merge` their checked keywords.
@@ -29,26 +35,20 @@ class Repository(Generic[E, P]):
                 f"{type(self).__name__} cannot serve the key of {self.entity_type.__name__}."
             )
 
-    def create(self, entity: E) -> E:
-        """The stored entity, or `AlreadyExists`, or `NotFound` for its parent or target."""
+    def create(self, entity: E, *, token: str = "") -> E:
+        """The stored entity, or `AlreadyExists`, or `NotFound` for its parent or a target."""
         with transaction() as writes:
-            writes.create(self._own(entity))
-        return self._stored(writes)
+            return writes.create(self._own(entity), token=token)
 
     def update(self, entity: E, /, *others: P.args, **values: P.kwargs) -> E:
         """The new entity, or `Conflict` if anyone has written it since it was read."""
-        _check_keywords(self._own(entity), others, values)
-        with transaction() as writes:
-            writes.update(entity, only_if=None, **values)
-        return self._stored(writes)
+        _check_keywords(others, values)
+        return self._change(self._own(entity), values, [VERSION])
 
     def merge(self, entity: E, /, *others: P.args, **values: P.kwargs) -> E:
         """The new entity, or `Conflict` only if one of these same attributes has changed."""
-        _check_keywords(self._own(entity), others, values)
-        edited = [entity.get_attributes()[name] for name in values]
-        with transaction() as writes:
-            writes.adjust(entity, only_if=entity.unchanged(Entity.pk, *edited), **values)
-        return self._stored(writes)
+        _check_keywords(others, values)
+        return self._change(self._own(entity), values, list(values))
 
     def delete(self, entity: E) -> None:
         """Delete it and its children, or raise `Conflict`, `NotFound` or `InUse`."""
@@ -58,6 +58,18 @@ class Repository(Generic[E, P]):
         item = rows.get(self.entity_type.key.address(*ids))
         return self.entity_type.from_item(item) if item else None
 
+    def get_by(self, **values: Any) -> E:
+        """The entity that holds a unique value, or `NotFound`."""
+        return cast(E, lookups.get_by(self.entity_type, values))
+
+    def through(self, index: Index | Reference, *value: Any) -> Listing[E]:
+        """A sorted list, the hits for some words, or the entities that refer to one target."""
+        for own in declared(self.entity_type):
+            reference = isinstance(own, Referrers) and getattr(self.entity_type, own.name, None)
+            if own is index or reference is index:
+                return lookups.through(own, *value)
+        raise TypeError(f"That is no index or reference of {self.entity_type.__name__}.")
+
     def _own(self, entity: E) -> E:
         if not isinstance(entity, self.entity_type):
             raise TypeError(
@@ -65,8 +77,17 @@ class Repository(Generic[E, P]):
             )
         return entity
 
-    def _stored(self, writes: Transaction) -> E:
-        return cast(E, self.entity_type.from_item(writes._row))
+    def _change(self, entity: E, values: Mapping[str, Any], expects: list[str]) -> E:
+        write = change(entity, LIVE, (), values, expects)
+        row = Plan(write).commit()
+        if row is None:
+            # A transaction returns no row. After a merge, it may hold others' changes too.
+            row = None if VERSION in expects else rows.get(entity.row_key)
+            if row is None or row.get(LIFE) != entity._item.get(LIFE):
+                row = cast(E, write.result(entity))._item | {
+                    VERSION: {"N": str(entity.version + 1)}
+                }
+        return cast(E, entity.from_item(row))
 
     def _get(self, *ids: str) -> E:
         if (entity := self.get_or_none(*ids)) is None:
@@ -82,13 +103,12 @@ class Repository(Generic[E, P]):
         return {entity.id: entity for entity in map(self.entity_type.from_item, items) if entity}
 
     def _list(self, *sources: Source) -> Listing[E]:
-        return Listing(sources, self.entity_type.from_item)
+        return Listing(Merged(sources), self.entity_type.from_item)
 
 
-def _check_keywords(entity: Entity, others: tuple[Any, ...], values: Mapping[str, Any]) -> None:
+def _check_keywords(others: tuple[Any, ...], values: Mapping[str, Any]) -> None:
     if others or not values:
         raise TypeError("Give the new values as keywords. Actions go in a transaction.")
-    entity.check_values(values)
 
 
 class Independents(Repository[E, P]):
@@ -107,6 +127,11 @@ class Independents(Repository[E, P]):
         if not key.listed:
             raise TypeError(f"{self.entity_type.__name__} is declared with listed=False.")
         return self._list(Source(key.prefix, indexed=True, sk_prefix=f"{OWN_ROW}#"))
+
+    def children(self, id: str) -> Listing[Entity]:
+        """One parent's children of every type, in the order of their prefixes and IDs."""
+        own = self.entity_type.key.address(id)
+        return Listing(Merged([Source(own.pk)]), recognise).where(lambda it: it.row_key != own)
 
 
 class Children(Repository[E, P]):
@@ -127,8 +152,9 @@ class Children(Repository[E, P]):
     def in_group(self, group: str) -> Listing[E]:
         """All parents' children with this `grouped_by` value, from the index, which may lag."""
         key = self._grouped_key()
-        shards = key.group_keys(group)
-        return self._list(*(Source(shard, True, f"{key.prefix}#") for shard in shards))
+        sources = [Source(shard, True, f"{key.prefix}#") for shard in key.group_keys(group)]
+        ready = partial(require_groups, self.entity_type)
+        return Listing(Merged(sources, ready), self.entity_type.from_item)
 
     def find(self, id: str) -> E:
         """A grouped child whose parent is not known: one index query for each choice of group."""
@@ -136,6 +162,7 @@ class Children(Repository[E, P]):
         for group in cast(Text, getattr(self.entity_type, key.grouped_by)).choices:
             for entity in self._list(Source(key.group_key(group, id), True, "", key.sort_key(id))):
                 return self.get(entity.parent_id, id)
+        require_groups(self.entity_type)
         raise NotFound(self.entity_type, (id,))
 
     def _grouped_key(self) -> ChildKey:
@@ -151,4 +178,5 @@ class Links(Children[E, P]):
     def to(self, target_id: str) -> Listing[E]:
         """The links to one target, from the index, which may lag."""
         key = cast(LinkKey, self.entity_type.key)
-        return self._list(Source(key.target_key(target_id), True, "", key.sort_key(target_id)))
+        source = Source(key.target_key(target_id), True, "", key.sort_key(target_id))
+        return Listing(Sifted(Merged([source])), self.entity_type.from_item)

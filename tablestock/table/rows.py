@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tablestock.table.connection import current_table
-from tablestock.table.entity import INDEX, Item, address_of, key_item
+from tablestock.table.entity import INDEX, Item, address_of, is_derived, key_item
 from tablestock.table.keys import Address
 from tablestock.table.retries import tries
 
@@ -35,19 +35,14 @@ def get_many(addresses: Iterable[Address]) -> dict[Address, Item]:
 def _get_batch(addresses: list[Address]) -> list[Item]:
     table = current_table()
     keys, items = [key_item(address) for address in addresses], []
-    while keys:
-        # Only a reply that brings nothing new counts against the tries.
-        for _ in tries(table.settings.deadline):
-            request = {table.name: {"Keys": keys, "ConsistentRead": True}}
-            reply = table.call("BatchGetItem", RequestItems=request)
-            items += reply["Responses"].get(table.name, [])
-            left = reply.get("UnprocessedKeys", {}).get(table.name, {}).get("Keys", [])
-            if len(left) < len(keys):
-                keys = left
-                break
-        else:
-            raise table.unavailable("DynamoDB left some reads unprocessed")
-    return items
+    # The pause between tries is what unprocessed keys ask for.
+    for _ in tries(table.settings.deadline):
+        request = {table.name: {"Keys": keys, "ConsistentRead": True}}
+        reply = table.call("BatchGetItem", RequestItems=request)
+        items += reply["Responses"].get(table.name, [])
+        if not (keys := reply.get("UnprocessedKeys", {}).get(table.name, {}).get("Keys")):
+            return items
+    raise table.unavailable("DynamoDB left some reads unprocessed")
 
 
 @dataclass(frozen=True)
@@ -58,6 +53,8 @@ class Source:
     indexed: bool = False
     sk_prefix: str = ""
     sk_equals: str = ""
+    # The least and the greatest sort key, in place of the prefix.
+    sk_range: tuple[str, str] | None = None
 
     def read(
         self, limit: int | None = None, after: Address | None = None, descending: bool = False
@@ -65,15 +62,22 @@ class Source:
         """One call: some rows, perhaps none, and where to go on unless that was all."""
         table = current_table()
         condition, values = "#hash = :hash", {":hash": {"S": self.hash_key}}
-        if sk := self.sk_equals or self.sk_prefix:
+        if self.sk_range:
+            low, high = self.sk_range
+            if low > high:
+                return [], None
+            condition += " AND SK BETWEEN :sk AND :high"
+            values |= {":sk": {"S": low}, ":high": {"S": high}}
+        elif sk := self.sk_equals or self.sk_prefix:
             condition += " AND SK = :sk" if self.sk_equals else " AND begins_with(SK, :sk)"
             values[":sk"] = {"S": sk}
         params: dict[str, Any] = {"IndexName": INDEX} if self.indexed else {"ConsistentRead": True}
         if limit:
             params["Limit"] = limit
         if after:
-            index_key = {INDEX: {"S": self.hash_key}} if self.indexed else {}
-            params["ExclusiveStartKey"] = key_item(after) | index_key
+            # The position may come from another shard of the same list.
+            hash_key = {INDEX if self.indexed else "PK": {"S": self.hash_key}}
+            params["ExclusiveStartKey"] = key_item(after) | hash_key
         reply = table.call(
             "Query",
             TableName=table.name,
@@ -107,4 +111,4 @@ def scan(page_size: int = 1000) -> Iterator[Item]:
 
 
 def is_empty() -> bool:
-    return next(scan(page_size=1), None) is None
+    return all(map(is_derived, scan(page_size=2)))

@@ -1,69 +1,85 @@
 """Transactions: several conditional writes that are stored together or not at all."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 from pynamodb.expressions.condition import Condition
 from pynamodb.expressions.update import Action
 
-from tablestock.table.entity import INDEX, LIFE, Entity, Item, entity_types, key_item, new_life
-from tablestock.table.errors import Invalid
-from tablestock.table.keys import Address, ChildKey, LinkKey, check_new_id
-from tablestock.table.writes import ABSENT, LIVE, PRESENT, Write, send
+from tablestock.table import writes
+from tablestock.table.effects import Need, refuse_blind
+from tablestock.table.entity import Entity, entity_types, new_life
+from tablestock.table.indexes import declared, pointing_at
+from tablestock.table.keys import ChildKey, check_new_id
+from tablestock.table.planner import Plan
+from tablestock.table.writes import LIVE, NOT_DELETING, VERSION, Write
 
 E = TypeVar("E", bound=Entity)
-_Reference = tuple[type[Entity], str]
 
 
 class Transaction:
     """Collects writes. Entities passed in are left as they were; read again to see the result."""
 
     def __init__(self) -> None:
-        self._open = False
-        # Once committed: the new row of the first write, if it is a create or the only one.
-        self._row: Item = {}
-        self._writes: dict[Address, Write] = {}
-        self._parents: dict[_Reference, None] = {}
-        self._links: Counter[_Reference] = Counter()
+        self._plan: Plan | None = None
 
-    def create(self, entity: E) -> E:
-        """Add an entity whose key is free, and whose parent and link target exist.
+    def __len__(self) -> int:
+        """How many rows it touches so far, index entries, parents and targets included."""
+        return 0 if self._plan is None else len(self._plan)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def create(self, entity: E, *, token: str = "") -> E:
+        """Add an entity whose key is free, and whose parent and targets exist.
 
         Returns it as it will be stored, which is the one that later writes must be given.
         """
-        key = entity.key
-        if not isinstance(key, LinkKey):
-            check_new_id(entity.id)
-        item = _new_item(entity)
-        self._add(Write("Put", type(entity), entity.ids, ABSENT, item=item))
-        if isinstance(key, ChildKey):
-            self._parents[key.parent, entity.parent_id] = None
-        if isinstance(key, LinkKey):
-            self._links[key.target, entity.id] += 1
-        return cast(E, entity.from_item(item))
+        write = writes.creation(entity, token)
+        self._add(write)
+        return cast(E, write.result(None))
 
     def update(
         self, entity: Entity, /, *actions: Action, only_if: Condition | None = None, **values: Any
     ) -> None:
         """Change an entity, unless anyone has written it since it was read."""
-        version = entity.unchanged(Entity.version)
-        self.adjust(entity, *actions, only_if=only_if & version, **values)
+        refuse_blind(type(entity), actions)
+        self._add(writes.change(entity, only_if & LIVE, actions, values, expects=[VERSION]))
 
     def adjust(
         self, entity: Entity, /, *actions: Action, only_if: Condition | None = None, **values: Any
     ) -> None:
         """Change an entity whatever its version, as long as `only_if` holds."""
-        self._add(change(entity, only_if & LIVE, _changes(entity, actions, values)))
+        refuse_blind(type(entity), actions)
+        self._add(writes.change(entity, only_if & LIVE, actions, values, expects=[]))
+
+    def apply(
+        self,
+        entity_type: type[Entity],
+        *ids: str,
+        actions: Sequence[Action],
+        only_if: Condition | None = None,
+        stamp: str = "",
+        create: bool = False,
+    ) -> None:
+        """Change an entity without reading it. A `stamp` holds it to the life that gave it."""
+        actions = [*actions, *writes.setting(entity_type, "", writes.automatic_values(entity_type))]
+        refuse_blind(entity_type, actions)
+        condition = only_if & (NOT_DELETING if create else LIVE)
+        if stamp:
+            condition &= _in_life(stamp.rpartition(":")[0])
+        if create:
+            actions += _beginning(entity_type, ids[-1])
+        key = entity_type.key
+        parent = [Need(key.parent, ids[0])] if create and isinstance(key, ChildKey) else []
+        self._add(Write("Update", entity_type, ids, condition, actions, blind=True), *parent)
 
     def delete(self, entity: Entity) -> None:
         """Delete an entity that nothing can depend on, unless it was written since it was read."""
-        if dependants(type(entity)):
+        if has_children(type(entity)) or pointing_at(type(entity)):
             raise TypeError(f"Rows can depend on a {entity.noun()}: use its repository's delete.")
-        self._add(deletion(entity))
-        if target := counted_target(entity):
-            self._links[target] -= 1
+        self._add(writes.deletion(entity))
 
     def require(
         self, entity_type: type[Entity], *ids: str, only_if: Condition | None = None
@@ -71,107 +87,54 @@ class Transaction:
         """Store nothing unless this other entity exists and `only_if` holds for it."""
         self._add(Write("ConditionCheck", entity_type, ids, only_if & LIVE))
 
-    def _add(self, write: Write) -> None:
-        if not self._open:
+    def _add(self, write: Write, *needs: Need) -> None:
+        if self._plan is None:
             raise TypeError("This would never be stored. Write inside `with transaction()`.")
-        if self._writes.setdefault(write.address, write) is not write:
-            raise Invalid(
-                f"A transaction can touch the {write.entity_type.noun()} “{write.ids[-1]}” once."
-            )
-
-    def _write_for(self, entity_type: type[Entity], id: str) -> Write:
-        check = Write("ConditionCheck", entity_type, (id,), LIVE)
-        return self._writes.setdefault(check.address, check)
-
-    def _commit(self) -> None:
-        for parent in self._parents:
-            self._write_for(*parent)
-        for target, count in self._links.items():
-            write = self._write_for(*target)
-            if write.kind == "Put":
-                write.item[Entity.link_count.attr_name] = {"N": str(count)}
-            else:
-                write.kind = "Update"
-                write.actions.append(Entity.link_count.add(count))
-        if writes := list(self._writes.values()):
-            self._row = send(writes) or writes[0].item
+        self._plan.add(write, *needs)
 
 
 @contextmanager
-def transaction() -> Iterator[Transaction]:
-    """Store the block's writes when it ends, or raise `Refused` naming each entity at fault."""
-    writes = Transaction()
-    writes._open = True
+def transaction(*, wait: bool = True) -> Iterator[Transaction]:
+    """Store the block's writes when it ends, or raise `Refused` naming each entity at fault.
+
+    Unless `wait`, meeting another transaction on one of the rows raises `Busy`.
+    """
+    plan = Plan()
+    with staging(plan) as staged:
+        yield staged
+    plan.commit(wait=wait)
+
+
+@contextmanager
+def staging(plan: Plan) -> Iterator[Transaction]:
+    staged = Transaction()
+    staged._plan = plan
     try:
-        yield writes
+        yield staged
     finally:
-        writes._open = False
-    writes._commit()
+        staged._plan = None
 
 
-def dependants(entity_type: type[Entity]) -> list[ChildKey]:
-    """The keys of the children of this type, and of the links to it."""
-    return [
-        key
-        for key in (other.key for other in entity_types)
-        if isinstance(key, ChildKey) and entity_type in (key.parent, getattr(key, "target", None))
-    ]
+def has_children(entity_type: type[Entity]) -> bool:
+    return any(getattr(other.key, "parent", None) is entity_type for other in entity_types)
 
 
-def change(entity: Entity, condition: Condition, actions: list[Action]) -> Write:
-    condition &= entity.unchanged(Entity.life)
-    if restart := entity.has(Entity.version) and not entity.version:
-        condition &= entity.unchanged(Entity.version)
-    return Write(
-        "Update", type(entity), entity.ids, condition, actions, seen=entity, restart_version=restart
-    )
+def _in_life(life: str) -> Condition:
+    if life:
+        return Entity.life == life
+    # Another program's row, whose `version` may be nothing that can be added to.
+    countable = Entity.version.does_not_exist() | Entity.version.is_type()
+    foreign: Condition = Entity.life.does_not_exist() & countable
+    return foreign
 
 
-def deletion(entity: Entity) -> Write:
-    condition = PRESENT & entity.unchanged(Entity.version, Entity.life)
-    return Write("Delete", type(entity), entity.ids, condition)
-
-
-def counted_target(entity: Entity) -> _Reference | None:
-    # A link that another program wrote has no life, and was never counted.
-    if isinstance(entity.key, LinkKey) and entity.life:
-        return entity.key.target, entity.id
-    return None
-
-
-def _new_item(entity: Entity) -> Item:
-    item = key_item(entity.row_key)
-    item |= {"ID": {"S": entity.id}, "version": {"N": "1"}, LIFE: {"S": entity.life}}
-    if entity.has(Entity.pk):
-        # It was stored before, and forms from that life must not match this one.
-        item[LIFE] = {"S": new_life()}
-    if index_key := entity.key.index_key(entity):
-        item[INDEX] = {"S": index_key}
-    attributes = entity.own_attributes()
-    values = {name: entity.attribute_values.get(name) for name in attributes}
-    entity.check_values(values)
-    for name, attribute in attributes.items():
-        stored = None if values[name] is None else attribute.serialize(values[name])
-        if stored is not None:
-            item[attribute.attr_name] = {attribute.attr_type: stored}
-        elif not attribute.null:
-            raise Invalid(f"A {entity.noun()} needs a value for {name}.")
-    return item
-
-
-def _changes(
-    entity: Entity, actions: tuple[Action, ...], values: Mapping[str, Any]
-) -> list[Action]:
-    entity.check_values(values)
-    attributes = entity.get_attributes()
-    changes = [*actions]
-    for name, value in values.items():
-        changes.append(attributes[name].remove() if value is None else attributes[name].set(value))
-    key = entity.key
-    if isinstance(key, ChildKey) and key.grouped_by:
-        group = attributes[key.grouped_by]
-        if any(getattr(action.values[0], "attribute", None) is group for action in actions):
-            raise TypeError(f"Pass {key.grouped_by} as a keyword, so that the index follows it.")
-        if key.grouped_by in values:
-            changes.append(Entity.gsi1.set(key.group_key(values[key.grouped_by], entity.id)))
-    return changes
+def _beginning(entity_type: type[Entity], id: str) -> list[Action]:
+    """What makes an update of a missing row a new entity."""
+    key = entity_type.key
+    if declared(entity_type) or (isinstance(key, ChildKey) and key.grouped_by):
+        raise TypeError(f"{entity_type.__name__} has an index, so apply cannot create one.")
+    check_new_id(id)
+    actions: list[Action] = [Entity.life.set(Entity.life | new_life())]
+    if getattr(key, "listed", False):
+        actions.append(Entity.gsi1.set(key.prefix))
+    return actions

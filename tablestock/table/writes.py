@@ -1,75 +1,71 @@
-"""Conditional writes: sending them, and saying which entity refused."""
+"""The write to one entity's own row: its condition, and what a refusal of it means."""
 
+import hashlib
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any
 
+from pynamodb.attributes import Attribute
 from pynamodb.expressions.condition import Condition
-from pynamodb.expressions.update import Action, Update
+from pynamodb.expressions.update import Action
 
-from tablestock.table.connection import current_table
-from tablestock.table.entity import WRITE_ID, Entity, Item, key_item
+from tablestock.table.attributes import Timestamp
+from tablestock.table.entity import INDEX, LIFE, Entity, Item, key_item, new_life
 from tablestock.table.errors import AlreadyExists, Conflict, Invalid, NotFound, Refused
-from tablestock.table.faults import ConditionFailed
-from tablestock.table.keys import Address
-
-MAX_WRITES = 100
+from tablestock.table.keys import Address, ChildKey, LinkKey, check_new_id
+from tablestock.table.sending import MAX_WRITES as MAX_WRITES  # TEMP
+from tablestock.table.sending import Kind
 
 ABSENT = Entity.pk.does_not_exist()
 PRESENT = Entity.pk.exists()
-LIVE = PRESENT & Entity.deleting.does_not_exist()
-_NEXT_VERSION = Entity.version.add(1)
+NOT_DELETING = Entity.deleting.does_not_exist()
+LIVE = PRESENT & NOT_DELETING
+VERSION = "version"
+# A life is this many characters from whatever created the row, and then random ones.
+_ORIGIN_LENGTH = 12
 
 
 @dataclass
 class Write:
-    kind: Literal["Put", "Update", "Delete", "ConditionCheck"]
+    kind: Kind
     entity_type: type[Entity]
     ids: tuple[str, ...]
     condition: Condition
-    actions: list[Action] = field(default_factory=list)
+    actions: Sequence[Action] = ()
     item: Item = field(default_factory=dict)
-    # The entity as the writer read it.
+    # The entity as the writer read it, and the attributes that must still be as they were then.
     seen: Entity | None = None
-    # For another program's `version` that is no number, and so cannot be added to.
-    restart_version: bool = False
+    expects: Sequence[str] = ()
+    # The attributes that an update sets to known values.
+    values: Mapping[str, Any] = field(default_factory=dict)
+    # Some action's result depends on what is stored, so a repeat would apply it twice.
+    blind: bool = False
+    # A row from a backup: stored as it is, whether or not its parent has arrived yet.
+    verbatim: bool = False
 
-    @property
-    def address(self) -> Address:
-        return self.entity_type.key.address(*self.ids)
+    def __post_init__(self) -> None:
+        self.address: Address = self.entity_type.key.address(*self.ids)
+        if self.seen is not None and self.expects:
+            self.condition &= unchanged(self.seen, self.expects)
 
-    def request(self, table_name: str, write_id: str, *, alone: bool) -> dict[str, Any]:
-        names: dict[str, str] = {}
-        values: dict[str, Any] = {}
-        condition = self.condition
-        request: dict[str, Any] = {
-            "TableName": table_name,
-            "ReturnValuesOnConditionCheckFailure": "ALL_OLD",
-        }
+    def result(self, old: Entity | None) -> Entity | None:
+        """The entity after this write, as far as that can be known from `old`."""
         if self.kind == "Put":
-            self.item[WRITE_ID] = {"S": write_id}
-            request["Item"] = self.item
-        else:
-            request["Key"] = key_item(self.address)
-        if self.kind == "Update":
-            version = Entity.version.set(1) if self.restart_version else _NEXT_VERSION
-            update = Update(*self.actions, version, Entity.write_id.set(write_id))
-            request["UpdateExpression"] = update.serialize(names, values)
-            if alone:
-                # Only transactions have a request token, and a repeated ADD would count twice.
-                condition &= ~(Entity.write_id == write_id)
-                request["ReturnValues"] = "ALL_NEW"
-        request["ConditionExpression"] = condition.serialize(names, values)
-        request["ExpressionAttributeNames"] = {alias: name for name, alias in names.items()}
-        if values:
-            request["ExpressionAttributeValues"] = values
-        return request
+            return self.entity_type.from_item(self.item)
+        if self.kind == "Delete" or old is None:
+            return None
+        return old.from_item(_with_values(dict(old._item), self.entity_type, self.values))
 
     def refusal(self, row: Item | None) -> Refused:
         current = self.entity_type.from_item(row) if row else None
-        if self.kind == "Put":
-            return AlreadyExists(self.entity_type, self.ids, current)
+        if self.kind == "Put" and self.seen is None:
+            error = AlreadyExists(self.entity_type, self.ids, current)
+            origin = self.item.get(LIFE, {}).get("S", "")[:_ORIGIN_LENGTH]
+            error.repeated = bool(current and origin and current.life.startswith(origin))
+            return error
         if current is None:
             return NotFound(self.entity_type, self.ids)
         if current.deleting and self.kind != "Delete":
@@ -79,36 +75,108 @@ class Write:
         return Conflict(self.entity_type, self.ids, current)
 
 
-def send(writes: Sequence[Write]) -> Item | None:
-    """Carry out all of the writes or none. A lone update returns the new row."""
-    if len(writes) > MAX_WRITES:
-        raise Invalid(f"A transaction touches at most {MAX_WRITES} rows, not {len(writes)}.")
-    table = current_table()
-    write_id = secrets.token_hex(12)
-    # A plain write costs half of what a transaction does.
-    alone = len(writes) == 1 and writes[0].kind != "ConditionCheck"
-    requests = [write.request(table.name, write_id, alone=alone) for write in writes]
-    try:
-        if alone:
-            row: Item | None = table.call(f"{writes[0].kind}Item", **requests[0]).get("Attributes")
-            return row
-        items = [{write.kind: request} for write, request in zip(writes, requests, strict=True)]
-        table.call("TransactWriteItems", TransactItems=items, ClientRequestToken=write_id)
-    except ConditionFailed as failed:
-        if failed.in_doubt and _was_carried_out(writes, failed, write_id):
-            return failed.rows.get(0)
-        if failed.in_doubt and alone:
-            # Ours may have landed and been written over since; calling it a conflict could lie.
-            raise table.unavailable("the reply to a write was lost") from failed
-        refusals = tuple(writes[position].refusal(row) for position, row in failed.rows.items())
-        refusals[0].failures = refusals
-        raise refusals[0] from failed
-    return None
+def unchanged(entity: Entity, names: Iterable[str]) -> Condition:
+    attributes = entity.get_attributes()
+    return entity.unchanged(*(attributes[name] for name in names))
 
 
-def _was_carried_out(writes: Sequence[Write], failed: ConditionFailed, write_id: str) -> bool:
-    if any(row and row.get(WRITE_ID) == {"S": write_id} for row in failed.rows.values()):
-        return True
-    # A delete leaves no mark, but if every row is gone it no longer matters who did it.
-    all_gone = len(failed.rows) == len(writes) and not any(failed.rows.values())
-    return all_gone and all(write.kind == "Delete" for write in writes)
+def differ(one: Entity, other: Entity, names: Iterable[str]) -> bool:
+    stored = (one.get_attributes()[name].attr_name for name in names)
+    return any(one._item.get(name) != other._item.get(name) for name in stored)
+
+
+def creation(entity: Entity, token: str) -> Write:
+    entity_type = type(entity)
+    if not isinstance(entity.key, LinkKey):
+        check_new_id(entity.id)
+    values = {name: entity.attribute_values.get(name) for name in entity.own_attributes()}
+    for name, auto in _automatic(entity_type).items():
+        if auto == "updated" or values[name] is None:
+            values[name] = datetime.now(UTC)
+    entity.check_values(values)
+    # Creating one object twice gives two lives, or a form from the first would match the second.
+    source = token or (new_life() if entity.has(Entity.pk) else entity.life)
+    origin = hashlib.sha256(source.encode(errors="replace")).hexdigest()[:_ORIGIN_LENGTH]
+    item = key_item(entity.row_key) | {"ID": {"S": entity.id}, VERSION: {"N": "1"}}
+    item[LIFE] = {"S": origin + secrets.token_hex(6)}
+    if index_key := entity.key.index_key(entity):
+        item[INDEX] = {"S": index_key}
+    return Write(
+        "Put", entity_type, entity.ids, ABSENT, item=_with_values(item, entity_type, values)
+    )
+
+
+def change(
+    entity: Entity,
+    condition: Condition,
+    actions: Sequence[Action],
+    values: Mapping[str, Any],
+    expects: Sequence[str],
+) -> Write:
+    entity_type = type(entity)
+    entity.check_values(values)
+    values = {**automatic_values(entity_type), **values}
+    changes = [*actions, *setting(entity_type, entity.id, values)]
+    if entity.has(Entity.version) and not entity.version:
+        # Another program's `version` that is no number cannot be added to.
+        expects = [*expects, VERSION]
+    expects = list(dict.fromkeys(["life", *expects]))
+    return Write(
+        "Update",
+        entity_type,
+        entity.ids,
+        condition,
+        changes,
+        seen=entity,
+        expects=expects,
+        values=values,
+        blind=bool(actions),
+    )
+
+
+def deletion(entity: Entity) -> Write:
+    return Write(
+        "Delete", type(entity), entity.ids, PRESENT, seen=entity, expects=(VERSION, "life")
+    )
+
+
+def setting(entity_type: type[Entity], id: str, values: Mapping[str, Any]) -> list[Action]:
+    attributes, key = entity_type.get_attributes(), entity_type.key
+    actions: list[Action] = [
+        attributes[name].remove() if value is None else attributes[name].set(value)
+        for name, value in values.items()
+    ]
+    if isinstance(key, ChildKey) and key.grouped_by in values:
+        actions.append(Entity.gsi1.set(key.group_key(values[key.grouped_by], id)))
+    return actions
+
+
+def automatic_values(entity_type: type[Entity]) -> dict[str, datetime]:
+    automatic = _automatic(entity_type).items()
+    return {name: datetime.now(UTC) for name, auto in automatic if auto == "updated"}
+
+
+@cache
+def _automatic(entity_type: type[Entity]) -> dict[str, str]:
+    attributes = entity_type.own_attributes().items()
+    return {name: it.auto for name, it in attributes if isinstance(it, Timestamp) and it.auto}
+
+
+def _with_values(item: Item, entity_type: type[Entity], values: Mapping[str, Any]) -> Item:
+    attributes: Mapping[str, Attribute[Any]] = entity_type.get_attributes()
+    for name, value in values.items():
+        attribute = attributes[name]
+        stored = None if value is None else attribute.serialize(value)
+        if stored is not None:
+            item[attribute.attr_name] = {attribute.attr_type: stored}
+        elif attribute.null:
+            item.pop(attribute.attr_name, None)
+        else:
+            raise Invalid.of({name: f"A {entity_type.noun()} needs a value for {name}."})
+    return item
+
+
+def send(writes: Sequence[Write]) -> None:  # TEMP
+    from tablestock.table.planner import Plan
+
+    Plan(*writes).commit()

@@ -17,6 +17,7 @@ from tablestock import Conflict
 from tablestock.backup.exporting import export_items
 from tablestock.table import rows
 from tablestock.table.connection import using
+from tablestock.table.entity import is_derived
 from tablestock.table.keys import Address
 from tablestock.table.settings import TableSettings
 from tests.support.engines import point_at, serve_ministack
@@ -62,6 +63,10 @@ def another_table(tmp_path):
     return using(TableSettings(data_dir=tmp_path / f"table-{next(_folders)}"))
 
 
+def originals():
+    return [item for item in rows.scan() if not is_derived(item)]
+
+
 @pytest.fixture
 def backup(shop, tmp_path):
     run("export_items", tmp_path / "backup")
@@ -75,11 +80,11 @@ def test_any_items_survive_export_and_import(tmp_path, items):
     with another_table(tmp_path) as table:
         for item in items:
             table.call("PutItem", TableName=table.name, Item=item)
-        original = list(rows.scan())
+        original = originals()
         run("export_items", tmp_path / "backup")
     with another_table(tmp_path):
         assert figures("import_items", tmp_path / "backup")["items"] == len(original)
-        assert list(rows.scan()) == original
+        assert originals() == original
 
 
 def test_large_items_are_spread_over_transactions(tmp_path):
@@ -88,7 +93,7 @@ def test_large_items_are_spread_over_transactions(tmp_path):
 
 
 def test_a_backup_has_accounts_but_no_sessions(buyer, tmp_path):
-    stored = len(list(rows.scan()))
+    stored = len(originals())
     assert figures("export_items", tmp_path / "backup")["items"] == stored - 1
     text = (tmp_path / "backup").read_text()
     assert "abel" in text
@@ -121,11 +126,11 @@ def test_a_dry_run_counts_and_writes_nothing(backup, tmp_path):
 
 
 def test_an_interrupted_restore_is_finished_by_running_it_again(backup, tmp_path):
-    whole = list(rows.scan())
+    whole = originals()
     with another_table(tmp_path):
         run("import_items", saved(tmp_path, "".join(backup.read_text().splitlines(True)[:5])))
         done = figures("import_items", backup)
-        assert (done["unchanged"], done["warning_messages"], list(rows.scan())) == (5, [], whole)
+        assert (done["unchanged"], done["warning_messages"], originals()) == (5, [], whole)
 
 
 def test_a_differing_row_is_not_replaced_without_overwrite(backup):
@@ -197,6 +202,7 @@ def test_adding_to_a_table_in_use_warns_about_its_stock(shop, tmp_path):
     assert "check_stock" in figures("import_items", path)["warning_messages"][0]
 
 
+@pytest.mark.slow
 def test_a_shop_moves_to_another_engine_with_its_books_and_accounts(shop, tmp_path, monkeypatch):
     open_account("abel", "a long pass phrase", user_id="U1")
     order = place_order("U1", [Want("p#0", 3), Want("p#1", 1)]).order

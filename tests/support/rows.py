@@ -40,13 +40,15 @@ def all_rows():
 
 def just_before(operation, interfere):
     """Run `interfere` once, between the code's reads and its next call of this operation."""
-    events, name = current_table().client.meta.events, f"before-call.dynamodb.{operation}"
+    table = current_table()
+    call, waiting = table.call, [interfere]
 
-    def once(**_):
-        events.unregister(name, once)
-        interfere()
+    def once(name, **params):
+        if name == operation and waiting:
+            waiting.pop()()
+        return call(name, **params)
 
-    events.register(name, once)
+    table.call = once
 
 
 def at_once(*actions):

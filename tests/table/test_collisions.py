@@ -2,7 +2,7 @@ import pytest
 from django.core import checks
 
 from catalog.models import Game, Project, User
-from tablestock import Entity, Text, child_of, independent, link
+from tablestock import Entity, Reference, Text, child_of, independent, link, rule, sorted_by
 from tablestock.table.entity import entity_types
 
 
@@ -36,6 +36,9 @@ def declare():
         (child_of(User, "NOTE", grouped_by="missing"), {}, "cannot be grouped"),
         (independent("NOTE"), {"title": Text("GSI1")}, "name that is taken"),
         (independent("COUPON"), {"expires_at": Text()}, "deletes a row"),
+        (independent("NOTE"), {"by_day": sorted_by("day")}, "reads 'day'"),
+        (independent("NOTE"), {"fine": rule(lambda note: True, "")}, "reads 'note'"),
+        (independent("NOTE"), {"game": Reference(Game)}, "IDs may repeat"),
         (Text(), {}, "not a key declaration"),
         (independent("NOTE"), {"stamp": Text()}, "name that is taken"),
     ],

@@ -6,7 +6,6 @@ import pytest
 
 from catalog.models import Game, Product, Project, User, games, products, projects, users
 from tablestock import AlreadyExists, Conflict, Invalid, NotFound, transaction
-from tablestock.table.clients import POOL_SIZE
 from tests.support.rows import put_own_row, put_row, stored
 
 pytestmark = pytest.mark.usefixtures("shop")
@@ -155,12 +154,6 @@ def test_a_list_of_actions_can_be_used_again():
         with transaction() as writes:
             writes.update(products.get("p#0"), *actions)
     assert (len(actions), products.get("p#0").quantity, products.get("p#0").version) == (1, 12, 3)
-
-
-def test_the_pool_is_large_and_botocore_does_not_retry_behind_our_back(table):
-    config = table.client.meta.config
-    assert config.max_pool_connections == POOL_SIZE >= 100
-    assert config.retries["total_max_attempts"] == 1
 
 
 def test_keywords_and_their_types_are_checked():

@@ -5,7 +5,22 @@ import pytest
 
 from catalog.models import Game, Project, User, projects, users
 from orders.models import Order, orders
-from tablestock import Children, Conflict, Invalid, Transaction, transaction
+from tablestock import (
+    AlreadyExists,
+    Children,
+    Conflict,
+    Entity,
+    Independents,
+    Integer,
+    Invalid,
+    NotFound,
+    Transaction,
+    independent,
+    transaction,
+    write_each,
+)
+from tablestock.table.entity import entity_types
+from tablestock.testing import count_calls
 from tests.support.rows import at_once, tamper
 
 pytestmark = pytest.mark.usefixtures("shop")
@@ -114,3 +129,65 @@ def test_a_repository_refuses_what_its_key_cannot_do():
         Children(User)
     with pytest.raises(TypeError, match="without grouped_by"):
         Children(Game).in_group("any")
+
+
+def test_one_object_created_twice_has_two_lives():
+    new = Project(id="twice", name="Twice")
+    first = projects.create(new)
+    projects.delete(first)
+    assert projects.create(new).stamp != first.stamp
+    with pytest.raises(Conflict):
+        projects.update(first, name="Stale")
+
+
+def test_a_create_that_is_sent_again_is_told_from_someone_else_s():
+    def repeated(entity, token=""):
+        with pytest.raises(AlreadyExists) as refused:
+            projects.create(entity, token=token)
+        return refused.value.repeated
+
+    mine = Project(id="a", name="A")
+    projects.create(mine)
+    projects.create(Project(id="b", name="B"), token="form")
+    assert (repeated(mine), repeated(Project(id="a", name="A"))) == (True, False)
+    assert [repeated(Project(id="b", name="B"), token) for token in ("form", "x")] == [True, False]
+
+
+def test_a_row_can_be_changed_unread_but_only_in_the_life_that_was_seen():
+    def add(**options):
+        with transaction() as writes:
+            writes.apply(Tally, "t", actions=[Tally.hits.add(1)], **options)
+
+    class Tally(Entity):
+        key = independent("TALLY")
+        hits = Integer()
+
+    entity_types.remove(Tally)
+    tallies = Independents(Tally)
+    with pytest.raises(NotFound):
+        add()
+    assert at_once(*[lambda: add(create=True)] * 8) == [None] * 8
+    (first,) = tallies.all()
+    add(stamp=first.stamp)
+    assert (first.hits, tallies.get("t").hits) == (8, 9)
+    tallies.delete(tallies.get("t"))
+    add(create=True)
+    with pytest.raises(Conflict):
+        add(stamp=first.stamp)
+
+
+def test_bulk_writes_are_packed_and_each_failure_stops_only_its_own_item():
+    def stage(writes, id):
+        writes.create(Game(parent_id="U2", id=id, name="Game"))
+
+    ids = [f"n{number}" for number in range(120)]
+    with count_calls() as usage:
+        assert list(write_each(ids, stage)) == [(id, None) for id in ids]
+    assert usage.calls == ["TransactWriteItems"] * 3
+    outcomes = write_each(["a", "n7", "", "b", "b", "c"], stage)
+    assert [(id, type(error).__name__) for id, error in outcomes if error] == [
+        ("n7", "AlreadyExists"),
+        ("", "Invalid"),
+        ("b", "AlreadyExists"),
+    ]
+    assert len(list(Children(Game).of("U2"))) == 123

@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from tests.support.commands import ROOT
 
 # Under --strict an ignore that hides no error is itself an error.
@@ -34,6 +36,7 @@ games.get("G1")  # type: ignore[call-arg]
 """
 
 
+@pytest.mark.slow
 def test_entities_are_typed_and_misspellings_are_errors(tmp_path):
     program = tmp_path / "program.py"
     program.write_text(PROGRAM)

@@ -59,5 +59,7 @@ class Command(TableCommand):
                 f"{name} on {counted(count, 'row')}" for name, count in sorted(done.kept.items())
             )
             yield f"Kept as stored, though the file differs: {', '.join(kept)}."
+        if done.blocked:
+            yield f"{' '.join(done.blocked[:5])} Then run upgrade_table."
         if done.kept or (done.merged and done.created):
             yield self.merge_warning

@@ -1,0 +1,71 @@
+"""What every attribute has: an empty value, options, and a check of what is stored."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypedDict, TypeVar, Unpack
+
+from pynamodb.attributes import Attribute
+
+from tablestock.table.errors import Invalid
+
+T = TypeVar("T")
+
+
+class Options(TypedDict, total=False):
+    required: bool
+    unique: bool
+    # For a new entity: a value, or a function that gives one.
+    default: Any
+    help_text: str
+    validators: Sequence[Callable[[Any], object]]
+    # Changed by the application's own operations alone: `import_items --overwrite` keeps it.
+    guarded: bool
+
+
+class Field(Attribute[T]):
+    """An attribute that reads as `empty` when a row lacks it."""
+
+    def __init__(self, attr_name: str | None, empty: T, **options: Unpack[Options]) -> None:
+        if unknown := options.keys() - Options.__optional_keys__:
+            raise TypeError(f"{type(self).__name__} has no option {min(unknown)!r}.")
+        super().__init__(attr_name=attr_name, null=True, default=empty)
+        self.default_for_new = options.get("default")
+        self.required = options.get("required", False)
+        self.unique = options.get("unique", False)
+        self.help_text = options.get("help_text", "")
+        self.validators = tuple(options.get("validators", ()))
+        self.guarded = options.get("guarded", False)
+
+    def __set__(self, instance: Any, value: T | None) -> None:
+        # No write looks at the object, so the new value would be lost without a word.
+        if getattr(instance, "_item", None):
+            raise AttributeError(
+                f"A stored {instance.noun()} cannot be assigned to. "
+                "Pass the new value to update or merge."
+            )
+        super().__set__(instance, value)
+
+    def check(self, value: Any) -> None:
+        """Raise `Invalid` unless a value is of this type and within its limits."""
+
+    def validate(self, value: Any) -> None:
+        """Raise `Invalid` unless a value may be stored."""
+        self.check(value)
+        if value in (None, "", (), []):
+            if self.required:
+                raise Invalid(f"{self.attr_name} cannot be empty.")
+            return
+        for validator in self.validators:
+            try:
+                validator(value)
+            except ValueError as error:
+                raise Invalid(str(error)) from error
+            except Exception as error:
+                # Django's ValidationError, which this package cannot import.
+                if not hasattr(error, "messages"):
+                    raise
+                raise Invalid(" ".join(error.messages)) from error
+
+    def _expect(self, value: Any, *types: type) -> None:
+        # To isinstance, True is an int.
+        if not isinstance(value, types) or (isinstance(value, bool) and bool not in types):
+            raise Invalid(f"{self.attr_name} takes {types[0].__name__}, not {value!r}.")

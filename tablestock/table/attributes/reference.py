@@ -1,0 +1,41 @@
+"""An attribute that holds another entity's ID."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Literal, Unpack
+
+from tablestock.table.attributes.field import Field, Options
+
+if TYPE_CHECKING:
+    from tablestock.table.entity import Entity
+
+
+class Reference(Field[str]):
+    """The ID of an independent entity that exists, or "". A function can name a later class."""
+
+    attr_type = "S"
+
+    def __init__(
+        self,
+        target: type[Entity] | Callable[[], type[Entity]],
+        attr_name: str | None = None,
+        *,
+        on_delete: Literal["protect", "cascade"] = "protect",
+        **options: Unpack[Options],
+    ) -> None:
+        if on_delete not in ("protect", "cascade"):
+            raise TypeError(f"on_delete is “protect” or “cascade”, not {on_delete!r}.")
+        super().__init__(attr_name, "", **options)
+        self._target = target
+        self.on_delete = on_delete
+
+    @property
+    def target(self) -> type[Entity]:
+        return self._target if isinstance(self._target, type) else self._target()
+
+    def check(self, value: Any) -> None:
+        self._expect(value, str)
+        if value:
+            # It refuses what no key could hold.
+            self.target.key.address(value)

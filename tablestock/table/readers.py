@@ -1,0 +1,134 @@
+"""Where a listing's rows come from: one or several queries, perhaps by way of an index."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+from typing import Any, Protocol, Self
+
+from tablestock.table import rows
+from tablestock.table.entity import Item, address_of
+from tablestock.table.indexes import Index, Sorted, owner_of
+from tablestock.table.indexes.index import ID_END, cut
+from tablestock.table.indexes.ordering import AFTER_END
+from tablestock.table.keys import MAX_SORT_KEY_BYTES, Address
+from tablestock.table.rows import Source
+
+# No page asks one source more often than this, so a reading search reads at most 500 rows.
+MAX_CALLS = 5
+LAST = "\U0010ffff"
+
+# Each position that was read with its row, and where to go on unless that was all.
+Read = tuple[list[tuple[Address, Item | None]], Address | None]
+
+
+class Reader(Protocol):
+    def read(self, limit: int, after: Address | None, descending: bool) -> Read: ...
+
+    def narrowed(self, low: Any, high: Any, *, prefix: bool) -> "Reader":
+        """From `low` to `high`, or with `prefix` to all that start with `high`."""
+
+
+@dataclass(frozen=True)
+class Merged:
+    """Rows in the order of their sort keys."""
+
+    sources: Sequence[Source]
+    # Raises if the stored rows are not ready for this query.
+    ready: Callable[[], None] = field(default=lambda: None, repr=False)
+
+    def read(self, limit: int, after: Address | None, descending: bool) -> Read:
+        self.ready()
+        items: list[Item] = []
+        stops: list[Address] = []
+        for source in self.sources:
+            found, stop = read_some(source, limit, after, descending)
+            items += found
+            stops += [stop] if stop else []
+        if len(self.sources) > 1:
+            items.sort(key=lambda item: item["SK"]["S"], reverse=descending)
+            stops.sort(key=lambda stop: stop.sk, reverse=descending)
+            if stops:
+                # Beyond where the first source stopped, rows that it has not given are missing.
+                low, high = (stops[0].sk, LAST) if descending else ("", stops[0].sk)
+                items = [item for item in items if low <= item["SK"]["S"] <= high]
+        if len(items) > limit:
+            items, stops = items[:limit], [address_of(items[limit - 1])]
+        return [(address_of(item), item) for item in items], stops[0] if stops else None
+
+    def narrowed(self, low: Any, high: Any, *, prefix: bool) -> Reader:
+        return self.ranged(low or "", LAST if high is None else high + (LAST if prefix else ""))
+
+    def ranged(self, low: str, high: str) -> Self:
+        return replace(self, sources=[_ranged(source, low, high) for source in self.sources])
+
+
+def _ranged(source: Source, low: str, high: str) -> Source:
+    # A key is never empty.
+    low, high = (cut(source.sk_prefix + it, MAX_SORT_KEY_BYTES) or "\x00" for it in (low, high))
+    least, greatest = source.sk_range or (low, high)
+    return replace(source, sk_range=(max(low, least), min(high, greatest)))
+
+
+def read_some(
+    source: Source, limit: int | None, after: Address | None, descending: bool
+) -> tuple[list[Item], Address | None]:
+    """As `Source.read`, but past a few empty replies."""
+    for _ in range(MAX_CALLS):
+        items, after = source.read(limit, after, descending)
+        if items or after is None:
+            break
+    return items, after
+
+
+@dataclass(frozen=True)
+class Sifted:
+    """A range that no query can ask for, over the IDs in the rows' partition keys."""
+
+    whole: Reader
+    low: str = ""
+    high: str = LAST
+
+    def read(self, limit: int, after: Address | None, descending: bool) -> Read:
+        found, stop = self.whole.read(limit, after, descending)
+        return [(at, row if row and self._keeps(row) else None) for at, row in found], stop
+
+    def _keeps(self, row: Item) -> bool:
+        return bool(self.low <= row["PK"]["S"][1:].partition("#")[2] <= self.high)
+
+    def narrowed(self, low: Any, high: Any, *, prefix: bool) -> Reader:
+        high = LAST if high is None else high + (LAST if prefix else "")
+        return Sifted(self.whole, max(low or "", self.low), min(high, self.high))
+
+
+@dataclass(frozen=True)
+class Indexed:
+    """The rows that a sorted index's entries point to."""
+
+    entries: Merged
+    index: Sorted = field(repr=False)
+
+    def read(self, limit: int, after: Address | None, descending: bool) -> Read:
+        found, stop = self.entries.read(limit, after, descending)
+        entries = [entry for _, entry in found if entry]
+        return list(zip(map(address_of, entries), owners(self.index, entries), strict=True)), stop
+
+    def narrowed(self, low: Any, high: Any, *, prefix: bool) -> Reader:
+        if not self.index.terms:
+            end = LAST if prefix or high is None else ID_END + LAST
+            return replace(self, entries=self.entries.ranged(low or "", (high or "") + end))
+        # A day takes in all of its times.
+        whole_day = isinstance(high, date) and not isinstance(high, datetime)
+        end = LAST if prefix or whole_day or high is None else AFTER_END
+        # An open start leaves out the entities that have no value.
+        start = AFTER_END if low is None else self.index.key_of(low)
+        return replace(self, entries=self.entries.ranged(start, self.index.key_of(high) + end))
+
+
+def owners(index: Index, entries: Sequence[Item]) -> list[Item | None]:
+    """The row of each entry, or `None` where it is gone or no longer gives that entry."""
+    stored = rows.get_many(map(owner_of, entries))
+    found = [stored.get(owner_of(entry)) for entry in entries]
+    return [
+        row if row and entry in index.entries(index.entity_type.from_item(row)).values() else None
+        for entry, row in zip(entries, found, strict=True)
+    ]

@@ -1,0 +1,105 @@
+"""Sending the rows of one write, so that none is stored twice or without the others."""
+
+import secrets
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pynamodb.expressions.condition import Condition
+from pynamodb.expressions.update import Action, Update
+
+from tablestock.table.connection import current_table
+from tablestock.table.entity import WRITE_ID, Entity, Item, key_item
+from tablestock.table.errors import Refused, TooLarge
+from tablestock.table.faults import ConditionFailed
+from tablestock.table.keys import Address
+
+MAX_WRITES = 100
+
+Kind = Literal["Put", "Update", "Delete", "ConditionCheck"]
+
+
+@dataclass(slots=True)
+class Request:
+    """What is asked of one row."""
+
+    kind: Kind
+    address: Address
+    # Only an index entry goes without: the condition on its entity's row stands for it.
+    condition: Condition | None = None
+    item: Item = field(default_factory=dict)
+    actions: Sequence[Action] = ()
+    # Given the row as it is stored: the refusal, or `None` if another try can succeed.
+    refused: Callable[[Item | None], Refused | None] | None = None
+    # It leaves the write's ID on the row, so that it can recognise itself.
+    signed: bool = False
+    # Alone it needs no request token, which only a transaction has, at double the cost.
+    plain: bool = False
+    # What a plain update also needs once an earlier try may have landed.
+    again: Condition | None = None
+
+    def body(self, table: str, write_id: str = "", also: Condition | None = None) -> dict[str, Any]:
+        body: dict[str, Any] = {"TableName": table}
+        if self.kind == "Put":
+            if self.signed:
+                self.item[WRITE_ID] = {"S": write_id}
+            body["Item"] = self.item
+        else:
+            body["Key"] = key_item(self.address)
+        if self.condition is None:
+            return body
+        names: dict[str, str] = {}
+        values: dict[str, Any] = {}
+        if self.kind == "Update":
+            signature = [Entity.write_id.set(write_id)] if self.signed else []
+            body["UpdateExpression"] = Update(*self.actions, *signature).serialize(names, values)
+        body["ConditionExpression"] = (also & self.condition).serialize(names, values)
+        body["ExpressionAttributeNames"] = {alias: name for name, alias in names.items()}
+        if values:
+            body["ExpressionAttributeValues"] = values
+        body["ReturnValuesOnConditionCheckFailure"] = "ALL_OLD"
+        return body
+
+
+def send(requests: Sequence[Request], *, wait: bool = True) -> Item | None:
+    """Carry out all of them, or raise `ConditionFailed`. A plain update returns the new row."""
+    if len(requests) > MAX_WRITES:
+        raise TooLarge(f"A transaction touches at most {MAX_WRITES} rows, not {len(requests)}.")
+    table = current_table()
+    write_id = secrets.token_hex(12)
+    plain = len(requests) == 1 and requests[0].plain
+    try:
+        if plain:
+            return _send_plain(requests[0], write_id, wait)
+        items = [{request.kind: request.body(table.name, write_id)} for request in requests]
+        table.call(
+            "TransactWriteItems", wait=wait, TransactItems=items, ClientRequestToken=write_id
+        )
+    except ConditionFailed as failed:
+        if failed.in_doubt and _was_carried_out(requests, failed, write_id):
+            return failed.rows.get(0)
+        if failed.in_doubt and plain:
+            # Ours may have landed and been written over since; calling it a conflict could lie.
+            raise table.unavailable("the reply to a write was lost") from failed
+        raise
+    return None
+
+
+def _send_plain(request: Request, write_id: str, wait: bool) -> Item | None:
+    table = current_table()
+    body = request.body(table.name, write_id)
+    resend = None if request.again is None else request.body(table.name, write_id, request.again)
+    if request.kind == "Update":
+        body["ReturnValues"] = "ALL_NEW"
+    reply = table.call(f"{request.kind}Item", wait=wait, resend=resend, **body)
+    row: Item | None = reply.get("Attributes")
+    return row
+
+
+def _was_carried_out(requests: Sequence[Request], failed: ConditionFailed, write_id: str) -> bool:
+    if any(row and row.get(WRITE_ID) == {"S": write_id} for row in failed.rows.values()):
+        return True
+    # A delete leaves no mark, but if every row is gone it no longer matters who did it.
+    checked = [request for request in requests if request.condition is not None]
+    all_gone = len(failed.rows) == len(checked) and not any(failed.rows.values())
+    return all_gone and all(request.kind == "Delete" for request in requests)
