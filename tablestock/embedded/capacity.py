@@ -1,5 +1,6 @@
 """Consumed capacity, by the rules that AWS publishes."""
 
+import json
 from collections import defaultdict
 
 from tablestock.embedded.items import INDEX, StoredItem
@@ -7,6 +8,8 @@ from tablestock.embedded.wire import Json
 
 READ_UNIT_BYTES = 4096
 WRITE_UNIT_BYTES = 1024
+# In one step, since `wire.encode` would walk it in Python.
+_dump = json.JSONEncoder(check_circular=False).encode
 
 
 def _units(size: int, unit: int) -> int:
@@ -40,12 +43,15 @@ class Meter:
 
     def for_one_table(self) -> Json:
         """The reply's `ConsumedCapacity` member, if it was asked for."""
-        return {name: entries[0] for name, entries in self.for_each_table().items()}
+        if self._detail == "NONE":
+            return {}
+        (table,) = self._table
+        return {"ConsumedCapacity": _dump(self._entry(table)).encode()}
 
     def for_each_table(self) -> Json:
         if self._detail == "NONE":
             return {}
-        return {"ConsumedCapacity": [self._entry(table) for table in self._table]}
+        return {"ConsumedCapacity": _dump([self._entry(table) for table in self._table]).encode()}
 
     def _entry(self, table: str) -> Json:
         own, index = self._table[table], self._index[table]

@@ -17,6 +17,7 @@ MAX_DIGITS = 38
 _EXPONENTS = range(-130, 126)
 # Decimal alone would also take "NaN", "1_0", padding and the digits of other scripts.
 _NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_PLAIN_INTEGER = re.compile(r"-?[1-9][0-9]{0,37}")
 
 
 def utf8(text: str) -> bytes:
@@ -30,8 +31,14 @@ def canonical_map(attributes: Json, depth: int = 1) -> tuple[Json, int]:
     """The attributes as DynamoDB would store them, and their size with their names."""
     result, total = {}, 0
     for name, value in attributes.items():
-        result[name], size = _canonical(value, depth)
-        total += size + len(utf8(name))
+        text = value.get("S") if type(value) is dict and len(value) == 1 else None
+        if type(text) is str and text.isascii() and name.isascii() and depth <= MAX_DEPTH:
+            # Most attributes, and already canonical.
+            result[name] = value
+            total += len(text) + len(name)
+        else:
+            result[name], size = _canonical(value, depth)
+            total += size + len(utf8(name))
     return result, total
 
 
@@ -41,9 +48,6 @@ def _canonical(value: object, depth: int) -> tuple[Json, int]:
     if depth > MAX_DEPTH:
         raise BadRequest(f"Nesting levels have exceeded the supported limit of {MAX_DEPTH}")
     ((kind, content),) = value.items()
-    if kind == "S" and type(content) is str:
-        # Most values, and already canonical.
-        return value, len(utf8(content))
     if type(value[kind]) is not _CONTENT.get(kind):
         raise malformed(f"Not a valid attribute value of type {kind}")
     result: Any
@@ -70,6 +74,8 @@ def _string(text: str) -> tuple[str, int]:
 
 
 def _number(text: str) -> tuple[str, int]:
+    if _PLAIN_INTEGER.fullmatch(text):
+        return text, (len(text.strip("-0")) + 1) // 2 + 1
     try:
         number = Decimal(text) if _NUMBER.fullmatch(text) else None
     except InvalidOperation:

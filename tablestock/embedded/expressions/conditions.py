@@ -3,7 +3,6 @@
 import base64
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from moto.dynamodb.comparisons import (
@@ -151,7 +150,6 @@ class ParsedCondition:
         return self.root.expr(subject)
 
 
-@lru_cache(CACHE_SIZE)
 def parse_condition(text: str, names: Names) -> ParsedCondition:
     parser = _Parser(text, names)
     root = parser.parse()
@@ -167,7 +165,6 @@ class Projection:
     placeholders: frozenset[str]
 
 
-@lru_cache(CACHE_SIZE)
 def parse_projection(text: str, names: Names) -> Projection:
     if "(" in text or ")" in text or ":" in text:
         raise BadRequest("Invalid ProjectionExpression: expected document paths")
@@ -194,7 +191,6 @@ class KeyCondition:
     placeholders: frozenset[str]
 
 
-@lru_cache(CACHE_SIZE)
 def parse_key_condition(text: str, names: Names, partition_key: str) -> KeyCondition:
     # The key condition parser lets bad syntax through, so the strict one reads the text first.
     condition = parse_condition(text, names)

@@ -1,8 +1,9 @@
 """The expressions of one request, and moto's checks of its other parameters."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from types import SimpleNamespace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from moto.dynamodb.exceptions import MockValidationException
 from moto.dynamodb.parsing.reserved_keywords import ReservedKeywords
@@ -22,42 +23,34 @@ T = TypeVar("T")
 ReservedKeywords.get_reserved_keywords()
 
 
+_PARAMETERS = (
+    "ConditionExpression",
+    "FilterExpression",
+    "UpdateExpression",
+    "ProjectionExpression",
+    "KeyConditionExpression",
+)
+
+
+class _Parsed(NamedTuple):
+    condition: conditions.ParsedCondition | None
+    update: updates.Update | None
+    projection: conditions.Projection | None
+    key: conditions.KeyCondition | None
+
+
 class Expressions:
     """Parses every expression in a request, and checks them against its placeholders."""
 
     def __init__(self, request: Json, partition_key: str = "PK") -> None:
-        self._request = request
         names = _placeholders(request, "ExpressionAttributeNames")
-        if not all(isinstance(name, str) and name for name in names.values()):
+        values = _placeholders(request, "ExpressionAttributeValues")
+        texts = tuple(map(request.get, _PARAMETERS))
+        if not set(map(type, names.values())) <= {str} or "" in names.values():
             raise malformed("ExpressionAttributeNames must map to names")
-        self._names = tuple(names.items())
-        self.values, _ = canonical_map(_placeholders(request, "ExpressionAttributeValues"))
-
-        test = "FilterExpression" if "FilterExpression" in request else "ConditionExpression"
-        self.condition = self._parse(test, conditions.parse_condition)
-        self.update = self._parse("UpdateExpression", updates.parse_update)
-        self.projection = self._parse("ProjectionExpression", conditions.parse_projection)
-        self.key = self._parse(
-            "KeyConditionExpression", conditions.parse_key_condition, partition_key
-        )
-
-        used: set[str] = set()
-        for expression in (self.condition, self.update, self.projection, self.key):
-            if expression:
-                used |= expression.placeholders
-        given = names.keys() | self.values.keys()
-        if undefined := used - given:
-            raise BadRequest(f"The placeholder {min(undefined)} is not defined")
-        if unused := given - used:
-            raise BadRequest(f"The placeholder {min(unused)} is unused in expressions")
-
-    def _parse(self, parameter: str, parser: Callable[..., T], *more: str) -> T | None:
-        text = self._request.get(parameter)
-        if text is None:
-            return None
-        if not text.strip() or len(utf8(text)) > MAX_EXPRESSION_BYTES:
-            raise BadRequest(f"Invalid {parameter}: it must hold 1 to {MAX_EXPRESSION_BYTES} bytes")
-        return _ask_moto(parameter, parser, text, self._names, *more)
+        parsed = _parse_all(texts, tuple(names.items()), tuple(values), partition_key)
+        self.condition, self.update, self.projection, self.key = parsed
+        self.values = canonical_map(values)[0] if values else values
 
     def accepts(self, item: StoredItem | None) -> bool:
         """Whether the condition or filter, if there is one, holds."""
@@ -108,10 +101,43 @@ def _placeholders(request: Json, parameter: str) -> Json:
     given: Json = request.get(parameter, {})
     if not given and parameter in request:
         raise BadRequest(f"{parameter} must not be empty")
-    mark = "#" if parameter.endswith("Names") else ":"
-    if not all(name.startswith(mark) for name in given):
-        raise BadRequest(f"Each key of {parameter} must begin with {mark}")
     return given
+
+
+@lru_cache(conditions.CACHE_SIZE)
+def _parse_all(
+    texts: tuple[str | None, ...],
+    names: conditions.Names,
+    values: tuple[str, ...],
+    partition_key: str,
+) -> _Parsed:
+    """All that does not depend on the values, which is done once for each spelling."""
+    given = dict(zip(_PARAMETERS, texts, strict=True))
+
+    def parse(parameter: str, parser: Callable[..., T], *more: str) -> T | None:
+        if (text := given[parameter]) is None:
+            return None
+        if not text.strip() or len(utf8(text)) > MAX_EXPRESSION_BYTES:
+            raise BadRequest(f"Invalid {parameter}: it must hold 1 to {MAX_EXPRESSION_BYTES} bytes")
+        return _ask_moto(parameter, parser, text, names, *more)
+
+    for kind, mark, keys in (("Names", "#", dict(names)), ("Values", ":", values)):
+        if not all(key.startswith(mark) for key in keys):
+            raise BadRequest(f"Each key of ExpressionAttribute{kind} must begin with {mark}")
+    test = "ConditionExpression" if given["FilterExpression"] is None else "FilterExpression"
+    parsed = _Parsed(
+        parse(test, conditions.parse_condition),
+        parse("UpdateExpression", updates.parse_update),
+        parse("ProjectionExpression", conditions.parse_projection),
+        parse("KeyConditionExpression", conditions.parse_key_condition, partition_key),
+    )
+    used = {name for expression in parsed if expression for name in expression.placeholders}
+    defined = {*dict(names), *values}
+    if undefined := used - defined:
+        raise BadRequest(f"The placeholder {min(undefined)} is not defined")
+    if unused := defined - used:
+        raise BadRequest(f"The placeholder {min(unused)} is unused in expressions")
+    return parsed
 
 
 def _ask_moto(subject: str, function: Callable[..., T], *args: Any, **kwargs: Any) -> T:

@@ -1,8 +1,7 @@
 """Update expressions."""
 
 from dataclasses import dataclass
-from decimal import Context, localcontext
-from functools import lru_cache
+from decimal import Context, Decimal, localcontext
 from types import SimpleNamespace
 from typing import Any
 
@@ -16,7 +15,7 @@ from moto.dynamodb.parsing import ast_nodes, expressions, validators
 from moto.dynamodb.parsing.executors import UpdateExpressionExecutor
 
 from tablestock.embedded.errors import BadRequest
-from tablestock.embedded.expressions.conditions import CACHE_SIZE, Names, refuse_overlaps
+from tablestock.embedded.expressions.conditions import Names, refuse_overlaps
 from tablestock.embedded.items import Path, child
 from tablestock.embedded.wire import Json
 
@@ -37,8 +36,32 @@ class Update:
     names: dict[str, str]
     mentioned: frozenset[str | int]
     placeholders: frozenset[str]
+    # Each action's kind, attribute and value, if all are as simple as that.
+    plain: tuple[tuple[type, str, str], ...]
 
     def apply(self, attributes: Json, values: Json) -> Json:
+        return self._apply_plainly(attributes, values) or self._apply_by_moto(attributes, values)
+
+    def _apply_plainly(self, attributes: Json, values: Json) -> Json | None:
+        """Nearly every update only sets, removes or counts up whole attributes."""
+        if not self.plain:
+            return None
+        result = dict(attributes)
+        for kind, name, placeholder in self.plain:
+            if kind is _nodes.UpdateExpressionRemoveAction:
+                result.pop(name, None)
+            elif kind is _nodes.UpdateExpressionSetAction:
+                result[name] = values[placeholder]
+            else:
+                terms = attributes.get(name, {"N": "0"}), values[placeholder]
+                if not ("N" in terms[0] and "N" in terms[1]):
+                    return None
+                result[name] = {
+                    "N": f"{_EXACT.add(Decimal(terms[0]['N']), Decimal(terms[1]['N'])):f}"
+                }
+        return result
+
+    def _apply_by_moto(self, attributes: Json, values: Json) -> Json:
         for target in self.targets:
             _check_parent(attributes, target)
         # Two copies, since every operand reads the item as it was before the first action.
@@ -81,7 +104,6 @@ class Update:
         return validators.ExecuteOperations().process_update_expression_value(sum_or_term)
 
 
-@lru_cache(CACHE_SIZE)
 def parse_update(text: str, names: Names) -> Update:
     root = _grammar.UpdateExpressionParser.make(" ".join(text.split()))
     validators.ActionCountValidator().verify_action_counts(root)
@@ -106,7 +128,24 @@ def parse_update(text: str, names: Names) -> Update:
         names=aliases,
         mentioned=frozenset(_path(node, aliases)[0] for node in every(_nodes.UpdateExpressionPath)),
         placeholders=frozenset(node.children[0] for node in placeholders),
+        plain=_plain(root.children, targets),
     )
+
+
+def _plain(actions: list[Any], targets: tuple[Path, ...]) -> tuple[tuple[type, str, str], ...]:
+    plain = []
+    for action, target in zip(actions, targets, strict=True):
+        if len(target) > 1 or type(action) is _nodes.UpdateExpressionDeleteAction:
+            return ()
+        placeholder = ""
+        for value in action.children[1:]:
+            while type(value) is _nodes.UpdateExpressionValue and not _is_sum(value):
+                (value,) = value.children
+            if type(value) is not _nodes.ExpressionAttributeValue:
+                return ()
+            placeholder = value.get_value_name()
+        plain.append((type(action), str(target[0]), placeholder))
+    return tuple(plain)
 
 
 def _is_sum(node: Any) -> bool:
