@@ -37,7 +37,7 @@ def queue(request: HttpRequest, status: str = PLACED) -> HttpResponse:
         return redirect("order-detail", id.upper())
     if status not in STATUSES:
         raise Http404
-    page = queries.queue(status).page(request.GET.get("cursor"))
+    page = queries.queue(status, request.GET.get("cursor"))
     context = {"title": "Order queue", "page": page, "status": status, "statuses": STATUSES}
     return render(request, "orders/queue.html", context)
 
