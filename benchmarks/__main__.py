@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from importlib import import_module
 from pathlib import Path
 
 import django
@@ -17,35 +18,28 @@ from benchmarks.support.processes import TOOLS, CannotRun, environment
 from benchmarks.support.results import Result, WrongOutcome
 
 Measure = Callable[[Path], Iterator[Result]]
+# Each name's function in `benchmarks.measures`.
+MEASURES = {
+    "checkout": "checkout.measure",
+    "overhead": "overhead.measure",
+    "contention": "contention.measure",
+    "pages": "pages.measure",
+    "engine": "engine.measure",
+    "import": "importing.measure",
+    "serve": "serving.measure",
+    "startup": "startup.measure",
+    "transfer": "transfer.measure",
+    "lambda": "cold_start.measure",
+    "million": "pages.million",
+}
 ONLY_BY_NAME = {"million"}
 
 
-def _measures() -> dict[str, Measure]:
-    # Imported here, since they need Django set up.
-    from benchmarks.measures import (
-        checkout,
-        contention,
-        engine,
-        importing,
-        overhead,
-        pages,
-        serving,
-        startup,
-        transfer,
-    )
-
-    return {
-        "checkout": checkout.measure,
-        "overhead": overhead.measure,
-        "contention": contention.measure,
-        "pages": pages.measure,
-        "engine": engine.measure,
-        "import": importing.measure,
-        "serve": serving.measure,
-        "startup": startup.measure,
-        "transfer": transfer.measure,
-        "million": lambda folder: pages.measure(folder, large=1_000_000),
-    }
+def _measure(name: str) -> Measure:
+    """Imported only when it is run, since it needs Django set up."""
+    module, function = MEASURES[name].split(".")
+    measure: Measure = getattr(import_module(f"benchmarks.measures.{module}"), function)
+    return measure
 
 
 def _set_up_django(scratch: Path) -> None:
@@ -76,24 +70,23 @@ def main() -> None:
     # Not the system's temporary folder, which may be in memory, where fsync costs nothing.
     with tempfile.TemporaryDirectory(prefix="scratch-", dir=TOOLS) as scratch:
         _set_up_django(Path(scratch))
-        measures = _measures()
         parser = argparse.ArgumentParser("python -m benchmarks")
         parser.add_argument(
             "names",
             nargs="*",
             metavar="MEASURE",
-            help=f"Any of {', '.join(measures)}. Default: all but {', '.join(ONLY_BY_NAME)}.",
+            help=f"Any of {', '.join(MEASURES)}. Default: all but {', '.join(ONLY_BY_NAME)}.",
         )
-        names = parser.parse_args().names or [n for n in measures if n not in ONLY_BY_NAME]
-        if unknown := [name for name in names if name not in measures]:
-            parser.error(f"there is no measure {unknown[0]!r}. Choose from {', '.join(measures)}.")
+        names = parser.parse_args().names or [n for n in MEASURES if n not in ONLY_BY_NAME]
+        if unknown := [name for name in names if name not in MEASURES]:
+            parser.error(f"there is no measure {unknown[0]!r}. Choose from {', '.join(MEASURES)}.")
         print(
             f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python "
             f"{platform.python_version()}, Django {django.__version__}, SQLite "
             f"{sqlite3.sqlite_version}. Figures are medians, with the range over the rounds."
         )
         for name in names:
-            _run(name, measures[name], Path(scratch))
+            _run(name, _measure(name), Path(scratch))
 
 
 if __name__ == "__main__":

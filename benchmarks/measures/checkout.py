@@ -25,7 +25,7 @@ def measure(folder: Path, rounds: int = 21, orders: int = 15) -> Iterator[Result
         our_times, their_times = interleave(rounds, ours, theirs)
     yield Result("Tablestock, orders", rate(our_times))
     yield Result("django-oscar, orders", rate(their_times))
-    yield ratio("Our rate to Oscar's", their_times, our_times, at_least=5)
+    yield ratio("Our rate to Oscar's", their_times, our_times, at_least=6)
 
 
 @contextmanager

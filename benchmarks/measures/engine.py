@@ -14,6 +14,7 @@ from benchmarks.support.processes import MANAGE, Command, listening, peer_python
 from benchmarks.support.results import Result, check, milliseconds, ratio
 from benchmarks.support.timing import interleave, seconds_each
 from catalog.models import Product
+from tablestock.sheets.spool import batches
 from tablestock.table import schema
 from tablestock.table.entity import Item, key_item
 from tablestock.table.paging import PAGE_SIZE
@@ -65,7 +66,9 @@ class _Table:
         self._client: Any = session.client("dynamodb", endpoint_url=url, config=config)
         self._items, self._sales, self._random = items, 0, random.Random(0)
         self._client.create_table(**schema.definition(TABLE))
-        bulk.batch_write(self._client, TABLE, bulk.product_copies(_PRODUCT, range(items)))
+        for batch in batches(range(items), bulk.MAX_BATCH_WRITES):
+            puts = [{"PutRequest": {"Item": _PRODUCT | _key(n) | _id(n)}} for n in batch]
+            self._client.batch_write_item(RequestItems={TABLE: puts})
 
     def _read(self, number: int) -> Item:
         reply = self._client.get_item(TableName=TABLE, Key=_key(number), ConsistentRead=True)
@@ -73,7 +76,7 @@ class _Table:
 
     def get(self) -> None:
         number = self._random.randrange(self._items)
-        check("Item read", self._read(number)["ID"], {"S": bulk.product_id(number)})
+        check("Item read", self._read(number)["ID"], _id(number)["ID"])
 
     def query(self) -> None:
         reply = self._client.query(
@@ -103,8 +106,13 @@ class _Table:
 
     def check_sales(self) -> None:
         check("Stock left", self._read(0)["quantity"], {"N": str(STOCK - self._sales)})
-        check("Items stored", bulk.item_count(self._client, TABLE), self._items + self._sales)
+        stored = self._client.describe_table(TableName=TABLE)["Table"]["ItemCount"]
+        check("Items stored", stored, self._items + self._sales)
 
 
 def _key(number: int) -> Item:
     return key_item(Product.key.address(bulk.product_id(number)))
+
+
+def _id(number: int) -> Item:
+    return {"ID": {"S": bulk.product_id(number)}}

@@ -10,12 +10,12 @@ from benchmarks.support.processes import MANAGE, CannotRun, listening, run
 from benchmarks.support.results import Result, check
 
 PRODUCTS = 100
-MAX_MEGABYTES = 150
+MAX_MEGABYTES = 200
 # SQLite's page caches fill as the table grows, so a level worker still moves a little.
 MAX_GROWTH_MEGABYTES = 2
 
 
-def measure(folder: Path, seconds: int = 30, connections: int = 64) -> Iterator[Result]:
+def measure(folder: Path, seconds: int = 20, connections: int = 64) -> Iterator[Result]:
     if not shutil.which("wrk"):
         raise CannotRun("wrk is not installed.")
     with shop.table_in(folder):

@@ -15,7 +15,6 @@ from catalog.models import Product, User, products, users
 from catalog.operations import add_product
 from orders.models import orders
 from tablestock.table.connection import Table, using
-from tablestock.table.schema import create_table
 from tablestock.table.settings import TableSettings
 
 BUYER = "buyer"
@@ -25,7 +24,7 @@ STOCK = 1_000_000
 @contextmanager
 def table_in(folder: Path) -> Iterator[Table]:
     with using(TableSettings(data_dir=folder)) as table:
-        create_table(table)
+        table.create()
         yield table
 
 

@@ -9,7 +9,7 @@ from config.cli import main
 
 if __name__ == "__main__":
     django.setup()
-    importlib.import_module("tablestock.embedded")
+    importlib.import_module("tablestock.embedded.operations")
     started = time.perf_counter()
     main()
     print(time.perf_counter() - started)

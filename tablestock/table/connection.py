@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from tablestock.table import faults, retries, schema
 from tablestock.table.errors import Misconfigured, TableMissing, Unavailable
+from tablestock.table.keys import DERIVED
 from tablestock.table.settings import TableSettings
 from tablestock.table.transport.calls import Call
 from tablestock.table.transport.protocol import Json, Transport
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
 
 # Short, as load balancers give up after a few seconds.
 PING_SECONDS = 2
-# Index entries, and the row that says how far the table is upgraded, are nobody's data.
-BOOKKEEPING = "#INDEX#"
 
 
 class Table:
@@ -71,11 +70,11 @@ class Table:
         return schema.create_table(self, provisioned)
 
     def is_empty(self) -> bool:
-        """It scans, so it is for commands only."""
+        """Index entries are nobody's data, and do not count. It scans: for commands only."""
         params: Json = {"TableName": self.name, "ConsistentRead": True, "Limit": 10}
         while True:
             page = self.call("Scan", **params)
-            if any(not item["PK"]["S"].startswith(BOOKKEEPING) for item in page["Items"]):
+            if any(not item["PK"]["S"].startswith(DERIVED) for item in page["Items"]):
                 return False
             if not page.get("LastEvaluatedKey"):
                 return True

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -247,3 +248,13 @@ def test_client_address_is_the_one_that_our_outermost_proxy_saw(
     settings.TABLESTOCK_PROXIES = proxies
     echo = behind_proxy(lambda request: HttpResponse(request.META["REMOTE_ADDR"]))
     assert echo(rf.get("/", headers={"X-Forwarded-For": forwarded})).text == address
+
+
+@slow
+def test_serve_upgrades_an_embedded_table_by_itself(manage, table):
+    table.settings.data_dir.mkdir(exist_ok=True)
+    shutil.copy(next((ROOT / "tests/stored").rglob("*.sqlite3")), table.settings.file)
+    assert manage("upgrade_table", "--check").returncode == 1
+    with manage.serve("--workers", 1) as server:
+        assert "Upgrading the table" in server.output
+    assert manage("upgrade_table", "--check").returncode == 0

@@ -5,14 +5,13 @@ import sys
 from typing import Any
 
 from django.conf import settings
-from django.core.management import CommandError, CommandParser
+from django.core.management import CommandError, CommandParser, call_command
 
 from accounts.operations import open_account
 from catalog.samples import populate
 from config.serving.worker import serve_on
-from tablestock import Unavailable, current_table
+from tablestock import Misconfigured, Unavailable, current_table, is_upgraded
 from tablestock.management import TableCommand, whole_number
-from tablestock.table.errors import Misconfigured
 
 FORKS = sys.platform != "win32"
 _DEMO_ACCOUNTS = {"admin": "", "abel": "U1", "nestor": "U2"}
@@ -39,6 +38,8 @@ class Command(TableCommand):
         # Before the demo, whose passwords are printed only once.
         _listen(host, port).close()
         self._check_table()
+        if current_table().embedded and not is_upgraded():
+            self._upgrade()
         if options["demo"]:
             self._demo()
         from config.wsgi import application
@@ -63,6 +64,14 @@ class Command(TableCommand):
             raise
         except Unavailable as error:
             self.stderr.write(f"{error} Pages answer 503 until it is back.")
+
+    def _upgrade(self) -> None:
+        self.stdout.write("Upgrading the table. It is safe to interrupt this.")
+        try:
+            call_command("upgrade_table", stdout=self.stdout, stderr=self.stderr)
+        except CommandError as error:
+            # The pages in which the shopkeeper can mend what stopped it work without the upgrade.
+            self.stderr.write(f"{error} The shop is served meanwhile.")
 
     def _demo(self) -> None:
         if not current_table().embedded:

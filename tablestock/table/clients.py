@@ -1,1 +1,0 @@
-from tablestock.table.transport.aws import POOL_SIZE as POOL_SIZE
