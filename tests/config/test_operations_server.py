@@ -254,7 +254,7 @@ def test_client_address_is_the_one_that_our_outermost_proxy_saw(
 def test_serve_upgrades_an_embedded_table_by_itself(manage, table):
     table.settings.data_dir.mkdir(exist_ok=True)
     shutil.copy(next((ROOT / "tests/stored").rglob("*.sqlite3")), table.settings.file)
-    assert manage("upgrade_table", "--check").returncode == 1
+    assert manage.process("upgrade_table", "--check").returncode == 1
     with manage.serve("--workers", 1) as server:
         assert "Upgrading the table" in server.output
-    assert manage("upgrade_table", "--check").returncode == 0
+    assert manage.process("upgrade_table", "--check").returncode == 0

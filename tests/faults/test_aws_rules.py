@@ -30,8 +30,9 @@ def book(ship, **options):
         writes.adjust(ship, Ship.berths.add(-1))
 
 
-def transactions(wire):
-    return [call for call in wire.calls if call.operation == faults.TRANSACTION]
+def bookings(wire):
+    sent = [call for call in wire.calls if call.operation == faults.TRANSACTION]
+    return [call for call in sent if "TICKET#t1" in str(call.request)]
 
 
 def test_reply_that_fails_its_checksum_is_not_believed(wire):
@@ -107,7 +108,7 @@ def test_token_is_new_after_a_definite_cancellation_and_kept_once_a_try_is_in_do
         in_turn(faults.conflict, faults.throttled, faults.lost_reply, faults.conflict)
     ):
         book(ship)
-    tokens = [call.request["ClientRequestToken"] for call in transactions(wire)]
+    tokens = [call.request["ClientRequestToken"] for call in bookings(wire)]
     assert [tokens.index(token) for token in tokens] == [0, 1, 2, 2, 2]
     assert ships.get("s1").berths == 2
 
@@ -116,7 +117,7 @@ def test_retry_after_in_progress_comes_five_seconds_after_the_first_try(wire):
     ship = new_ship()
     with wire.inject(in_turn(faults.timeout, faults.in_progress)):
         book(ship)
-    first, _, last = transactions(wire)
+    first, _, last = bookings(wire)
     assert 5 <= last.sent_at - first.sent_at < 5.2
     assert ships.get("s1").berths == 2
 

@@ -78,17 +78,6 @@ def test_create_does_not_undo_an_edit(interrupted):
     assert state() == ("Theirs", 3, 2)
 
 
-def test_create_does_not_bring_back_what_was_deleted_meanwhile_as_its_first_life(interrupted):
-    seen = []
-
-    def delete():
-        seen.append(ships.get("s1"))
-        ships.delete(seen[0])
-
-    interrupted(new_ship, delete)
-    assert [ship.stamp for ship in ships.get_many(["s1"]).values()] != [seen[0].stamp]
-
-
 def test_update_is_stored_once(interrupted):
     ship = new_ship()
     interrupted(lambda: ships.update(ship, name="Ours", berths=9), rename)

@@ -85,7 +85,7 @@ def check_out(people):
 @journey
 def cancel(people):
     order = place_order("U1", [Want("p#0", 3), Want("p#4", 1)]).order
-    page = yield form(people.buyer, f"/orders/{order.id}/", "Cancel order")
+    page = yield form(people.buyer, f"/orders/{order.id}/cancel/", "Cancel order")
     assert "cancelled" in page.html.h1.text.lower()
     assert stock("p#0", "p#4") == [10, 1]
 
