@@ -24,6 +24,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The benchmarks 
 needs_wrk = pytest.mark.skipif(not shutil.which("wrk"), reason="wrk is not installed.")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("measure", "sizes"),
     [

@@ -17,7 +17,7 @@ from tablestock.table.entity import address_of, key_item
 from tablestock.table.settings import TableSettings
 from tests.support.engines import ministack_url, moto_url, point_at  # noqa: F401
 
-ENGINES = ["embedded", "moto", "ministack"]
+ENGINES = ["embedded", *(pytest.param(e, marks=pytest.mark.slow) for e in ("moto", "ministack"))]
 if os.environ.get("TABLESTOCK_CONTRACT_AWS") == "yes":
     ENGINES.append("own_account")
 INDEX_LAG_SECONDS = 10

@@ -70,6 +70,7 @@ def outcome(wire, operation, request):
     return comparable([reply.get(name) or None for name in ("Item", "Attributes", "Responses")])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_embedded_engine_answers_as_ministack_does(ministack_url, tmp_path, seed):
     table = f"differential-{uuid.uuid4()}"

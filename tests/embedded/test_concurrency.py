@@ -70,6 +70,7 @@ def test_100_threads_buy_exactly_the_stock(wire):
     assert len(wire.everything()) == 7 + 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", START_METHODS)
 def test_threads_of_four_processes_buy_exactly_the_stock(wire, method):
     wire.put(item(stock=25))

@@ -46,6 +46,7 @@ def audited_orders(path):
     return orders - {"afterwards"}
 
 
+@pytest.mark.slow
 def test_killing_four_busy_writers_loses_no_acknowledged_order(wire, path, start):
     wire.engine.close()
     writers = [start(path, name) for name in "abcd"]

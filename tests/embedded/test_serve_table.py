@@ -1,5 +1,7 @@
 import socket
 
+import pytest
+
 from tablestock.table import rows
 from tablestock.table.keys import Address
 from tests.support.commands import free_port
@@ -7,6 +9,7 @@ from tests.support.engines import client_for, environment_for
 from tests.support.wire import item
 
 
+@pytest.mark.slow
 def test_client_writes_to_the_table_that_the_shop_uses(manage, table):
     port = free_port()
     with manage.listening(port, "serve_table", "--port", port) as server:
@@ -22,6 +25,7 @@ def test_port_in_use_is_one_message(manage):
         assert f"Cannot listen on port {port}" in manage.refusal("serve_table", "--port", port)
 
 
+@pytest.mark.slow
 def test_aws_backend_has_no_table_to_serve(manage, embedded_url):
     on_aws = manage.with_env(**environment_for(embedded_url) | {"TABLESTOCK_BACKEND": "aws"})
     assert "TABLESTOCK_BACKEND is “aws”" in on_aws.refusal("serve_table", "--port", 0)

@@ -12,7 +12,27 @@ from tests.support import faults
 from tests.support.journeys import JOURNEYS, finish
 from tests.support.walking import People
 
-each_journey = pytest.mark.parametrize("journey", JOURNEYS, ids=lambda journey: journey.__name__)
+JOURNEYS_BY_NAME = {journey.__name__: journey for journey in JOURNEYS}
+# One journey for each shape of write. The others go the same ways, and are left to the slow tests.
+SHAPES = {
+    "order_the_last_unit": "a transaction",
+    "start_a_session": "a plain create",
+    "change_the_cart": "a plain merge",
+    "edit": "an indexed merge",
+    "create_project": "an indexed create",
+    "add_member": "a link",
+    "delete_user_with_children": "a delete in several steps",
+    "receive_stock": "a blind change",
+}
+each_journey = pytest.mark.parametrize(
+    "journey",
+    [
+        pytest.param(each, id=name, marks=[] if name in SHAPES else pytest.mark.slow)
+        for name, each in JOURNEYS_BY_NAME.items()
+    ],
+)
+# Each of these ends a try just as another of the faults does.
+ALIKE = (faults.over_capacity, faults.damaged_reply, faults.empty_reply, faults.server_error)
 
 
 @pytest.fixture
@@ -51,7 +71,7 @@ def send_again(form, refusal):
 @each_journey
 def test_passing_faults_are_not_noticed(wire, attempt, journey):
     struck = []
-    for fault in faults.FAULTS:
+    for fault in (fault for fault in faults.FAULTS if fault not in ALIKE):
         # `throttled` comes early and strikes every call, so it shows which faults can apply.
         narrow = fault in (faults.in_progress, faults.unprocessed, faults.empty_page)
         if narrow and not any(faults.can_strike(fault, call) for call in struck):

@@ -45,6 +45,7 @@ def replay(wire, products, orders):
     return (placed["placed"], placed["refused"], placed["revenue"]), run("check_stock")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not DATA.is_dir(), reason="The Northwind files are not in ../shared/data/.")
 def test_northwind_replay_gives_its_true_totals(wire):
     files = DATA / "northwind_products.csv", DATA / "northwind_order_details.csv"
