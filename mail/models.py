@@ -8,7 +8,7 @@ WAITING, FAILED = "waiting", "failed"
 
 class Mail(Entity):
     # With its user, so that it is one row, shares no key with others' mail, and can be erased.
-    key = child_of(User, "#MAIL", grouped_by="state", shards=4)
+    key = child_of(User, "#MAIL", grouped_by="state", shards=4, auto_id=True)
     # It holds personal details or a reset link, and a restore must not send it again.
     never_shown = True
     transient = True
@@ -17,7 +17,7 @@ class Mail(Entity):
     to: Text = Text(required=True, max_length=320)
     subject: Text = Text()
     body: Text = Text(max_length=50_000, multiline=True)
-    written_at: Timestamp = Timestamp()
+    written_at: Timestamp = Timestamp(auto="created")
     # No sender touches it before then. This is both a sender's lease and the pause after a failure.
     held_until: Timestamp = Timestamp()
     tries: Integer = Integer()

@@ -6,8 +6,6 @@ from typing import Any
 
 from django.conf import settings
 from django.template import Context, Engine
-from django.utils import timezone
-from ulid import ULID
 
 from mail.models import WAITING, Mail, mails
 from tablestock import NotFound, Transaction, retrying, transaction
@@ -32,12 +30,10 @@ def stage_mail(
     # Cut to fit, since a long mail must not refuse the order that it tells of.
     mail = Mail(
         parent_id=user_id,
-        id=str(ULID()),
         state=WAITING,
         to=to[: Mail.to.max_length],
         subject=" ".join(subject.split())[: Mail.subject.max_length],
         body=body.strip()[: Mail.body.max_length],
-        written_at=timezone.now(),
     )
     writes.create(mail)
 

@@ -1,5 +1,3 @@
-from django.utils import timezone
-
 from mail.models import FAILED, Mail, mails
 from tests.support.routes.people import STAFF
 
@@ -13,4 +11,4 @@ RULES = {
 def add_samples():
     for id in ("M1", "M2"):
         words = {"to": "abel@example.com", "subject": "Your order", "problem": "550 No such user"}
-        mails.create(Mail(parent_id="U1", id=id, state=FAILED, written_at=timezone.now(), **words))
+        mails.create(Mail(parent_id="U1", id=id, state=FAILED, **words))
