@@ -1,102 +1,160 @@
-"""The stock audit: quantity + units in orders that stand = the sum of the movements."""
+"""The stock audit: each product's levels against its movements and its orders."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
 
-from catalog.models import Movement, Product, is_scratch, products
+from catalog.models import Movement, Product, products
+from catalog.models.lane import Lane
+from catalog.models.stocked import Levels
 from catalog.money import to_cents
-from orders.models import CANCELLED, Order
-from tablestock.table import rows
-from tablestock.table.connection import current_table
+from orders.closing import unsettled_lines
+from orders.models import CANCELLED, PLACED, Order
+from tablestock import current_table, scan
 
 
 class Mismatch(NamedTuple):
     product: str
-    # None if the product is gone.
+    # Below 0 for a shortfall, and None if the product is gone.
     quantity: int | None
     expected: int
+
+
+class WaitingMismatch(Mismatch):
+    """The quantity is what the product counts as waiting; expected is what placed orders hold."""
 
 
 @dataclass
 class Audit:
     products: int = 0
+    # Available, a drop's lanes included.
     units: int = 0
     value: Decimal = Decimal(0)
     orders: int = 0
     revenue: Decimal = Decimal(0)
+    # Units in placed orders.
+    waiting: int = 0
     mismatches: list[Mismatch] = field(default_factory=list)
+    # By product: the units that waiting orders need and a count did not find.
+    shortfalls: dict[str, int] = field(default_factory=dict)
     # Written by another program, and their stock never changed by us.
     unaudited: list[str] = field(default_factory=list)
     # Sold throughout the audit, so checked only against the totals on their own row.
     busy: list[str] = field(default_factory=list)
+    # Products whose waiting units, and closed orders whose stock, the upgrade has yet to work out.
+    not_upgraded: list[str] = field(default_factory=list)
+    unfinished: list[str] = field(default_factory=list)
 
 
 def audit_stock() -> Audit:
     with current_table().snapshot():
-        audit, off_book = _count()
+        first = _Count()
         # A sale that the scan half saw can make a wrong quantity add up, but not on its own row.
-        if suspects := {mismatch.product for mismatch in audit.mismatches} | off_book.keys():
-            audit = _count_again(suspects)
-    return audit
+        if suspects := first.found.keys() | first.off_book.keys():
+            return _count_again(suspects)
+    return first.audit
 
 
 def _count_again(suspects: set[str]) -> Audit:
     """A scan on AWS is no snapshot, so it proves nothing about a product that changed during it."""
-    before = products.get_many(suspects)
-    audit, off_book = _count()
-    after = products.get_many(suspects)
-    found = {mismatch.product: mismatch for mismatch in audit.mismatches}
-    audit.mismatches = []
+    before = _stamps(suspects)
+    second = _Count()
+    after = _stamps(suspects)
+    audit, found, off_book = second.audit, second.found, second.off_book
     for id in sorted(found.keys() | off_book.keys()):
-        was, now = before.get(id), after.get(id)
-        if id in suspects and (was and was.stamp) == (now and now.stamp):
+        was, now = before.get(id, ("",)), after.get(id, ("",))
+        if id in suspects and was == now:
             audit.mismatches += [found[id]] if id in found else []
-        elif id in off_book:
+        # A sale keeps a lane's total, but units that move between a drop's rows can be seen twice.
+        elif id in off_book and (id not in second.drops or (id in suspects and was[0] == now[0])):
             audit.mismatches.append(off_book[id])
         else:
             audit.busy.append(id)
     return audit
 
 
-def _count() -> tuple[Audit, dict[str, Mismatch]]:
-    """One scan, and the products whose quantity disagrees with the totals on their own row."""
-    audit, off_book = Audit(), {}
-    expected: Counter[str] = Counter()
-    quantities: dict[str, int] = {}
-    deleting = set()
-    for item in rows.scan():
-        if product := Product.from_item(item):
-            if product.deleting:
-                deleting.add(product.id)
-            elif not is_scratch(product.id):
-                _add_product(audit, product, expected)
-                quantities[product.id] = product.quantity
-                if product.quantity != (book := product.book_quantity):
-                    off_book[product.id] = Mismatch(product.id, product.quantity, book)
-        elif movement := Movement.from_item(item):
-            expected[movement.parent_id] += movement.change
-        elif (order := Order.from_item(item)) and _stands(order):
-            audit.orders += 1
-            audit.revenue += order.total
-            expected.subtract(order.quantities)
-    audit.unaudited = sorted(quantities.keys() - expected.keys())
-    audit.mismatches = sorted(
-        Mismatch(id, quantities.get(id), units)
-        for id, units in expected.items()
-        if quantities.get(id) != units and id not in deleting and not is_scratch(id)
-    )
-    return audit, off_book
+def _stamps(ids: Iterable[str]) -> dict[str, tuple[str, ...]]:
+    return {
+        id: (product.stamp, *(lane.stamp for lane in product.levels.lanes))
+        for id, product in products.get_many(ids).items()
+    }
 
 
-def _add_product(audit: Audit, product: Product, expected: Counter[str]) -> None:
-    audit.products += 1
-    audit.units += product.quantity
-    audit.value += to_cents(product.price or Decimal(0)) * product.quantity
-    if product.audited:
-        expected[product.id] += product.opening
+class _Count:
+    """One scan. `found` is what disagrees with other rows, `off_book` with its own totals."""
 
+    def __init__(self) -> None:
+        self.audit = Audit()
+        self.off_book: dict[str, Mismatch] = {}
+        self.drops: dict[str, Product] = {}
+        self._lanes: dict[str, Lane] = {}
+        self._deleting: set[str] = set()
+        self._balances: dict[str, int] = {}
+        self._waiting: dict[str, int] = {}
+        self._expected: Counter[str] = Counter()
+        self._placed: Counter[str] = Counter()
+        for row in scan(Product, Lane, Movement, Order):
+            self._add(row)
+        for product in self.drops.values():
+            ids = product.drop.lane_ids if product.drop else []
+            lanes = tuple(self._lanes[id] for id in ids if id in self._lanes)
+            self._add_levels(Levels(product, lanes))
+        self.audit.waiting = self._placed.total()
+        self.audit.unaudited = sorted(self._balances.keys() - self._expected.keys())
+        self.audit.not_upgraded = sorted(self._balances.keys() - self._waiting.keys())
+        self.found = self._mismatches()
 
-def _stands(order: Order) -> bool:
-    return bool(order.lines) and order.status != CANCELLED and not is_scratch(order.parent_id)
+    def _add(self, row: object) -> None:
+        match row:
+            case Product() if row.deleting:
+                self._deleting.add(row.id)
+            case Product() if row.drop:
+                self.drops[row.id] = row
+            case Product():
+                self._add_levels(row.levels)
+            case Lane():
+                self._lanes[row.id] = row
+            case Movement():
+                self._expected[row.parent_id] += row.change
+            case Order() if row.lines:
+                self._add_order(row)
+
+    def _add_levels(self, levels: Levels) -> None:
+        product, audit = levels.product, self.audit
+        audit.products += 1
+        audit.units += levels.available
+        audit.value += to_cents(product.price or Decimal(0)) * levels.available
+        self._balances[product.id] = levels.balance
+        if levels.opening is not None:
+            self._expected[product.id] += levels.opening
+        if levels.waiting is not None:
+            self._waiting[product.id] = levels.waiting
+        if levels.shortfall:
+            audit.shortfalls[product.id] = levels.shortfall
+        if levels.unexplained:
+            books = levels.balance - levels.unexplained
+            self.off_book[product.id] = Mismatch(product.id, levels.balance, books)
+
+    def _add_order(self, order: Order) -> None:
+        unsettled = {line.product_id: line.quantity for line in unsettled_lines(order)}
+        if unsettled:
+            self.audit.unfinished.append(order.id)
+        self._placed.update(order.quantities if order.status == PLACED else unsettled)
+        self._expected.subtract(unsettled if order.status == CANCELLED else order.quantities)
+        if order.status != CANCELLED:
+            self.audit.orders += 1
+            self.audit.revenue += order.total
+
+    def _mismatches(self) -> dict[str, Mismatch]:
+        found: dict[str, Mismatch] = {
+            id: WaitingMismatch(id, units, self._placed[id])
+            for id, units in self._waiting.items()
+            if units != self._placed[id]
+        }
+        return found | {
+            id: Mismatch(id, self._balances.get(id), units)
+            for id, units in self._expected.items()
+            if self._balances.get(id) != units and id not in self._deleting
+        }

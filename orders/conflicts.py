@@ -2,8 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from catalog.models import Product
+from django.utils.formats import date_format
+from django.utils.timezone import localtime
+
+from catalog import stock
+from catalog.models.stocked import Stocked
 from catalog.money import money
 from orders.models import Order
 from orders.wants import Seen, Want, shown_name
@@ -15,12 +20,14 @@ class Fault:
     want: Want
     message: str
     sold_out: bool = False
+    # How many this buyer can have now.
+    available: int = 0
 
 
 class OrderConflict(TableError):
     """Nothing was ordered. `products` holds those of the order that exist, as they are now."""
 
-    def __init__(self, faults: list[Fault], products: Mapping[str, Product]) -> None:
+    def __init__(self, faults: list[Fault], products: Mapping[str, Any]) -> None:
         super().__init__(" ".join(fault.message for fault in faults))
         self.faults = faults
         self.products = products
@@ -34,42 +41,61 @@ class AlreadyOrdered(TableError):
         self.order = order
 
 
-def find_faults(wants: list[Want], current: Mapping[str, Product], *, strict: bool) -> list[Fault]:
-    found = (_fault(want, current.get(want.product_id), strict=strict) for want in wants)
+def find_faults(
+    wants: list[Want], current: Mapping[str, Stocked], *, strict: bool, buyer_id: str = ""
+) -> list[Fault]:
+    found = (_fault(want, current.get(want.product_id), strict, buyer_id) for want in wants)
     return [fault for fault in found if fault]
 
 
-def _fault(want: Want, product: Product | None, *, strict: bool) -> Fault | None:
+def _fault(want: Want, product: Stocked | None, strict: bool, buyer_id: str) -> Fault | None:
     seen = want.seen
     if product is None or product.deleting:
         known = f"{seen.name} is no longer" if seen else f"“{want.product_id}” is not"
         return Fault(want, f"{known} in the catalogue.")
-    name = shown_name(product)
+    name, drop = shown_name(product), product.drop
     if product.archived:
         return Fault(want, f"{name} was archived and is no longer on sale.")
     if not product.on_sale:
         return Fault(want, f"{name} has no price, so it is not on sale.")
+    if drop and not drop.is_open:
+        opens = date_format(localtime(drop.opens_at), "j M Y, H:i e")
+        return Fault(want, f"{name} is not on sale yet. It opens on {opens}.")
     if not product.available:
         return Fault(want, f"{name} is sold out.", sold_out=True)
-    problems = []
+    problems, most = [], product.available
     if seen and not product.same_life(seen.stamp):
         problems.append(f"{seen.name} was replaced by a new product, {name}.")
     if seen and seen.price != product.price:
         old, new = money(seen.price), money(product.price)
         problems.append(f"The price of {name} changed from {old} to {new}.")
-    if want.quantity > product.available:
-        problems.append(
-            f"{name}: only {product.available} left, and you asked for {want.quantity}."
-        )
-    if not problems and strict and seen and seen.stamp != product.stamp:
-        problems.append(what_moved(seen, product))
-    return Fault(want, " ".join(problems)) if problems else None
+    if drop and (allowed := stock.allowance(product, buyer_id)) is not None and allowed < most:
+        most = allowed
+        if want.quantity > most:
+            problems.append(_over_the_limit(name, drop.limit, allowed))
+    elif want.quantity > most:
+        problems.append(f"{name}: only {most} left, and you asked for {want.quantity}.")
+    if not problems and strict and (moved := what_moved(seen, product)):
+        problems.append(moved)
+    return Fault(want, " ".join(problems), available=most) if problems else None
 
 
-def what_moved(seen: Seen, product: Product) -> str:
-    name = shown_name(product)
-    if seen.quantity != product.quantity:
-        return f"The stock of {name} moved from {seen.quantity} to {product.quantity} meanwhile."
+def _over_the_limit(name: str, limit: int, allowed: int) -> str:
+    rule = f"{name} is limited to {limit} for each buyer"
+    if allowed == limit:
+        return f"{rule}."
+    return (
+        f"{rule}, and you may take {allowed} more." if allowed else f"{rule}, and you have yours."
+    )
+
+
+def what_moved(seen: Seen | None, product: Stocked) -> str:
+    """What changed since the buyer looked, if anything. A drop is expected to move."""
+    if seen is None or seen.stamp == product.stamp or product.drop:
+        return ""
+    name, units = shown_name(product), product.levels.available
+    if seen.quantity != units:
+        return f"The stock of {name} moved from {seen.quantity} to {units} meanwhile."
     if seen.name != name:
         return f"{seen.name} was renamed to {name} meanwhile."
     return f"{name} was updated meanwhile; its price and stock are as you saw them."

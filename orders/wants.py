@@ -3,8 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from typing import Any
 
 from catalog.models import Product
+from catalog.models.lane import Drop
+from catalog.models.stocked import Stocked
+from catalog.stock.sales import books_are_open
 from tablestock import Invalid
 
 # A transaction has room for 100 rows, and an order needs a few besides its products.
@@ -14,14 +18,38 @@ MAX_QUANTITY = 1_000_000
 
 @dataclass(frozen=True)
 class Seen:
+    """A product as a page showed it. A signed form carries this."""
+
     stamp: str
     name: str
     price: Decimal | None
+    # What was available.
     quantity: int
+    drop: Drop | None = None
+    # Whether this is all that a sale needs to know of the product.
+    complete: bool = False
 
     @classmethod
-    def of(cls, product: Product) -> "Seen":
-        return cls(product.stamp, shown_name(product), product.price, product.quantity)
+    def of(cls, product: Stocked) -> "Seen":
+        name, units = shown_name(product), product.levels.available
+        complete = product.on_sale and books_are_open(product)
+        return cls(product.stamp, name, product.price, units, product.drop, complete)
+
+    @classmethod
+    def gone(cls, product_id: str) -> "Seen":
+        return cls("", product_id, None, 0)
+
+    def packed(self) -> list[Any]:
+        price = "" if self.price is None else str(self.price)
+        drop = self.drop.packed() if self.drop else None
+        return [self.stamp, self.name, price, self.quantity, drop, self.complete]
+
+    @classmethod
+    def unpacked(cls, packed: list[Any]) -> "Seen":
+        # A form that release 1 showed has only the first four.
+        stamp, name, price, units, drop, complete = [*packed, None, False][:6]
+        drop = Drop.unpacked(drop) if drop else None
+        return cls(stamp, name, Decimal(price) if price else None, units, drop, bool(complete))
 
 
 @dataclass(frozen=True)
@@ -32,7 +60,7 @@ class Want:
     seen: Seen | None = None
 
 
-def shown_name(product: Product) -> str:
+def shown_name(product: Stocked) -> str:
     # Another program's names can be long enough to push an order past the item limit.
     return str(product)[: Product.name.max_length]
 

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from race import views
+
+urlpatterns = [path("race/", views.race, name="race")]

@@ -7,5 +7,5 @@ _SCRATCH_ID = re.compile(f"{SCRATCH_PREFIX}[0-9A-Z]{{26}}")
 
 
 def is_scratch(id: str) -> bool:
-    """Whether a user or product belongs to a running race. Lists and the audit pass over those."""
+    """Whether an ID is a race's. Release 1 gave such IDs to a real user and product."""
     return bool(_SCRATCH_ID.fullmatch(id))

@@ -1,6 +1,11 @@
-"""The attributes of a product that decide a sale. Only `catalog.stock` reads the counts."""
+"""The attributes of a product that decide a sale. All but `catalog.stock` read them as `levels`."""
 
-from tablestock import Amount, Entity, Flag, Integer
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from catalog.models.lane import DropField, Lane, lanes
+from tablestock import Amount, Entity, Flag, Independents, Integer
 
 MAX_STOCK = 1_000_000_000
 MAX_PRICE = 1_000_000_000
@@ -10,13 +15,18 @@ class Stocked(Entity):
     price: Amount = Amount(minimum=0, maximum=MAX_PRICE)
     archived: Flag = Flag()
     quantity: Integer = Integer(minimum=0, maximum=MAX_STOCK, guarded=True)
+    # Units that waiting orders need and the shelf lacks. While there are any, `quantity` is 0.
+    shortfall: Integer = Integer("ts_shortfall", guarded=True)
+    drop: DropField = DropField("ts_drop")
     sold: Flag = Flag("ts_sold", guarded=True)
     # What another program's row held when we first changed its stock; 0 on our own rows.
     opening: Integer = Integer("ts_opening", guarded=True)
-    # Running totals of movements and of orders that stand, so that one row can be audited
-    # while orders flow.
+    # Running totals of movements, of orders that stand, and of those among them that are shipped.
     units_moved: Integer = Integer("ts_units_moved", guarded=True)
     units_sold: Integer = Integer("ts_units_sold", guarded=True)
+    units_shipped: Integer = Integer("ts_units_shipped", guarded=True)
+    # Release 1 shipped without counting. The upgrade sets this, which no sale or shipment writes.
+    shipped_earlier: Integer = Integer("ts_shipped_earlier", guarded=True)
 
     @property
     def on_sale(self) -> bool:
@@ -24,8 +34,18 @@ class Stocked(Entity):
 
     @property
     def available(self) -> int:
-        """How many a buyer can have."""
-        return max(self.quantity, 0) if self.on_sale else 0
+        """How many are on sale."""
+        return max(self.levels.available, 0) if self.on_sale else 0
+
+    @property
+    def levels(self) -> "Levels":
+        """For a drop this reads the lanes, once."""
+        return self._with_lanes if self.drop else Levels(self)
+
+    @property
+    def deletable(self) -> bool:
+        # A drop's sales do not mark this row until it ends.
+        return not (self.sold or self.drop)
 
     @property
     def audited(self) -> bool:
@@ -34,6 +54,85 @@ class Stocked(Entity):
     @property
     def book_quantity(self) -> int:
         """The quantity, unless something outside the shop has changed it."""
-        if not self.audited:
-            return self.quantity
-        return self.opening + self.units_moved - self.units_sold
+        return self.quantity - self.levels.unexplained
+
+    def read_again(self) -> Self | None:
+        return Independents(type(self)).get_or_none(self.id)
+
+    @cached_property
+    def _with_lanes(self) -> "Levels":
+        assert self.drop
+        found = tuple(lanes.get_many(self.drop.lane_ids).values())
+        if len(found) < self.drop.lanes and (now := self.read_again()) and now.drop != self.drop:
+            # The drop ended since this row was read, and the units are back on it.
+            return now.levels
+        return Levels(self, found)
+
+
+@dataclass(frozen=True)
+class Levels:
+    """A product's stock: its own row and a drop's lanes, taken together."""
+
+    product: Stocked
+    lanes: tuple[Lane, ...] = ()
+
+    @property
+    def available(self) -> int:
+        """Units in no order, whether or not the product is on sale."""
+        return self.product.quantity + sum(lane.quantity for lane in self.lanes)
+
+    @property
+    def shortfall(self) -> int:
+        return self.product.shortfall
+
+    @property
+    def balance(self) -> int:
+        """What is available, or below 0 the shortfall. The history adds up to this."""
+        return self.available - self.shortfall
+
+    @property
+    def sold_in_drop(self) -> int:
+        return sum(lane.units_sold for lane in self.lanes)
+
+    @property
+    def sold(self) -> int:
+        """Units in orders that are not cancelled."""
+        return self.product.units_sold + self.sold_in_drop
+
+    @property
+    def shipped(self) -> int:
+        own = self.product.shipped_earlier + self.product.units_shipped
+        return own + sum(lane.units_shipped for lane in self.lanes)
+
+    @property
+    def shipped_earlier(self) -> int | None:
+        """What release 1 shipped, or `None` until that is worked out."""
+        return self.product.shipped_earlier if self.product.has(Stocked.shipped_earlier) else None
+
+    @property
+    def waiting(self) -> int | None:
+        """Units in placed orders. Unknown if release 1 may have shipped some, until the upgrade."""
+        units = max(self.sold - self.shipped, 0)
+        return None if units and self.shipped_earlier is None else units
+
+    @property
+    def on_hand(self) -> int | None:
+        """Below 0 if more were shipped than the last count found."""
+        return None if self.waiting is None else self.balance + self.waiting
+
+    @property
+    def opening(self) -> int | None:
+        """What the history starts from, or `None` if we have never changed this stock."""
+        return self.product.opening if self.product.audited else None
+
+    @property
+    def unexplained(self) -> int:
+        """How far something outside the shop has moved the quantity."""
+        product = self.product
+        books = product.opening + product.units_moved - self.sold
+        return self.balance - books if product.audited else 0
+
+    @property
+    def stamp(self) -> str:
+        """The product's stamp, made to change also when a drop's units leave the shelf."""
+        return f"{self.product.stamp}+{self.shipped}" if self.lanes else self.product.stamp

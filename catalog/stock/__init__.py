@@ -1,5 +1,28 @@
-"""The one owner of a product's stock."""
+"""The one owner of a product's stock. Read it as `product.levels`; change it through these."""
 
-from catalog.stock.movements import new_movement, record, stage
+from catalog.stock.drops import end_drop, start_drop, sync_drop
+from catalog.stock.limits import allowance, orderable
+from catalog.stock.movements import (
+    level,
+    level_differs,
+    new_movement,
+    stage,
+    stage_level,
+    stage_opening,
+)
+from catalog.stock.recording import record
 
-__all__ = ["new_movement", "record", "stage"]
+__all__ = [
+    "allowance",
+    "end_drop",
+    "level",
+    "level_differs",
+    "new_movement",
+    "orderable",
+    "record",
+    "stage",
+    "stage_level",
+    "stage_opening",
+    "start_drop",
+    "sync_drop",
+]

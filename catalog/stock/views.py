@@ -1,4 +1,4 @@
-"""The stock page."""
+"""The stock page, with its drop."""
 
 from django import forms
 from django.contrib import messages
@@ -6,23 +6,24 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from catalog import stock
-from catalog.models import MAX_STOCK, Movement, Product, movements, products
-from catalog.stock.forms import MovementForm
-from tablestock import AlreadyExists, Conflict
-from tablestock.web.access import staff_only
-from tablestock.web.views.base import crumbs_to
+from catalog.models import MAX_STOCK, Movement, Product, products
+from catalog.stock.drops import is_in_step
+from catalog.stock.forms import DropForm, MovementForm
+from catalog.stock.history import history
+from tablestock import AlreadyExists, Conflict, Invalid, NeedsUpgrade, TableError
+from tablestock.web import crumbs_to, post_only, staff_only
 
 
 @staff_only
 def product_stock(request: HttpRequest, id: str) -> HttpResponse:
     product = products.get(id)
     if request.method != "POST":
-        return _stock_page(request, product, MovementForm(product))
+        return _stock_page(request, product)
     form = MovementForm(product, data=request.POST)
     if not form.is_valid():
         if "seen" in form.errors:
             form.renew()
-        return _stock_page(request, product, form, 400)
+        return _stock_page(request, product, 400, form=form)
     data = form.cleaned_data
     movement_id, stamp = data["seen"]
     by = request.user.get_username()
@@ -31,37 +32,72 @@ def product_stock(request: HttpRequest, id: str) -> HttpResponse:
     )
     try:
         stock.record(product, movement, seen=stamp)
-    except (AlreadyExists, Conflict) as error:
+    except (AlreadyExists, Conflict, Invalid, NeedsUpgrade) as error:
         product = products.get(id)
         form = MovementForm(product, data=request.POST)
         form.add_error(None, _explain(error, product, movement))
         form.renew()
-        return _stock_page(request, product, form, 409)
+        return _stock_page(request, product, 409, form=form)
     messages.success(request, "The movement is recorded.")
     return redirect("product-stock", id)
 
 
-def _explain(error: AlreadyExists | Conflict, product: Product, movement: Movement) -> str:
+@staff_only
+@post_only
+def start_drop(request: HttpRequest, id: str) -> HttpResponse:
+    product = products.get(id)
+    form = DropForm(product, data=request.POST)
+    if not form.is_valid():
+        return _stock_page(request, product, 400, drop_form=form)
+    data = form.cleaned_data
+    try:
+        stock.start_drop(product, opens_at=data["opens_at"], limit=data["limit"] or 0)
+    except Invalid as error:
+        form.add_error(None, str(error))
+        return _stock_page(request, product, 409, drop_form=form)
+    messages.success(request, "The drop is saved." if product.drop else "The drop is started.")
+    return redirect("product-stock", id)
+
+
+@staff_only
+@post_only
+def end_drop(request: HttpRequest, id: str) -> HttpResponse:
+    stock.end_drop(products.get(id))
+    messages.success(request, "The drop has ended. What is left sells as an ordinary product.")
+    return redirect("product-stock", id)
+
+
+def _explain(error: TableError, product: Product, movement: Movement) -> str:
+    levels = product.levels
     if isinstance(error, AlreadyExists):
         return "This form already recorded another movement. Send it again to record this one too."
-    if movement.kind == "written_off" and movement.units > product.quantity:
-        return f"Only {product.quantity} are in stock, so nothing was written off."
-    if movement.kind == "received" and product.quantity + movement.units > MAX_STOCK:
+    if not isinstance(error, Conflict):
+        return str(error)
+    if movement.kind == "written_off" and movement.units > levels.available:
+        advice = " If units that orders are waiting for are lost too, record a count."
+        refusal = (
+            f"Only {levels.available} are in stock and in no order, so nothing was written off."
+        )
+        return refusal + ("" if levels.waiting == 0 else advice)
+    if movement.kind == "received" and levels.balance + movement.units > MAX_STOCK:
         return f"A product holds at most {MAX_STOCK:,} units, so nothing was recorded."
     return (
-        f"The product changed after you opened this page, and now has {product.quantity} in stock. "
-        "Nothing was recorded. Check your number, then send it again."
+        f"The product changed after you opened this page, and now has {levels.available} in stock "
+        "and in no order. Nothing was recorded. Check your number, then send it again."
     )
 
 
 def _stock_page(
-    request: HttpRequest, product: Product, form: forms.Form, status: int = 200
+    request: HttpRequest, product: Product, status: int = 200, **sent: forms.Form
 ) -> HttpResponse:
     context = {
         "title": "Stock",
         "crumbs": crumbs_to(product),
         "product": product,
-        "form": form,
-        "page": movements.of(product.id).reversed().page(request.GET.get("cursor")),
+        "levels": product.levels,
+        "in_step": is_in_step(product.levels),
+        "form": MovementForm(product),
+        "drop_form": DropForm(product),
+        "page": history(product, request.GET.get("cursor")),
     }
-    return render(request, "product/stock.html", context, status=status)
+    return render(request, "product/stock.html", context | sent, status=status)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from orders.race import Race
+from race.running import Race
 
 WIDTH = 230
 ROW_HEIGHT = 14
@@ -10,6 +10,7 @@ ROW_HEIGHT = 14
 _OUTCOMES = {
     "placed": "good",
     "oversold": "bad",
+    "stock_wrong": "bad",
     "conflict": "warn",
     "sold_out": "plain",
     "error": "bad",
@@ -33,10 +34,13 @@ def summarise(races: list[Race]) -> list[dict[str, Any]]:
 
 
 def _buyers(race: Race, start: float, scale: float) -> list[list[Any]]:
-    buyers, left = [], race.before.quantity
+    buyers, figures, placed = [], race.figures(), 0
+    taken_off = figures["placed"] - figures["not_taken_off"]
     for outcome, *times in sorted(race.attempts, key=lambda attempt: attempt.write_end):
-        left -= outcome == "placed"
-        shown = "oversold" if outcome == "placed" and left < 0 else outcome
+        placed += outcome == "placed"
+        shown = outcome
+        if outcome == "placed" and placed > taken_off:
+            shown = "oversold" if placed > figures["stock_before"] else "stock_wrong"
         buyers.append([shown, *(round((moment - start) * scale) for moment in times)])
     return buyers
 

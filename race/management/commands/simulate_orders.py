@@ -4,8 +4,9 @@ from django.core.management import CommandError, CommandParser
 
 from catalog.models import MAX_STOCK
 from orders.operations import STRICT
-from orders.race import RACE_POLICIES, Race, run_race, scratch_rows
-from tablestock.management.base import TableCommand, whole_number
+from race.running import RACE_POLICIES, Race, run_race
+from race.scratch import scratch_rows
+from tablestock.management import TableCommand, whole_number
 
 _TABLE = """\
 {requests} buyers read one product, then each ordered 1 under the policy “{policy}”.
@@ -18,6 +19,7 @@ _TABLE = """\
 
   Stock      {stock_before:>6} -> {stock_after}
   Version    {version_before:>6} -> {version_after}"""
+_WRONG = "\n\nThe stock is wrong. Units sold and never taken off: {not_taken_off}."
 
 
 class Command(TableCommand):
@@ -31,21 +33,29 @@ class Command(TableCommand):
         add("--policy", choices=RACE_POLICIES, default=STRICT, help="Default: strict.")
         add("--stock", type=whole_number(0, MAX_STOCK), help="Of the scratch product. Default: 4.")
         add("--processes", type=whole_number(1, 32), default=1, help="Default: 1.")
+        add("--drop", action="store_true", help="Race for a drop, with a user for each buyer.")
         add("--product", metavar="ID", help="Race for this real product. Its orders are kept.")
         add("--user", metavar="ID", help="The buyer of the real product. Default: U1.")
 
     def handle(self, *args: Any, **options: Any) -> None:
         race = self._run(options)
         figures = race.figures()
-        self.report(figures, _TABLE.format(policy=race.policy, **figures))
+        text = _TABLE + (_WRONG if figures["not_taken_off"] else "")
+        self.report(figures, text.format(policy=race.policy, **figures))
 
     def _run(self, options: dict[str, Any]) -> Race:
         field = (options["number_of_requests"], options["policy"], options["processes"])
         if options["product"] is not None:
             if options["stock"] is not None:
                 raise CommandError("--stock is for the scratch product. Leave it or --product out.")
+            if options["drop"]:
+                raise CommandError(
+                    "--drop is for the scratch product. Use start_drop on a real one."
+                )
             return run_race(options["product"], options["user"] or "U1", *field)
         if options["user"]:
             raise CommandError("--user goes with --product. A scratch product has its own buyer.")
-        with scratch_rows(4 if options["stock"] is None else options["stock"]) as id:
+        stock = 4 if options["stock"] is None else options["stock"]
+        buyers = options["number_of_requests"] if options["drop"] else 1
+        with scratch_rows(stock, buyers=buyers, drop=options["drop"]) as id:
             return run_race(id, id, *field)

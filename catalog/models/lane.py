@@ -1,0 +1,105 @@
+"""The rows of a drop: the lanes that hold its stock, and what each buyer has taken."""
+
+from datetime import UTC, datetime
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from catalog.models.user import User
+from tablestock import (
+    Amount,
+    Children,
+    Entity,
+    Field,
+    Flag,
+    Independents,
+    Integer,
+    Timestamp,
+    child_of,
+    independent,
+)
+
+
+class Drop(NamedTuple):
+    """What a product's row says of its drop. Each drop has a new ID, and so new lanes."""
+
+    id: str
+    lanes: int
+    opens_at: datetime | None = None
+    # The most that one buyer may take; 0 for no limit.
+    limit: int = 0
+
+    @property
+    def is_open(self) -> bool:
+        return self.opens_at is None or self.opens_at <= datetime.now(UTC)
+
+    @property
+    def lane_ids(self) -> list[str]:
+        return [f"{self.id}-{number}" for number in range(self.lanes)]
+
+    def packed(self) -> list[Any]:
+        return [self.id, self.lanes, self.opens_at.isoformat() if self.opens_at else "", self.limit]
+
+    @classmethod
+    def unpacked(cls, packed: list[Any]) -> "Drop":
+        id, lanes, opens_at, limit = packed
+        return cls(
+            id, int(lanes), datetime.fromisoformat(opens_at) if opens_at else None, int(limit)
+        )
+
+
+class DropField(Field[Drop | None]):
+    attr_type = "M"
+    _PARTS = (("id", "S"), ("lanes", "N"), ("opens_at", "S"), ("limit", "N"))
+
+    def __init__(self, attr_name: str) -> None:
+        super().__init__(attr_name, None, guarded=True)
+
+    def serialize(self, value: Drop | None) -> dict[str, Any] | None:
+        if value is None:
+            return None
+        parts = zip(self._PARTS, value.packed(), strict=True)
+        return {name: {kind: str(part)} for (name, kind), part in parts}
+
+    def deserialize(self, value: dict[str, Any]) -> Drop:
+        return Drop.unpacked([value[name][kind] for name, kind in self._PARTS])
+
+
+class Terms(NamedTuple):
+    """What a sale must know of the product, so that it need not touch the product's row."""
+
+    # None while the product is not on sale.
+    price: Decimal | None
+    opens_at: datetime | None
+    limit: int
+
+
+class Lane(Entity):
+    key = independent("#LANE", listed=False)
+
+    quantity: Integer = Integer(guarded=True)
+    sold: Flag = Flag(guarded=True)
+    units_sold: Integer = Integer(guarded=True)
+    units_shipped: Integer = Integer(guarded=True)
+    price: Amount = Amount(guarded=True)
+    opens_at: Timestamp = Timestamp(guarded=True)
+    limit: Integer = Integer(guarded=True)
+    # The product's version when the terms were copied, so that older ones never replace them.
+    as_of: Integer = Integer(guarded=True)
+    # The drop is ending. A closed lane never changes again.
+    closed: Flag = Flag(guarded=True)
+
+    @property
+    def terms(self) -> Terms:
+        return Terms(self.price, self.opens_at, self.limit)
+
+
+class Tally(Entity):
+    """A buyer's units of one drop, whose ID it has."""
+
+    key = child_of(User, "#TALLY")
+
+    units: Integer = Integer(guarded=True)
+
+
+lanes = Independents(Lane)
+tallies = Children(Tally)

@@ -1,0 +1,114 @@
+"""What placing, shipping and cancelling an order write, for one of its lines."""
+
+import random
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from decimal import Decimal
+
+from catalog.models.lane import Drop, Lane, Tally
+from catalog.models.stocked import Stocked
+from catalog.money import to_cents
+from tablestock import Action, Condition, Refused, Transaction
+
+LANE_IS_OPEN = Lane.closed == False  # noqa: E712
+NO_DROP = Stocked.drop.does_not_exist()
+NO_SHORTFALL = ~(Stocked.shortfall > 0)
+
+# Not the shared generator: forked workers would all choose the same lanes.
+_chance = random.SystemRandom()
+
+
+def take(writes: Transaction, product: Stocked, units: int, *, versioned: bool) -> None:
+    """Sell from an ordinary product that was just read."""
+    actions = [*_sale(units), *open_books(product)]
+    if not product.sold:
+        actions.append(Stocked.sold.set(True))
+    write = writes.update if versioned else writes.adjust
+    write(product, *actions, only_if=_can_sell(units) & product.unchanged(Stocked.price))
+
+
+def take_unread(
+    writes: Transaction, kind: type[Stocked], id: str, units: int, *, stamp: str, price: Decimal
+) -> None:
+    """Sell from an ordinary product that has been sold before, so that its books are open."""
+    as_seen = (Stocked.price == price) & Stocked.sold.exists() & Stocked.opening.exists()
+    writes.apply(kind, id, actions=_sale(units), only_if=_can_sell(units) & as_seen, stamp=stamp)
+
+
+def books_are_open(product: Stocked) -> bool:
+    """Whether a sale has only to move the counts."""
+    return bool(product.drop) or (product.sold and product.audited)
+
+
+def open_books(product: Stocked) -> list[Action]:
+    """What a row that another program or release 1 wrote needs before it is first sold."""
+    actions: list[Action] = []
+    if not product.audited:
+        # With no quantity in the row there is no sale, but there can be a drop.
+        held = Stocked.quantity if product.quantity else 0
+        actions.append(Stocked.opening.set(Stocked.opening | held))
+    if not (product.sold or product.has(Stocked.shipped_earlier)):
+        actions.append(Stocked.shipped_earlier.set(Stocked.shipped_earlier | 0))
+    return actions
+
+
+def _sale(units: int) -> list[Action]:
+    return [Stocked.quantity.add(-units), Stocked.units_sold.add(units)]
+
+
+def _can_sell(units: int) -> Condition:
+    # Checked beside the version too, since other programs write without moving it.
+    return (Stocked.quantity >= units) & (Stocked.archived == False) & NO_DROP  # noqa: E712
+
+
+def any_lane(drop: Drop) -> str:
+    return _chance.choice(drop.lane_ids)
+
+
+def shares(lanes: Iterable[Lane], units: int) -> dict[str, int]:
+    """What to take from which lane: one at random if any has enough, else as few as will do."""
+    taken = {}
+    for lane in sorted(lanes, key=lambda lane: (-min(lane.quantity, units), _chance.random())):
+        if share := min(lane.quantity, units):
+            taken[lane.id] = share
+            units -= share
+    return taken
+
+
+def take_from_lanes(writes: Transaction, taken: dict[str, int], drop: Drop, price: Decimal) -> None:
+    """Sell from a drop. The product's own row is neither written nor checked."""
+    terms = (Lane.price == to_cents(price)) & (Lane.limit == drop.limit)
+    selling = terms & LANE_IS_OPEN & ~(Lane.opens_at > datetime.now(UTC))
+    for id, units in taken.items():
+        actions = [Lane.quantity.add(-units), Lane.units_sold.add(units), Lane.sold.set(True)]
+        writes.apply(Lane, id, actions=actions, only_if=(Lane.quantity >= units) & selling)
+
+
+def ship(writes: Transaction, product: Stocked, units: int) -> None:
+    if lane := _open_lane(product):
+        writes.adjust(lane, Lane.units_shipped.add(units), only_if=LANE_IS_OPEN)
+    else:
+        writes.adjust(product, Stocked.units_shipped.add(units))
+
+
+def put_back(writes: Transaction, product: Stocked, units: int) -> None:
+    """Return a cancelled line's units. They fill a shortfall before any goes on sale."""
+    if lane := _open_lane(product):
+        returned = [Lane.quantity.add(units), Lane.units_sold.add(-units)]
+        writes.adjust(lane, *returned, only_if=LANE_IS_OPEN)
+        return
+    filled = min(units, product.shortfall)
+    actions: list[Action] = [Stocked.quantity.add(units - filled), Stocked.units_sold.add(-units)]
+    if filled:
+        actions.append(Stocked.shortfall.add(-filled))
+    writes.adjust(product, *actions, only_if=product.unchanged(Stocked.shortfall, Stocked.drop))
+
+
+def is_about_stock(error: Refused) -> bool:
+    """Whether only the rows that these functions write were refused."""
+    return all(issubclass(each.entity_type, Stocked | Lane | Tally) for each in error.failures)
+
+
+def _open_lane(product: Stocked) -> Lane | None:
+    lanes = [lane for lane in product.levels.lanes if not lane.closed]
+    return _chance.choice(lanes) if lanes else None

@@ -1,0 +1,102 @@
+"""Shipping and cancelling. The stock follows in the same transaction, if it fits in one.
+
+If it does not, the first transaction closes the order and each one records how many lines are
+done. Closing the order again, or the upgrade, finishes what was interrupted.
+"""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from catalog.models import products
+from catalog.stock import limits, sales
+from orders.models import CANCELLED, PLACED, SHIPPED, Line, Order, orders
+from orders.notices import stage_notice
+from tablestock import Busy, Conflict, Refused, TooLarge, Transaction, retrying, transaction
+
+
+class _Moved(Exception):
+    """A product's rows changed between reading and writing them."""
+
+
+def ship_order(order: Order, *, by: str) -> None:
+    """Raises `Conflict`, carrying the order as it is now, unless it is still placed."""
+    _close(order, SHIPPED, by)
+
+
+def cancel_order(order: Order, *, by: str) -> None:
+    """Return the stock, exactly once. Raises `Conflict` as `ship_order` does."""
+    _close(order, CANCELLED, by)
+
+
+def unsettled_lines(order: Order) -> tuple[Line, ...]:
+    """The lines of a closed order that the stock still counts as waiting."""
+    return order.lines[order.settled :] if order.settled else ()
+
+
+def is_unfinished(order: Order) -> bool:
+    return bool(unsettled_lines(order))
+
+
+def finish(order: Order) -> None:
+    while lines := unsettled_lines(order):
+        # A conflict means that someone else is finishing it too.
+        with suppress(Conflict):
+            _settle_some(order, lines, order.status, order.closed_by)
+        order = orders.get(order.parent_id, order.id)
+
+
+def _close(order: Order, status: str, by: str) -> None:
+    if order.status == PLACED:
+        try:
+            if _settle_some(order, order.lines, status, by) < len(order.lines):
+                finish(orders.get(order.parent_id, order.id))
+        except Conflict as conflict:
+            if isinstance(conflict.current, Order):
+                finish(conflict.current)
+            raise
+        return
+    finish(order)
+    if not (order.status == status and is_unfinished(order)):
+        raise Conflict(Order, order.ids, order)
+
+
+def _settle_some(order: Order, lines: tuple[Line, ...], status: str, by: str) -> int:
+    """One transaction for as many of the lines as fit. Returns how many."""
+    try:
+        retrying(lambda: _settle(order, lines, status, by), "the stock", on=(_Moved, Busy))
+    except TooLarge:
+        if len(lines) < 2:
+            raise
+        return _settle_some(order, lines[: len(lines) // 2], status, by)
+    return len(lines)
+
+
+def _settle(order: Order, lines: tuple[Line, ...], status: str, by: str) -> None:
+    # The shop never deletes a sold product, but another program may have.
+    found = products.get_many(line.product_id for line in lines)
+    stocked = {id: product for id, product in found.items() if not product.deleting}
+    try:
+        with transaction(wait=not any(product.drop for product in stocked.values())) as writes:
+            _stage_order(writes, order, len(lines), status, by)
+            for id, units in {line.product_id: line.quantity for line in lines}.items():
+                if (product := stocked.get(id)) is None:
+                    continue
+                if status == SHIPPED:
+                    sales.ship(writes, product, units)
+                    continue
+                sales.put_back(writes, product, units)
+                if product.drop and product.drop.id in order.drops:
+                    limits.return_allowance(writes, product.drop, order.parent_id, units)
+    except Refused as error:
+        if sales.is_about_stock(error):
+            raise _Moved from error
+        raise
+
+
+def _stage_order(writes: Transaction, order: Order, lines: int, status: str, by: str) -> None:
+    if order.status != PLACED:
+        writes.adjust(order, only_if=order.unchanged(Order.settled), settled=order.settled + lines)
+        return
+    closed = {"status": status, "closed_at": datetime.now(UTC), "closed_by": by, "settled": lines}
+    writes.adjust(order, only_if=Order.status == PLACED, **closed)
+    stage_notice(writes, order, status)
