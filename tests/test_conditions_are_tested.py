@@ -21,9 +21,9 @@ ALWAYS = "(Entity.pk.exists() | Entity.pk.does_not_exist())"
             "test_under_strict_a_moved_version",
         ),
         (
-            "orders/operations.py",
-            "Product.quantity >= units",
-            "Product.quantity.exists()",
+            "catalog/stock/sales.py",
+            "Stocked.quantity >= units",
+            "Stocked.quantity.exists()",
             "test_stock_that_runs_out",
         ),
         (

@@ -13,6 +13,7 @@ from orders.wants import Seen, Want
 from tablestock import Invalid, NotFound, Refused
 from tablestock.testing import count_calls
 from tests.support.rows import at_once, just_before, put_own_row, tamper
+from tests.support.stock import add, buy, want
 
 pytestmark = pytest.mark.usefixtures("shop")
 both_policies = pytest.mark.parametrize("policy", POLICIES)
@@ -23,10 +24,6 @@ def meanwhile(request):
     if request.param == "before the read":
         return lambda change: change()
     return lambda change: just_before("TransactWriteItems", change)
-
-
-def want(id, quantity=1):
-    return Want(id, quantity, Seen.of(products.get(id)))
 
 
 def sell(id, quantity):
@@ -63,9 +60,9 @@ def test_under_strict_a_moved_version_is_a_conflict_that_says_what_changed(meanw
     assert products.get("p#0").quantity == 8
 
 
-def test_under_resolve_a_moved_version_is_placed_with_a_note(meanwhile):
+def test_under_resolve_a_moved_version_is_placed_with_a_note():
     wants = [want("p#0"), want("p#1")]
-    meanwhile(edit("p#0", name="Renamed"))
+    edit("p#0", name="Renamed")()
     assert place_order("U1", wants).notes == ["Product 0 was renamed to Renamed meanwhile."]
     assert (products.get("p#0").quantity, products.get("p#0").version) == (9, 3)
 
@@ -157,10 +154,10 @@ def test_another_program_s_inexact_price_is_charged_as_shown():
     assert place_order("U1", [want("float", 3)]).order.total == Decimal("9.90")
 
 
-def test_under_resolve_racing_buyers_take_all_the_stock_in_two_transactions_each():
+def test_under_resolve_racing_buyers_take_all_the_stock_in_one_transaction_each():
     wants = [want("p#0")]
 
-    def buy():
+    def order():
         with count_calls() as usage:
             try:
                 return place_order("U1", wants)
@@ -168,7 +165,56 @@ def test_under_resolve_racing_buyers_take_all_the_stock_in_two_transactions_each
                 transactions.append(usage.calls.count("TransactWriteItems"))
 
     transactions = []
-    results = at_once(*[buy] * 30)
+    results = at_once(*[order] * 30)
     refusals = {str(result) for result in results if not isinstance(result, Placed)}
     assert (len(orders.of("U1").page()), products.get("p#0").quantity) == (10, 0)
-    assert (refusals, max(transactions) <= 2) == ({"Product 0 is sold out."}, True)
+    assert (refusals, max(transactions)) == ({"Product 0 is sold out."}, 1)
+
+
+@pytest.fixture
+def plenty():
+    """What a form carries for a product that has been sold before, and has plenty left."""
+    add("tea", 1000)
+    buy("tea")
+    return [want("tea", 3)]
+
+
+def test_with_plenty_left_even_a_stale_form_needs_no_read(plenty):
+    buy("tea")
+    with count_calls() as usage:
+        assert place_order("U1", plenty).order.lines == (("tea", "tea", 3, 2),)
+    assert (usage.calls, products.get("tea").quantity) == (["TransactWriteItems"], 995)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (edit("tea", price=Decimal(3)), "price of tea changed"),
+        (edit("tea", archived=True), "tea was archived"),
+        (sell("tea", 997), "only 2 left"),
+        (lambda: recreate("tea") or sell("tea", 1)(), "tea was replaced"),
+    ],
+)
+def test_a_form_that_is_trusted_meets_every_condition_and_fails_a_write_only_once(
+    plenty, change, message
+):
+    change()
+    with count_calls() as usage:
+        for _ in "abc":
+            with pytest.raises(OrderConflict, match=message):
+                place_order("U1", plenty)
+    assert usage.calls.count("TransactWriteItems") == 1
+
+
+def test_once_the_stock_is_gone_a_buyer_is_told_so_with_no_write():
+    wants = [want("p#0")]
+    sell("p#0", 10)()
+    with count_calls() as usage, pytest.raises(OrderConflict, match="sold out"):
+        place_order("U1", wants)
+    assert set(usage.calls) == {"GetItem"}
+
+
+def test_a_form_that_release_1_showed_still_orders():
+    product = products.get("p#0")
+    seen = Seen.unpacked([product.stamp, "Product 0", "9.99", 10])
+    assert place_order("U1", [Want("p#0", 1, seen)]).order.total == Decimal("9.99")

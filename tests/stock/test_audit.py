@@ -1,9 +1,12 @@
+import json
+
 from catalog import stock
 from catalog.models import movements, products
 from orders.audit import Mismatch, audit_stock
 from orders.operations import place_order
 from orders.wants import Want
 from tests.support.rows import erase, put_own_row, stored, tamper
+from tests.support.stock import move
 
 
 def test_check_stock_reports_the_totals(shop, manage):
@@ -56,3 +59,18 @@ def test_another_program_s_own_counters_are_neither_used_nor_changed(shop):
     place_order("U1", [Want("theirs", 2)])
     assert stored("PRODUCT#theirs", "METADATA#theirs").items() >= theirs.items()
     assert audit_stock().mismatches == []
+
+
+def test_waiting_units_that_the_placed_orders_do_not_hold_are_a_mismatch(shop, manage):
+    place_order("U1", [Want("p#0", 3)])
+    tamper(products.get("p#0"), ts_units_shipped=1)
+    done = manage("check_stock", "--json")
+    waiting = {"product": "p#0", "quantity": 2, "expected": 3, "figure": "waiting"}
+    assert (done.returncode, json.loads(done.stdout)["mismatches"]) == (1, [waiting])
+
+
+def test_a_shortfall_is_reported_but_is_no_mismatch(shop, manage):
+    place_order("U1", [Want("p#0", 3)])
+    move("p#0", "counted", 1)
+    figures = manage.json("check_stock")
+    assert (figures["waiting"], figures["shortfalls"], figures["mismatches"]) == (3, {"p#0": 2}, [])

@@ -1,9 +1,11 @@
-"""Any mix of orders, cancellations, edits and movements, from fresh or stale reads."""
+"""Any mix of orders, edits, movements and drops, from fresh or stale reads, beside a real shelf."""
 
+from collections import Counter
 from contextlib import suppress
 from decimal import Decimal
 from itertools import count
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -19,12 +21,13 @@ from hypothesis.stateful import (
 from catalog import stock
 from catalog.models import Product, User, products, users
 from catalog.operations import add_product, remove_product
+from catalog.stock.history import history
 from orders.audit import audit_stock
 from orders.conflicts import AlreadyOrdered, OrderConflict
 from orders.models import orders
 from orders.operations import POLICIES, cancel_order, place_order, ship_order
 from orders.wants import Seen, Want
-from tablestock import Refused
+from tablestock import Invalid, Refused
 from tablestock.table.connection import using
 from tablestock.table.settings import TableSettings
 from tests.support.rows import put_own_row
@@ -33,8 +36,10 @@ IDS = ["ours", "second", "theirs"]
 units = st.integers(1, 4)
 
 
-def test_stock_always_adds_up_and_never_falls_below_zero(tmp_path):
-    runs, placed_in_all = count(), []
+@pytest.mark.usefixtures("few_lanes")
+@pytest.mark.parametrize("examples", [10, pytest.param(50, marks=pytest.mark.slow)])
+def test_the_shop_never_owes_more_than_the_shelf_holds_unless_a_count_said_so(tmp_path, examples):
+    runs, happened = count(), Counter()
 
     class Shop(RuleBasedStateMachine):
         reads, placed = Bundle("reads"), Bundle("placed")
@@ -43,7 +48,10 @@ def test_stock_always_adds_up_and_never_falls_below_zero(tmp_path):
             super().__init__()
             self.table = using(TableSettings(table=f"run{next(runs)}", data_dir=tmp_path))
             self.table.__enter__()
-            self.expected = dict.fromkeys(IDS, 6)
+            self.shelf = dict.fromkeys(IDS, 6)
+            self.owed = dict.fromkeys(IDS, 0)
+            # The most by which a count has found the shelf short, less what has filled it since.
+            self.reported = dict.fromkeys(IDS, 0)
 
         def teardown(self):
             self.table.__exit__(None, None, None)
@@ -73,8 +81,8 @@ def test_stock_always_adds_up_and_never_falls_below_zero(tmp_path):
             except (OrderConflict, AlreadyOrdered):
                 return multiple()
             for want in [] if placed.repeated else wants:
-                self.expected[want.product_id] -= want.quantity
-            placed_in_all.append(placed)
+                self.owed[want.product_id] += want.quantity
+                happened["sale in a drop" if products.get(want.product_id).drop else "sale"] += 1
             return orders.get("U", placed.order.id)
 
         @rule(order=placed)
@@ -82,38 +90,61 @@ def test_stock_always_adds_up_and_never_falls_below_zero(tmp_path):
             with suppress(Refused):
                 cancel_order(order, by="test")
                 for id, quantity in order.quantities.items():
-                    self.expected[id] += quantity
+                    self.owed[id] -= quantity
 
         @rule(order=placed)
         def ship(self, order):
             with suppress(Refused):
                 ship_order(order, by="test")
+                for id, quantity in order.quantities.items():
+                    self.owed[id] -= quantity
+                    self.shelf[id] -= quantity
 
         @rule(product=reads, values=st.sampled_from([{"name": "New"}, {"price": Decimal(3)}]))
         def edit(self, product, values):
             with suppress(Refused):
-                products.merge(product, **values)
+                stock.sync_drop(products.merge(product, **values))
 
         @rule(product=reads, kind=st.sampled_from(["received", "counted", "written_off"]), n=units)
         def move(self, product, kind, n):
             movement = stock.new_movement(product.id, kind, n, by="test", reason="")
-            with suppress(Refused):
-                stock.record(product, movement, seen=product.stamp)
-                had = self.expected[product.id]
+            with suppress(Refused, Invalid):
+                stock.record(product, movement, seen=product.levels.stamp)
+                had = self.shelf[product.id]
                 outcomes = {"received": had + n, "counted": n, "written_off": had - n}
-                self.expected[product.id] = outcomes[kind]
+                self.shelf[product.id] = outcomes[kind]
+                if kind == "counted":
+                    self.reported[product.id] = max(self.owed[product.id] - n, 0)
+
+        @rule(id=st.sampled_from(IDS), lost=st.integers(0, 6))
+        def count_the_shelf(self, id, lost):
+            if product := products.get_or_none(id):
+                self.move(product, "counted", max(self.shelf[id] - lost, 0))
+
+        @rule(product=reads, change=st.sampled_from([stock.start_drop, stock.end_drop]))
+        def drop(self, product, change):
+            with suppress(Invalid):
+                change(product)
 
         @rule(product=reads.filter(lambda product: product.id == "second"))
         def remove(self, product):
             with suppress(Refused):
                 if remove_product(product) is None:
-                    del self.expected[product.id]
+                    del self.shelf[product.id]
 
         @invariant()
         def stock_adds_up(self):
-            assert {id: it.quantity for id, it in products.get_many(IDS).items()} == self.expected
-            assert min(self.expected.values()) >= 0
+            found = products.get_many(IDS)
+            assert found.keys() == self.shelf.keys()
+            for id, product in found.items():
+                levels, spare = product.levels, self.shelf[id] - self.owed[id]
+                assert (levels.on_hand, levels.waiting) == (self.shelf[id], self.owed[id])
+                assert (levels.available, levels.shortfall) == (max(spare, 0), max(-spare, 0))
+                assert levels.shortfall <= self.reported[id]
+                self.reported[id] = levels.shortfall
+                happened["shortfall"] += bool(levels.shortfall)
+                assert sum(event.change for event in history(product)) == spare
             assert audit_stock().mismatches == []
 
-    run_state_machine_as_test(Shop, settings=settings(max_examples=40, stateful_step_count=30))
-    assert len(placed_in_all) > 20
+    run_state_machine_as_test(Shop, settings=settings(max_examples=examples, stateful_step_count=30))
+    assert all(happened[what] for what in ("sale", "sale in a drop", "shortfall"))

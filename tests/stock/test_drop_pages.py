@@ -1,0 +1,78 @@
+"""Drops as staff and buyers meet them: the stock page, the product's page, the commands."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from catalog.models import products
+from catalog.shop import change_shop
+from orders.operations import ship_order
+from tests.support.stock import buy, levels
+
+pytestmark = pytest.mark.usefixtures("few_lanes")
+PRODUCT = "/products/p%230/"
+STOCK = f"{PRODUCT}stock/"
+
+
+def test_staff_start_a_drop_see_it_sell_and_end_it(staff, buyer):
+    staff.open(STOCK).press("Start a drop", limit=3)
+    assert "10 left At most 3 each" in buyer.open(PRODUCT).text
+    assert "Your order is placed" in buyer.open(PRODUCT).press("Order now", quantity=2).text
+    refusal = buyer.open(PRODUCT).press("Order now", quantity=2)
+    assert (refusal.status, "you may take 1 more" in refusal.text) == (409, True)
+    page = staff.open(STOCK)
+    assert "2 sold since it started" in page.text
+    assert "The drop has ended" in page.press("End the drop").text
+    assert (products.get("p#0").drop, levels("p#0")) == (None, (10, 2, 8, 0))
+
+
+def test_the_opening_time_is_in_the_shop_s_time_zone_and_buyers_see_it(staff, stranger):
+    change_shop(time_zone="Asia/Tokyo")
+    page = staff.open(STOCK).press("Start a drop", opens_at="2999-01-02T10:00")
+    assert products.get("p#0").drop.opens_at == datetime(2999, 1, 2, 1, tzinfo=UTC)
+    assert page.form("Save the drop")[1]["opens_at"] == "2999-01-02T10:00"
+    for url in (PRODUCT, "/products/"):
+        assert "Opens 2 Jan 2999, 10:00 JST" in stranger.open(url).text
+
+
+@pytest.mark.parametrize("typed", [{"limit": 0}, {"opens_at": "soon"}, {"opens_at": "9999-12-31"}])
+def test_a_bad_time_or_limit_starts_nothing(staff, typed):
+    assert staff.open(STOCK).press("Start a drop", **typed).status in (400, 409)
+    assert products.get("p#0").drop is None
+
+
+def test_a_price_edited_on_its_page_reaches_every_lane(staff):
+    staff.open(STOCK).press("Start a drop")
+    staff.open(f"{PRODUCT}edit/").press("Save", price="12")
+    assert {lane.price for lane in products.get("p#0").levels.lanes} == {12}
+
+
+def test_a_count_in_a_drop_outlives_a_sale_but_not_a_shipment(staff):
+    page = staff.open(STOCK).press("Start a drop")
+    order = buy("p#0", 2)
+    page = page.press("Record", kind="counted", units=9, reason="Stocktake")
+    ship_order(order, by="test")
+    assert page.press("Record", kind="counted", units=9, reason="Again").status == 409
+    refusal = staff.open(STOCK)
+    buy("p#0", 2)
+    refusal = refusal.press("Record", kind="counted", units=1, reason="Flood")
+    assert (refusal.status, "End the drop first" in refusal.text) == (409, True)
+    assert levels("p#0") == (7, 2, 5, 0)
+
+
+def test_the_commands_start_change_and_end_one(shop, manage):
+    change_shop(time_zone="Asia/Tokyo")
+    started = manage.json("start_drop", "p#0", "--at", "2999-01-02 10:00", "--limit", 2)
+    assert (started["available"], started["opens_at"]) == (10, "2999-01-02T10:00:00+09:00")
+    assert "is open, with 10 units." in manage("start_drop", "p#0").stdout
+    assert buy("p#0", 3).quantities == {"p#0": 3}
+    assert manage.json("end_drop", "p#0") == {"product": "p#0", "available": 7, "ended": True}
+    assert "was not in a drop" in manage("end_drop", "p#0").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [("nothing", "does not exist"), ("p#0 --at noon", "is no time"), ("p#0 --limit 0", "from 1")],
+)
+def test_start_drop_names_what_is_wrong(shop, manage, arguments, cause):
+    assert cause in manage.refusal("start_drop", *arguments.split())

@@ -1,0 +1,98 @@
+"""The waiting units of a table that release 1 filled."""
+
+import subprocess
+import time
+
+import pytest
+
+from accounts.operations import open_account
+from catalog import stock
+from catalog.models import products
+from orders.audit import audit_stock
+from orders.models import orders
+from orders.operations import cancel_order, ship_order
+from tablestock import NeedsUpgrade
+from tests.support.rows import just_before, tamper
+from tests.support.stock import buy, levels, move, open_release_1_shop, put_release_1_product
+from tests.support.visitors import Visitor
+
+
+@pytest.fixture(autouse=True)
+def vases(table):
+    open_release_1_shop(table)
+    put_release_1_product("vase", 10, shipped=2, placed=3, cancelled=1)
+
+
+def test_the_upgrade_derives_the_waiting_units_once(manage):
+    assert (levels("vase"), "vase" in audit_stock().not_upgraded) == ((None, None, 5, 0), True)
+    checked = manage("upgrade_table", "--check")
+    assert (checked.returncode, "“vase”" in checked.stdout + checked.stderr) == (1, True)
+    assert levels("vase") == (None, None, 5, 0)
+    manage.json("upgrade_table")
+    assert (levels("vase"), audit_stock().not_upgraded) == ((8, 3, 5, 0), [])
+    assert manage("upgrade_table", "--check").returncode == 0
+    move("vase", "counted", 8)
+    assert levels("vase") == (8, 3, 5, 0)
+
+
+def test_a_count_on_the_stock_page_does_not_wait_for_the_upgrade():
+    page = Visitor(open_account("keeper", None, staff=True)).open("/products/vase/stock/")
+    assert "upgrade_table" in page.text
+    page = page.press("Record", kind="counted", units=8, reason="Stocktake")
+    assert (page.status, levels("vase")) == (200, (8, 3, 5, 0))
+
+
+def test_a_count_that_would_read_too_many_orders_names_the_upgrade(monkeypatch):
+    monkeypatch.setattr("orders.waiting.MAX_ORDERS", 1)
+    with pytest.raises(NeedsUpgrade, match="upgrade_table"):
+        move("vase", "counted", 8)
+    assert levels("vase") == (None, None, 5, 0)
+
+
+def test_a_file_s_count_names_the_upgrade():
+    with pytest.raises(NeedsUpgrade, match="upgrade_table"):
+        stock.level(products.get("vase"), shelf=True)
+
+
+@pytest.mark.parametrize(("close", "after"), [(ship_order, (5, 1, 4, 0)), (cancel_order, (8, 1, 7, 0))])
+@pytest.mark.parametrize("when", ["before", "during"])
+def test_orders_closed_and_placed_before_or_during_the_upgrade_count_once(manage, close, after, when):
+    def trade():
+        close(orders.get("U1", "vase-placed"), by="test")
+        buy("vase")
+
+    trade() if when == "before" else just_before("UpdateItem", trade)
+    manage.json("upgrade_table")
+    assert levels("vase") == after
+
+
+def test_an_order_that_release_1_ships_after_the_upgrade_is_caught_by_the_next(manage):
+    manage.json("upgrade_table")
+    tamper(orders.get("U1", "vase-placed"), status="shipped", GSI1="ORDER#shipped#0")
+    assert "'vase' has 3 waiting; placed orders hold 0" in manage("check_stock").stdout
+    manage.json("upgrade_table")
+    assert levels("vase") == (5, 0, 5, 0)
+
+
+@pytest.mark.slow
+def test_the_upgrade_is_killed_three_times_while_orders_flow(manage):
+    ids = [f"jug{number}" for number in range(150)]
+    for id in ids:
+        put_release_1_product(id, 1000, shipped=2, placed=3)
+
+    def derived():
+        return sum(it.levels.waiting is not None for it in products.get_many(ids).values())
+
+    process, done = manage.process, 0
+    for _ in range(3):
+        command = [*process.program, "upgrade_table"]
+        with subprocess.Popen(command, env=process.environment, stdout=subprocess.DEVNULL) as run:
+            while run.poll() is None and derived() == done:
+                ship_order(buy(ids[done % 150]), by="test")
+                time.sleep(0.005)
+            run.kill()
+        done = derived()
+        assert done > 0
+    manage.json("upgrade_table")
+    assert {it.levels.waiting for it in products.get_many(ids).values()} == {3}
+    assert (audit_stock().mismatches, manage("upgrade_table", "--check").returncode) == ([], 0)
