@@ -58,8 +58,9 @@ class Sale(Generic[T]):
         found = Independents(self.kind).get_many(want.product_id for want in self.wants)
         self._current = {id: product.levels.product for id, product in found.items()}
         faults = find_faults(self.wants, self._current, strict=self.strict, buyer_id=self.buyer_id)
+        at_fault = {fault.want.product_id for fault in faults}
         for id, product in self._current.items():
-            turn_for(id, product.stamp).doubted = not _has_plenty(product)
+            turn_for(id, product.stamp).doubted = id in at_fault or not _has_plenty(product)
         if faults:
             raise OrderConflict(faults, self._current)
         moved = (what_moved(want.seen, self._current[want.product_id]) for want in self.wants)

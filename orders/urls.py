@@ -1,7 +1,7 @@
 from django.urls import path
 
 from orders import file_views
-from orders.views import cart, checkout, handling, race
+from orders.views import cart, checkout, handling
 
 urlpatterns = [
     path("cart/", cart.show, name="cart"),
@@ -16,5 +16,4 @@ urlpatterns = [
     path("queue/", handling.queue, name="queue"),
     path("queue/-/export/", file_views.export_orders, name="order-export"),
     path("queue/<slug:status>/", handling.queue, name="queue-status"),
-    path("race/", race.race, name="race"),
 ]

@@ -1,5 +1,6 @@
 """The rows of a drop: the lanes that hold its stock, and what each buyer has taken."""
 
+import json
 from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -42,26 +43,22 @@ class Drop(NamedTuple):
     @classmethod
     def unpacked(cls, packed: list[Any]) -> "Drop":
         id, lanes, opens_at, limit = packed
-        return cls(
-            id, int(lanes), datetime.fromisoformat(opens_at) if opens_at else None, int(limit)
-        )
+        return cls(id, lanes, datetime.fromisoformat(opens_at) if opens_at else None, limit)
 
 
 class DropField(Field[Drop | None]):
-    attr_type = "M"
-    _PARTS = (("id", "S"), ("lanes", "N"), ("opens_at", "S"), ("limit", "N"))
+    """One attribute, which an ordinary product's row does not have."""
+
+    attr_type = "S"
 
     def __init__(self, attr_name: str) -> None:
         super().__init__(attr_name, None, guarded=True)
 
-    def serialize(self, value: Drop | None) -> dict[str, Any] | None:
-        if value is None:
-            return None
-        parts = zip(self._PARTS, value.packed(), strict=True)
-        return {name: {kind: str(part)} for (name, kind), part in parts}
+    def serialize(self, value: Drop | None) -> str | None:
+        return json.dumps(value.packed()) if value else None
 
-    def deserialize(self, value: dict[str, Any]) -> Drop:
-        return Drop.unpacked([value[name][kind] for name, kind in self._PARTS])
+    def deserialize(self, value: str) -> Drop:
+        return Drop.unpacked(json.loads(value))
 
 
 class Terms(NamedTuple):

@@ -104,7 +104,9 @@ def test_a_drop_sells_exactly_its_stock_and_leaves_nothing_behind(shop, manage):
     assert all_rows() == before
 
 
-@pytest.mark.parametrize("command", [["simulate_orders", "--number-of-requests=1"], ["upgrade_table"]])
+@pytest.mark.parametrize(
+    "command", [["simulate_orders", "--number-of-requests=1"], ["upgrade_table"]]
+)
 def test_an_interrupted_race_s_rows_are_removed_once_it_cannot_be_running(
     shop, manage, monkeypatch, command
 ):

@@ -49,7 +49,10 @@ def test_selling_shipping_and_cancelling_stay_off_the_product_s_row(units):
     product = drop(units)
     ship_order(buy("tee", 2), by="test")
     cancel_order(buy("tee"), by="test")
-    assert (products.get("tee").stamp, levels("tee")) == (product.stamp, (units - 2, 0, units - 2, 0))
+    assert (products.get("tee").stamp, levels("tee")) == (
+        product.stamp,
+        (units - 2, 0, units - 2, 0),
+    )
 
 
 def test_with_plenty_a_sale_is_one_call():

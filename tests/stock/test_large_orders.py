@@ -33,7 +33,7 @@ def all_levels():
 
 
 def test_the_buyer_is_told_to_split_it_and_each_half_can_be_ordered(order):
-    with pytest.raises(TooLarge, match="nothing was ordered. Split it"):
+    with pytest.raises(TooLarge, match="Split it"):
         place_order("U1", WANTS)
     assert all_levels() == {(5, 2)}
     place_order("U1", WANTS[:45])

@@ -117,7 +117,9 @@ COMMANDS = {
 
 @pytest.mark.slow
 @pytest.mark.parametrize("change", COMMANDS)
-def test_kill_9_in_mid_change_loses_no_unit_passes_no_limit_and_charges_what_was_shown(manage, change):
+def test_kill_9_in_mid_change_loses_no_unit_passes_no_limit_and_charges_what_was_shown(
+    manage, change
+):
     product, shown = add("tee", 200), {}
     if change != "start":
         stock.start_drop(product, limit=2)
@@ -152,4 +154,6 @@ def test_kill_9_in_mid_change_loses_no_unit_passes_no_limit_and_charges_what_was
 
 
 def _is_in_mid_change(model, change):
-    return model.counts["TransactWriteItems"] if change == "start" else model.counts["UpdateItem"] > 20
+    return (
+        model.counts["TransactWriteItems"] if change == "start" else model.counts["UpdateItem"] > 20
+    )

@@ -54,9 +54,13 @@ def test_a_file_s_count_names_the_upgrade():
         stock.level(products.get("vase"), shelf=True)
 
 
-@pytest.mark.parametrize(("close", "after"), [(ship_order, (5, 1, 4, 0)), (cancel_order, (8, 1, 7, 0))])
+@pytest.mark.parametrize(
+    ("close", "after"), [(ship_order, (5, 1, 4, 0)), (cancel_order, (8, 1, 7, 0))]
+)
 @pytest.mark.parametrize("when", ["before", "during"])
-def test_orders_closed_and_placed_before_or_during_the_upgrade_count_once(manage, close, after, when):
+def test_orders_closed_and_placed_before_or_during_the_upgrade_count_once(
+    manage, close, after, when
+):
     def trade():
         close(orders.get("U1", "vase-placed"), by="test")
         buy("vase")
