@@ -7,7 +7,14 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.http import escape_leading_slashes
 
-from tablestock.table.errors import Invalid, Misconfigured, NotFound, Refused, TableError
+from tablestock.table.errors import (
+    Invalid,
+    Misconfigured,
+    NeedsUpgrade,
+    NotFound,
+    Refused,
+    TableError,
+)
 
 logger = logging.getLogger("tablestock")
 
@@ -42,7 +49,7 @@ def error_response(request: HttpRequest, error: TableError) -> HttpResponse:
             response["Retry-After"] = "2"
             return response
     if wants_json(request):
-        return json_error(status, str(error), getattr(error, "fields", None))
+        return json_error(status, str(error), error.fields)
     return error_page(request, status, title, message)
 
 
@@ -53,7 +60,7 @@ def _unavailable(request: HttpRequest, error: TableError) -> HttpResponse:
     resendable = not request.FILES and not any("password" in name for name, _ in sent)
     context = {
         "title": "The table is not set up"
-        if isinstance(error, Misconfigured)
+        if isinstance(error, Misconfigured | NeedsUpgrade)
         else "Please try again",
         "message": str(error),
         "path": escape_leading_slashes(request.get_full_path()),

@@ -1,20 +1,26 @@
-"""A form field for each kind of attribute."""
+"""Form fields that Django lacks, or that it has with another behaviour."""
 
+from collections.abc import Callable
 from datetime import datetime
+from enum import Enum
 from typing import Any
 
 from django import forms
 from django.core import signing
 from django.utils import timezone
-from pynamodb import attributes as plain
 
-from tablestock.table.attributes import Amount, Flag, Integer, Text, Timestamp
+from tablestock.table.attributes import Timestamp
 from tablestock.table.errors import Invalid
 from tablestock.table.keys import MAX_ID_LENGTH, check_new_id
-from tablestock.web.wording import label_for
+from tablestock.web.wording import label_for  # noqa: F401
 
-# A DynamoDB number has 38 digits.
-_LARGEST = 10**30
+
+def checked(check: Callable[[Any], None], value: Any) -> None:
+    """Run one of the backend's checks as a form's."""
+    try:
+        check(value)
+    except Invalid as error:
+        raise forms.ValidationError(str(error)) from error
 
 
 class TextField(forms.CharField):
@@ -34,10 +40,27 @@ class NewIdField(TextField):
 
     def validate(self, value: str) -> None:
         super().validate(value)
-        try:
-            check_new_id(value)
-        except Invalid as error:
-            raise forms.ValidationError(str(error)) from error
+        checked(check_new_id, value)
+
+
+class LinesField(forms.Field):
+    widget = forms.Textarea({"rows": 4, "dir": "auto"})
+
+    def to_python(self, value: Any) -> tuple[str, ...]:
+        lines = self.prepare_value(value or "").splitlines()
+        return tuple(line.strip() for line in lines if line.strip())
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, list | tuple) else value
+
+
+class EnumField(forms.TypedChoiceField):
+    def prepare_value(self, value: Any) -> Any:
+        return str(value.value) if isinstance(value, Enum) else value
+
+    def run_validators(self, value: Any) -> None:
+        # Django would give them the text.
+        super().run_validators(value and self.coerce(value))
 
 
 class MomentField(forms.DateTimeField):
@@ -46,10 +69,7 @@ class MomentField(forms.DateTimeField):
         # Django leaves it naive on a site without USE_TZ.
         if moment and timezone.is_naive(moment):
             moment = timezone.make_aware(moment)
-        try:
-            Timestamp("This field").check(moment)
-        except Invalid as error:
-            raise forms.ValidationError(str(error)) from error
+        checked(Timestamp("This field").check, moment)
         return moment
 
 
@@ -74,46 +94,3 @@ class SignedField(forms.Field):
             return signing.loads(value or "", salt=self.salt)
         except signing.BadSignature:
             raise forms.ValidationError(self.error_messages["invalid"]) from None
-
-
-def field_for(name: str, attribute: plain.Attribute[Any]) -> forms.Field:
-    field = _field(attribute)
-    field.label = label_for(name)
-    return field
-
-
-def _field(attribute: plain.Attribute[Any]) -> forms.Field:
-    match attribute:
-        case Text(choices=choices) if choices:
-            options = [(choice, label_for(choice)) for choice in choices]
-            blank = [] if attribute.required else [("", "None")]
-            return forms.ChoiceField(choices=blank + options, required=attribute.required)
-        case Text():
-            return TextField(
-                max_length=attribute.max_length,
-                required=attribute.required,
-                widget=forms.Textarea({"rows": 5}) if attribute.multiline else None,
-                help_text=f"Up to {attribute.max_length:,} characters.",
-            )
-        case Integer():
-            usual = max(attribute.minimum or 0, 0)
-            return forms.IntegerField(initial=usual, **_number(attribute, "numeric"))
-        case Amount():
-            limits = _number(attribute, "decimal")
-            return forms.DecimalField(decimal_places=attribute.places, required=False, **limits)
-        case Flag() | plain.BooleanAttribute():
-            return forms.BooleanField(required=False)
-        case Timestamp():
-            return MomentField(required=False, help_text="Such as 2030-01-31 14:00.")
-        case plain.UnicodeAttribute():
-            return _field(Text(required=not attribute.null))
-    raise TypeError(f"There is no form field for a {type(attribute).__name__}.")
-
-
-def _number(attribute: Integer | Amount, keyboard: str) -> dict[str, Any]:
-    return {
-        "min_value": -_LARGEST if attribute.minimum is None else attribute.minimum,
-        "max_value": _LARGEST if attribute.maximum is None else attribute.maximum,
-        # A number input sends a typing mistake as "", which would clear the value.
-        "widget": forms.TextInput({"inputmode": keyboard}),
-    }

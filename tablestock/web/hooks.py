@@ -10,10 +10,13 @@ from django import forms
 from django.http import HttpRequest
 
 from tablestock.table.entity import Entity
+from tablestock.table.indexes import Sorted, declared
 from tablestock.table.paging import Listing, Page
 from tablestock.table.repositories import Children, E, Independents, Repository
+from tablestock.web import searching
 from tablestock.web.access import is_staff
 from tablestock.web.forms import entity_form
+from tablestock.web.wording import label_for
 
 
 class Hooks(Generic[E]):
@@ -52,11 +55,24 @@ class Hooks(Generic[E]):
         self, request: HttpRequest, parent_id: str, query: str
     ) -> Listing[E] | None:
         """What an index finds, or `None` if there is none to ask."""
-        return None
+        # An index would show what a site's own listing leaves out.
+        if overrides(self, "listing"):
+            return None
+        hits = searching.hits_for(self.repository, query)
+        return None if hits is None else hits.where(lambda hit: hit.parent_id == parent_id)
 
-    def sort_indexes(self, request: HttpRequest) -> Mapping[str, Any]:
-        """The orders that the list offers, by label."""
-        return {}
+    def sort_indexes(self, request: HttpRequest) -> Mapping[str, Sorted]:
+        """The orders that the list offers, by label: those that hold all of it."""
+        if overrides(self, "listing"):
+            return {}
+        scope = {"parent_id"} if isinstance(self.repository, Children) else set()
+        return {
+            label_for(index.name.removeprefix("by_")): index
+            for index in declared(self.repository.entity_type)
+            if isinstance(index, Sorted)
+            and index.when is None
+            and set(index.within.names if index.within else ()) == scope
+        }
 
     def context_for_list(self, request: HttpRequest, page: Page[E]) -> dict[str, Any]:
         """More for the list template."""

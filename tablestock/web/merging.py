@@ -12,6 +12,7 @@ from django import forms
 from django.utils import timezone
 
 from tablestock.table.entity import Entity
+from tablestock.web.fields import EnumField, LinesField
 from tablestock.web.picking import ReferenceField
 from tablestock.web.wording import label_for
 
@@ -67,6 +68,10 @@ def as_text(field: forms.Field, value: Any) -> str:
     """A value as a browser would send it back, so that an untouched field compares equal."""
     if isinstance(field, forms.BooleanField):
         return str(bool(value))
+    if isinstance(field, LinesField):
+        value = field.prepare_value(field.to_python(value))
+    if isinstance(field, EnumField):
+        value = field.prepare_value(value)
     if isinstance(value, datetime):
         return timezone.localtime(value).replace(tzinfo=None).isoformat(" ", "seconds")
     if isinstance(value, Decimal) and isinstance(field, forms.DecimalField):
@@ -123,3 +128,8 @@ def compare(
         clash = name in changes and yours != theirs and (replaced or theirs != before)
         differences.append(Difference(name, fields[name], before, yours, theirs, clash))
     return differences
+
+
+def newer(differences: list[Difference]) -> str:
+    """The fields that only someone else changed, in words."""
+    return " and ".join(d.label.lower() for d in differences if d.yours == d.opened != d.theirs)

@@ -1,16 +1,21 @@
 """One class that gives an entity its list, detail, create, edit and delete pages."""
 
+from django import forms
+from django.http import HttpRequest
 from django.urls import URLPattern, path
 
+from tablestock.table.indexes import Sorted
 from tablestock.table.repositories import E
 from tablestock.web.access import View
-from tablestock.web.forms import entity_form
+from tablestock.web.forms import entity_form, id_fields
 from tablestock.web.hooks import Hooks
 from tablestock.web.links import slug
-from tablestock.web.views.browsing import DetailView, ListView
+from tablestock.web.references import narrow_choices
 from tablestock.web.views.creating import CreateView
 from tablestock.web.views.deleting import DeleteView
+from tablestock.web.views.detail import DetailView
 from tablestock.web.views.editing import EditView
+from tablestock.web.views.listing import ListView
 
 _ROUTES = {
     "list": ("", ListView),
@@ -33,6 +38,9 @@ class Pages(Hooks[E]):
     def urls(self) -> tuple[list[URLPattern], None, None]:
         # A mistake in `fields` should stop the site from starting, not break a page later.
         entity_form(self.repository.entity_type, self.fields)
+        order = self.default_index.removeprefix("-")
+        if order and not isinstance(getattr(self.repository.entity_type, order, None), Sorted):
+            raise TypeError(f"default_index names a sorted_by index, not {order!r}.")
         name = slug(self.repository.entity_type)
         routes = [
             path(route, view.as_view(pages=self), name=f"{name}-{page}")
@@ -43,3 +51,10 @@ class Pages(Hooks[E]):
     def view_of(self, page: str) -> View:
         """One of the five views, to mount at a second address."""
         return _ROUTES[page][1].as_view(pages=self)
+
+    def picker_for(self, request: HttpRequest, name: str) -> forms.Field:
+        """For a form of your own: the field of a `Reference`, or of one end of a link."""
+        kind = self.repository.entity_type
+        field = id_fields(kind).get(name) or entity_form(kind, [name])().fields[name]
+        narrow_choices({name: field}, request, self)
+        return field

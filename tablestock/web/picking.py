@@ -10,6 +10,7 @@ from django.utils.safestring import SafeString
 
 from tablestock.table.entity import Entity
 from tablestock.table.errors import Invalid
+from tablestock.table.indexes.folding import plain_words
 from tablestock.table.keys import IndependentKey
 from tablestock.table.paging import Listing, Page
 from tablestock.table.repositories import Independents
@@ -31,7 +32,7 @@ class Candidates:
         return self.repository.all() if isinstance(key, IndependentKey) and key.listed else None
 
     def hits(self, query: str) -> Listing[Entity] | None:
-        return None
+        return searching.hits_for(self.repository, query)
 
     def accepts(self, entity: Entity) -> bool:
         return True
@@ -98,7 +99,7 @@ class Picker(forms.Widget):
     def _menu(self, name: str, value: str, names: dict[str, str], attrs: Any) -> SafeString:
         uses = Counter(names.values())
         options = [(id, f"{text} ({id})" if uses[text] > 1 else text) for id, text in names.items()]
-        options.sort(key=lambda option: searching.folded(option[1]))
+        options.sort(key=lambda option: plain_words(option[1]))
         blank = "Choose one" if self.is_required or self.matches else "None"
         return forms.Select(choices=[("", blank), *options]).render(name, value, attrs)
 

@@ -1,6 +1,6 @@
 """Other entities on a page: those that this visitor may pick, and their names."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +10,7 @@ from django.utils.html import format_html
 
 from tablestock.table.entity import Entity
 from tablestock.table.paging import Listing
-from tablestock.table.repositories import Independents
-from tablestock.web.hooks import Hooks
+from tablestock.web.hooks import Hooks, overrides
 from tablestock.web.links import url_for
 from tablestock.web.mounts import is_visible, pages_of
 from tablestock.web.picking import Candidates, ReferenceField
@@ -37,12 +36,6 @@ def mention(request: HttpRequest, entity: Entity) -> Mention:
     return Mention(str(entity), url_for(entity))
 
 
-def mentions(request: HttpRequest, target: type[Entity], ids: Iterable[str]) -> dict[str, Mention]:
-    wanted = [id for id in dict.fromkeys(ids) if id]
-    found = Independents(target).get_many(wanted)
-    return {id: mention(request, found[id]) if id in found else Mention(id) for id in wanted}
-
-
 def _can_view(request: HttpRequest, entity_type: type[Entity]) -> bool:
     pages = pages_of(entity_type)
     return pages is None or pages.can_view(request, "")
@@ -59,8 +52,9 @@ class _ForVisitor(Candidates):
         self.pages = pages_of(target)
 
     def everything(self) -> Listing[Entity] | None:
-        listing = self.pages.listing(self.request, "") if self.pages else super().everything()
-        return self._offered(listing)
+        if self.pages and overrides(self.pages, "listing"):
+            return self._offered(self.pages.listing(self.request, ""))
+        return self._offered(super().everything())
 
     def hits(self, query: str) -> Listing[Entity] | None:
         if self.pages is None:
@@ -84,8 +78,10 @@ class _ForVisitor(Candidates):
         return listed and self.accepts(entity)
 
 
-def narrow_choices(form: forms.Form, request: HttpRequest, pages: Hooks[Any]) -> None:
-    for name, field in form.fields.items():
+def narrow_choices(
+    fields: Mapping[str, forms.Field], request: HttpRequest, pages: Hooks[Any]
+) -> None:
+    for name, field in fields.items():
         if isinstance(field, ReferenceField):
             target = field.widget.candidates.target
             field.widget.candidates = _ForVisitor(target, request, pages, name)

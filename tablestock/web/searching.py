@@ -5,11 +5,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tablestock.table.entity import Entity
+from tablestock.table.indexes import Searchable, declared
 from tablestock.table.paging import Listing, Page
-from tablestock.table.repositories import E
+from tablestock.table.repositories import E, Repository
+from tablestock.table.upgrading.state import is_upgraded
 
 # Starts a cursor into the index, which no cursor into the list does.
 _INDEXED = "w."
+
+
+def hits_for(repository: Repository[E, ...], query: str) -> Listing[E] | None:
+    """What the entity's first word index finds, if it has one that is built."""
+    index = next(
+        (it for it in declared(repository.entity_type) if isinstance(it, Searchable)), None
+    )
+    return repository.through(index, query) if index and is_upgraded(index) else None
 
 
 def by_index(hits: Listing[E] | None, cursor: str | None = None) -> Page[E] | None:

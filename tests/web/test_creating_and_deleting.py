@@ -1,7 +1,7 @@
 import pytest
 
 from catalog.models import games, products, projects
-from tests.support.rows import just_before
+from tests.support.rows import just_before, put_row
 
 NEW = "/projects/-/new/"
 ODD = [
@@ -71,7 +71,7 @@ def test_deleting_from_a_stale_page_is_a_conflict_that_shows_the_change(staff):
 
 
 def test_an_edit_that_lands_just_before_the_delete_stops_it(staff):
-    just_before("DeleteItem", lambda: projects.update(projects.get("P1"), name="Saved"))
+    just_before("TransactWriteItems", lambda: projects.update(projects.get("P1"), name="Saved"))
     assert staff.open("/projects/P1/delete/").press("Delete").status == 409
 
 
@@ -90,3 +90,20 @@ def test_a_form_sent_again_with_other_stock_is_not_called_a_success(staff):
 def test_a_member_cannot_be_added_to_a_project_that_is_gone(staff):
     assert staff.open("/projects/nothing/members/new/").status == 404
     assert staff.open("/projects/P1/members/new/").follow("Cancel").url == "/projects/P1/"
+
+
+def test_a_delete_that_outlasts_its_request_says_how_to_finish(staff, table):
+    for number in range(120):
+        put_row("USER#U3", f"GAME#many{number}")
+
+    def out_of_time():
+        raise table.unavailable("it took too long")
+
+    page = staff.open("/users/U3/delete/")
+    just_before("TransactWriteItems", lambda: just_before("TransactWriteItems", out_of_time))
+    cut_short = page.press("Delete")
+    assert (cut_short.status, "Delete it again to finish" in cut_short.text) == (503, True)
+    assert 0 < len(list(games.of("U3"))) < 120
+    assert "partly deleted already" in staff.open("/users/U3/").follow("Finish deleting it").text
+    assert "Deleted the user" in cut_short.press("Send it again").text
+    assert list(games.of("U3")) == []

@@ -47,7 +47,7 @@ def test_a_third_edit_during_the_conflict_page_conflicts_again(staff):
 
 
 def test_an_edit_that_lands_between_the_read_and_the_write_is_noticed(staff):
-    just_before("UpdateItem", lambda: projects.update(projects.get("P1"), name="Quicker"))
+    just_before("TransactWriteItems", lambda: projects.update(projects.get("P1"), name="Quicker"))
     page = staff.open(EDIT).press("Save", name="Mine")
     assert (page.status, projects.get("P1").name) == (409, "Quicker")
 

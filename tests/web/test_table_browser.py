@@ -1,5 +1,7 @@
 from urllib.parse import quote
 
+import pytest
+
 from tablestock.table.entity import address_of
 from tablestock.testing import count_calls
 from tests.support.rows import all_rows, put_row
@@ -31,3 +33,22 @@ def test_no_partition_shows_a_password_hash_or_a_session(staff, stranger):
 def test_an_overlong_key_is_named(staff):
     page = staff.open(f"/table/?pk={'x' * 3000}")
     assert (page.status, "too long" in page.text) == (400, True)
+
+
+@pytest.mark.parametrize(
+    "theirs",
+    [
+        {"api_key": "s3cr3t"},
+        {"pwd_hash": "s3cr3t"},
+        {"stripeAPIKey": "s3cr3t"},
+        {"PRIVATE-KEY": "s3cr3t"},
+        {"settings": {"mail": [{"host": "example", "pass": "s3cr3t"}]}},
+        {"settings": '{"mail": {"accessToken": "s3cr3t", "odd": "\\ud800"}}'},
+        {"database": "postgres://shop:s3cr3t@db.example/shop"},
+    ],
+)
+def test_other_programs_secrets_are_hidden_at_any_depth(staff, theirs):
+    put_row("THEIRS#1", "ROW", keyboard={"author": "Austen"}, **theirs)
+    page = staff.open("/table/?pk=THEIRS%231")
+    assert ("s3cr3t" in page.text, "(hidden)" in page.text) == (False, True)
+    assert '{"author": "Austen"}' in page.text

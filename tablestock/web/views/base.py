@@ -12,13 +12,14 @@ from django.views import View
 
 from tablestock.table.entity import Entity
 from tablestock.table.errors import NotFound, TableError
-from tablestock.table.keys import ChildKey
+from tablestock.table.keys import ChildKey, LinkKey
 from tablestock.table.repositories import Independents
 from tablestock.web.access import turn_away
 from tablestock.web.errors import error_response, json_error, wants_json
 from tablestock.web.hooks import Hooks, overrides
 from tablestock.web.links import page_url, slug
 from tablestock.web.mounts import Crumb, crumbs_to, is_visible, pages_of, plural_of
+from tablestock.web.views.showing import Showing
 from tablestock.web.wording import in_quotes
 
 quoted = in_quotes
@@ -67,6 +68,16 @@ class EntityView(View):
             return None
         return Independents(key.parent).get_or_none(self.parent_id)
 
+    @cached_property
+    def showing(self) -> Showing:
+        showing = Showing(self.request, self.entity_type)
+        if isinstance(self.entity_type.key, LinkKey) and self.parent:
+            showing.knows(self.parent)
+        return showing
+
+    def quoted(self, entity: Entity) -> str:
+        return in_quotes(self.showing.title(entity))
+
     def require_parent(self) -> None:
         key = self.entity_type.key
         if isinstance(key, ChildKey) and self.parent_id and self.parent is None:
@@ -79,7 +90,7 @@ class EntityView(View):
         crumbs = crumbs_to(self.parent) if self.parent else []
         crumbs.append((capfirst(plural_of(self.entity_type)), self.url("list")))
         if entity:
-            crumbs.append((str(entity), self.url("detail", entity.id)))
+            crumbs.append((self.showing.title(entity), self.url("detail", entity.id)))
         return [crumb for crumb in crumbs if crumb[1]]
 
     def render(self, page: str, status: int = 200, /, **context: Any) -> HttpResponse:

@@ -6,8 +6,6 @@ from tablestock.table.entity import Entity
 from tablestock.table.errors import Conflict, InUse, NotFound
 from tablestock.web.links import url_for
 from tablestock.web.views.base import EntityView
-from tablestock.web.views.showing import facts
-from tablestock.web.wording import in_quotes
 
 _CHANGED = "It changed after you opened this page, so it was not deleted. This is how it is now."
 
@@ -25,7 +23,7 @@ class DeleteView(EntityView):
             if request.POST.get("stamp") != entity.stamp and not entity.deleting:
                 # This very form may have set it aside, and its reply been lost.
                 if state := self.pages.set_aside_as(entity):
-                    return self.done(url_for(entity), f"{in_quotes(entity)} is already {state}.")
+                    return self.done(url_for(entity), f"{self.quoted(entity)} is already {state}.")
                 return self._page(entity, _CHANGED)
             kept = self.pages.delete(request, entity)
         except NotFound:
@@ -37,9 +35,9 @@ class DeleteView(EntityView):
         if kept:
             state = self.pages.set_aside_as(kept) or "set aside"
             return self.done(
-                url_for(kept), f"{in_quotes(kept)} is in use, so it was {state} instead."
+                url_for(kept), f"{self.quoted(kept)} is in use, so it was {state} instead."
             )
-        return self.done(self.url("list"), f"Deleted the {entity.noun()} {in_quotes(entity)}.")
+        return self.done(self.url("list"), f"Deleted the {entity.noun()} {self.quoted(entity)}.")
 
     def _page(self, entity: Entity, problem: str = "") -> HttpResponse:
         return self.render(
@@ -48,6 +46,6 @@ class DeleteView(EntityView):
             title=f"Delete {entity.noun()}",
             crumbs=self.crumbs(entity),
             entity=entity,
-            facts=facts(self.request, entity, self.pages.fields),
+            facts=self.showing.facts(entity, self.pages.fields),
             problem=problem,
         )

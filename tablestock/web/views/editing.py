@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 
 from tablestock.table.conflicts import retrying
 from tablestock.table.entity import Entity
-from tablestock.table.errors import Conflict, Invalid, NotFound, Refused
+from tablestock.table.errors import Conflict, Invalid, Refused
 from tablestock.web import merging
 from tablestock.web.fields import SignedField
 from tablestock.web.forms import add_errors
@@ -17,7 +17,6 @@ from tablestock.web.merging import Difference, Opened
 from tablestock.web.references import narrow_choices
 from tablestock.web.views.base import EntityView
 from tablestock.web.views.creating import creation_form
-from tablestock.web.wording import in_quotes
 
 
 class EditView(EntityView):
@@ -45,10 +44,7 @@ class EditView(EntityView):
         try:
             return self._save(entity, form, opened, changes)
         except (Invalid, Refused) as error:
-            if isinstance(error, NotFound) and self.find(entity.id) is None:
-                return self._deleted_page()
-            add_errors(form, error)
-            return self._page(entity, form, token, 400 if isinstance(error, Invalid) else 409)
+            return self._refused_page(form, opened, changes, error)
 
     def _save(
         self, entity: Entity, form: forms.Form, opened: Opened, changes: dict[str, Any]
@@ -70,9 +66,9 @@ class EditView(EntityView):
         if any(difference.clash for difference in differences):
             return self._conflict_page(entity, form, opened, differences)
         to_write = {d.name: changes[d.name] for d in differences if d.merged != d.theirs}
-        kept = [d.label.lower() for d in differences if d.yours == d.opened != d.theirs]
-        note = f" A newer change to the {' and '.join(kept)} was kept." if kept else ""
-        if not to_write and not any(field._has_changed() for field in self._extras(form)):
+        kept = merging.newer(differences)
+        note = f" A newer change to the {kept} was kept." if kept else ""
+        if not to_write and not any(it.name in form.changed_data for it in self._extras(form)):
             # After Back, typing the old value is no change to the form, so undoes nothing.
             level = messages.WARNING if kept else messages.SUCCESS
             return self.done(url_for(entity), f"There was nothing new to save.{note}", level)
@@ -80,11 +76,11 @@ class EditView(EntityView):
             # An earlier try may have read it.
             upload.seek(0)
         saved = self.pages.save_edited(self.request, entity, to_write, form.cleaned_data)
-        return self.done(url_for(saved), f"Saved {in_quotes(saved)}.{note}")
+        return self.done(url_for(saved), f"Saved {self.quoted(saved)}.{note}")
 
     def _form(self, entity: Entity, **options: Any) -> forms.Form:
         form = self.pages.edit_form_for(self.request, entity)(**options)
-        narrow_choices(form, self.request, self.pages)
+        narrow_choices(form.fields, self.request, self.pages)
         return form
 
     def _merged(self, form: forms.Form) -> dict[str, forms.Field]:
@@ -122,6 +118,23 @@ class EditView(EntityView):
             cancel_url=url_for(entity),
         )
 
+    def _refused_page(
+        self, form: forms.Form, opened: Opened, changes: dict[str, Any], error: Invalid | Refused
+    ) -> HttpResponse:
+        """The form as the merge would leave it, since the fault may lie in a newer change."""
+        if (entity := self.find(self.kwargs["id"])) is None:
+            return self._deleted_page()
+        differences = merging.compare(self._merged(form), opened, changes, entity)
+        if any(difference.clash for difference in differences):
+            return self._conflict_page(entity, form, opened, differences)
+        add_errors(form, error)
+        form.data = data = self.request.POST.copy()
+        data.update({d.name: d.theirs for d in differences if d.name not in changes})
+        if newer := merging.newer(differences):
+            form.add_error(None, f"Someone else changed the {newer} meanwhile, as shown below.")
+        status = 400 if isinstance(error, Invalid) else 409
+        return self._page(entity, form, self._token(entity, form), status)
+
     def _conflict_page(
         self, entity: Entity, form: forms.Form, opened: Opened, differences: list[Difference]
     ) -> HttpResponse:
@@ -132,6 +145,7 @@ class EditView(EntityView):
             title=f"Someone else changed this {entity.noun()}",
             crumbs=self.crumbs(entity),
             entity=entity,
+            name=self.showing.title(entity),
             replaced=not entity.same_life(opened.stamp),
             differences=differences,
             extras=self._extras(form),

@@ -1,7 +1,5 @@
 """A read-only view of raw rows, by partition or by index key."""
 
-import json
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,13 +11,13 @@ from tablestock.table.entity import INDEX, Entity, Item, address_of, entity_type
 from tablestock.table.errors import Invalid
 from tablestock.table.keys import OWN_ROW, ChildKey, IndependentKey, LinkKey
 from tablestock.table.paging import Listing
+from tablestock.table.readers import Merged
 from tablestock.table.rows import Source
 from tablestock.web.access import staff_only
 from tablestock.web.links import page_url, url_for
+from tablestock.web.redacting import redacted
 
 MAX_KEY_BYTES = 2048
-# Other programs' rows may hold credentials too.
-_SENSITIVE = re.compile("pass(word|wd)|secret|token", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ def table_browser(request: HttpRequest) -> HttpResponse:
     if hash_key := pk or index:
         if len(hash_key.encode()) > MAX_KEY_BYTES:
             raise Invalid(f"That key is too long: at most {MAX_KEY_BYTES:,} bytes.")
-        listing = Listing([Source(hash_key, indexed=not pk)], _row)
+        listing = Listing(Merged([Source(hash_key, indexed=not pk)]), _row)
         context["page"] = listing.page(request.GET.get("cursor"))
     else:
         context["layouts"] = [_layout(kind) for kind in entity_types if not kind.never_shown]
@@ -52,21 +50,13 @@ def _row(item: Item) -> Row | None:
     if entity and entity.never_shown:
         return None
     attributes = [
-        (name, "(hidden)" if _SENSITIVE.search(name) else _shown(value))
+        (name, redacted(name, value))
         for name, value in sorted(item.items())
         if name not in ("PK", "SK", INDEX)
     ]
     index_key = item.get(INDEX, {}).get("S", "")
     noun, url = (entity.noun(), _nearest_page(entity)) if entity else ("", "")
     return Row(*address_of(item), index_key, attributes, noun, url)
-
-
-def _shown(value: dict[str, Any]) -> str:
-    return str(value.get("S", value.get("N"))) if value.keys() & {"S", "N"} else _as_json(value)
-
-
-def _as_json(value: dict[str, Any]) -> str:
-    return json.dumps(value, ensure_ascii=False, default=lambda data: f"({len(data)} bytes)")
 
 
 def _nearest_page(entity: Entity) -> str:

@@ -1,0 +1,102 @@
+"""The list page, with its search and its orders."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils.text import capfirst
+
+from tablestock.table.entity import Entity
+from tablestock.table.errors import Invalid
+from tablestock.table.indexes import Sorted
+from tablestock.table.keys import LinkKey
+from tablestock.table.paging import Listing, Page
+from tablestock.table.upgrading.state import is_upgraded
+from tablestock.web import searching
+from tablestock.web.mounts import plural_of
+from tablestock.web.views.base import EntityView
+from tablestock.web.wording import in_quotes, label_for
+
+# A page, and what the template says of how it was found.
+_Found = tuple[Page[Entity], dict[str, Any]]
+
+
+class ListView(EntityView):
+    def get(self, request: HttpRequest) -> HttpResponse:
+        query = request.GET.get("q", "").strip()
+        jump = bool(query) and "jump" in request.GET
+        if jump and self.find(query):
+            return HttpResponseRedirect(self.url("detail", query))
+        attributes = self.entity_type.own_attributes()
+        columns = [n for n in self.pages.fields if not getattr(attributes[n], "multiline", False)]
+        page, how = self._search(query, columns) if query else self._browse()
+        if not page:
+            self.require_parent()
+        context = {
+            "title": capfirst(plural_of(self.entity_type)),
+            "crumbs": self.crumbs()[:-1],
+            "parent": self.parent,
+            "page": page,
+            "query": query,
+            "missed_jump": jump,
+            "create_url": self.url("create"),
+            **how,
+            **self._table(page.items, columns),
+        }
+        return self.render("list", **context | self.pages.context_for_list(request, page))
+
+    def _browse(self) -> _Found:
+        offered = self.pages.sort_indexes(self.request)
+        asked = self.request.GET.get("sort", "") if offered else ""
+        if asked and asked.removeprefix("-") not in [index.name for index in offered.values()]:
+            raise Invalid(f"This list cannot be sorted by {in_quotes(asked)}.")
+        order = asked or self.pages.default_index
+        index = getattr(self.entity_type, order.removeprefix("-")) if order else None
+        if built := index is not None and is_upgraded(index):
+            listing = self._sorted(index, descending=order.startswith("-"))
+        else:
+            listing = self.pages.listing(self.request, self.parent_id)
+        how = {
+            "sorts": [_sort_link(*offer, order if built else "") for offer in offered.items()],
+            "not_built": bool(order) and not built,
+        }
+        return self._listed(listing).page(self.request.GET.get("cursor")), how
+
+    def _sorted(self, index: Sorted, descending: bool) -> Listing[Entity]:
+        listing = self.pages.repository.through(index, *(self.parent_ids if index.within else ()))
+        return listing.reversed() if descending else listing
+
+    def _search(self, query: str, columns: list[str]) -> _Found:
+        cursor = self.request.GET.get("cursor")
+        if "inside" not in self.request.GET:
+            hits = self.pages.listing_for_search(self.request, self.parent_id, query)
+            page = None if hits is None else searching.by_index(self._listed(hits), cursor)
+            if page is not None:
+                return page, {"by_index": True}
+        listing = self._listed(self.pages.listing(self.request, self.parent_id))
+        return searching.by_reading(listing, query, columns).page(cursor), {}
+
+    def _listed(self, listing: Listing[Entity]) -> Listing[Entity]:
+        return listing.where(lambda entity: self.pages.entity_is_listed(self.request, entity))
+
+    def _table(self, entities: list[Entity], columns: list[str]) -> dict[str, Any]:
+        key = self.entity_type.key
+        heading, titles = "ID", [entity.id for entity in entities]
+        if isinstance(key, LinkKey):
+            heading, titles = label_for(key.target.noun()), self.showing.titles(entities)
+        elif key.auto_id:
+            # Nobody knows an automatic ID, so the name leads.
+            heading, titles = label_for(self.entity_type.noun()), self.showing.titles(entities)
+            columns = [name for name in columns if name != "name"]
+        values = self.showing.rows(entities, columns)
+        return {
+            "columns": [label_for(name) for name in columns],
+            "rows": list(zip(entities, values, strict=True)),
+            "first_column": heading,
+            "titled_rows": list(zip(entities, titles, values, strict=True)),
+        }
+
+
+def _sort_link(label: str, index: Sorted, order: str) -> dict[str, str]:
+    state = {index.name: "ascending", f"-{index.name}": "descending"}.get(order, "")
+    sort = f"-{index.name}" if state == "ascending" else index.name
+    return {"label": label, "sort": sort, "state": state}

@@ -1,0 +1,12 @@
+import pytest
+
+from tests.support.complaints import Operator, operators
+
+
+@pytest.fixture
+def desk(staff, settings):
+    """A member of staff at the help desk, which has two operators."""
+    settings.ROOT_URLCONF = "tests.support.complaints"
+    operators.create(Operator(id="zed", name="Zed Ångström", email="zed@example.com"))
+    operators.create(Operator(id="amy", name="Amy <b>Bold</b>", email="amy@example.com"))
+    return staff
