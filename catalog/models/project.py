@@ -2,11 +2,23 @@
 
 from catalog.models.named import Named
 from catalog.models.user import User
-from tablestock import Children, Entity, Independents, Links, Text, child_of, independent, link
+from tablestock import (
+    Children,
+    Entity,
+    Independents,
+    Links,
+    Text,
+    child_of,
+    independent,
+    link,
+    searchable,
+)
 
 
 class Project(Named):
     key = independent("PROJECT")
+
+    words = searchable("name", "id")
 
 
 class Game(Named):
@@ -17,9 +29,6 @@ class Membership(Entity):
     key = link(User, Project, "MEMBERSHIP")
 
     role: Text = Text(max_length=100, required=True)
-
-    def __str__(self) -> str:
-        return f"{self.parent_id} in {self.id}"
 
 
 projects = Independents(Project)
