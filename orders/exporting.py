@@ -1,31 +1,51 @@
 """Orders as spreadsheet rows: one for each line, oldest order first."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from itertools import groupby
 from operator import attrgetter
 
-from catalog.models import is_scratch
 from catalog.money import to_cents
-from orders.models import STATUSES, orders
-from tablestock.sheets.writing import Value
+from orders.models import CANCELLED, STATUSES, Order, orders
+from orders.period import Period
+from orders.queries import placed_between
+from tablestock import is_upgraded
 
 HEADER = (
     *("order", "reference", "user", "status", "placed_at_utc"),
     *("product", "name", "quantity", "price", "total"),
+    *("order_number", "shop_day", "revenue"),
 )
 
 
-def order_rows() -> Iterator[tuple[Value, ...]]:
-    by_id = heapq.merge(*map(orders.in_group, STATUSES), key=attrgetter("id"))
+def order_rows(
+    period: Period | None = None, status: str | None = None
+) -> Iterator[tuple[str | int | Decimal, ...]]:
+    period = period or Period()
+    for order in _orders(period, [status] if status else STATUSES):
+        placed = day = ""
+        if order.placed_at:
+            # Spreadsheets read this as a time, and ISO 8601 with a zone as text.
+            placed = f"{order.placed_at:%Y-%m-%d %H:%M:%S}"
+            day = str(period.day_of(order.placed_at))
+        about = (order.id, order.reference, order.parent_id, order.status, placed)
+        number = order.label if order.number else ""
+        for line in order.lines:
+            total = to_cents(line.total)
+            revenue = to_cents(Decimal(0)) if order.status == CANCELLED else total
+            sold = (line.product_id, line.name, line.quantity, to_cents(line.price), total)
+            yield (*about, *sold, number, day, revenue)
+
+
+def _orders(period: Period, statuses: Sequence[str]) -> Iterator[Order]:
+    if (period.first or period.last) and is_upgraded(Order.by_time):
+        yield from placed_between(period.start, period.end, statuses)
+        return
+    # This way needs no upgrade, and finds other programs' orders too.
+    by_id = heapq.merge(*map(orders.in_group, statuses), key=attrgetter("id"))
     # An order that is shipped or cancelled meanwhile can be listed under two statuses.
     for _, sightings in groupby(by_id, key=attrgetter("ids")):
         order = max(sightings, key=attrgetter("version"))
-        if is_scratch(order.parent_id):
-            continue
-        # Spreadsheets read this as a time, and ISO 8601 with a zone as text.
-        placed = f"{order.placed_at:%Y-%m-%d %H:%M:%S}" if order.placed_at else ""
-        about = (order.id, order.reference, order.parent_id, order.status, placed)
-        for line in order.lines:
-            amounts = (to_cents(line.price), to_cents(line.total))
-            yield (*about, line.product_id, line.name, line.quantity, *amounts)
+        if period.holds(order.placed_at):
+            yield order

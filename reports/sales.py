@@ -1,0 +1,94 @@
+"""What sold in a range of days. An order counts on the day it was placed, unless cancelled."""
+
+import heapq
+import time
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
+
+from django.conf import settings
+
+from orders.models import CANCELLED, Order
+from orders.period import Period
+from orders.queries import placed_between
+
+MAX_DAYS = 366
+MAX_ORDERS = 10_000
+BEST_SELLERS = 10
+
+
+class TooMuch(Exception):
+    """The range cannot be added up in one request."""
+
+
+@dataclass
+class Day:
+    date: date
+    orders: int = 0
+    units: int = 0
+    revenue: Decimal = Decimal(0)
+
+
+@dataclass
+class Seller:
+    product_id: str
+    name: str = ""
+    units: int = 0
+    revenue: Decimal = Decimal(0)
+
+
+class Sales:
+    def __init__(self, first: date, last: date) -> None:
+        dates = (first + timedelta(days=n) for n in range((last - first).days + 1))
+        self.days = {day: Day(day) for day in dates}
+        self.sellers: dict[str, Seller] = {}
+        self.cancelled = 0
+
+    def add(self, order: Order, placed: date) -> None:
+        if order.status == CANCELLED:
+            self.cancelled += 1
+            return
+        day = self.days[placed]
+        day.orders += 1
+        for line in order.lines:
+            seller = self.sellers.setdefault(line.product_id, Seller(line.product_id))
+            # Orders come oldest first, so this ends as the latest name.
+            seller.name = line.name
+            for tally in (day, seller):
+                tally.units += line.quantity
+                tally.revenue += line.total
+
+    @property
+    def orders(self) -> int:
+        return sum(day.orders for day in self.days.values())
+
+    @property
+    def units(self) -> int:
+        return sum(day.units for day in self.days.values())
+
+    @property
+    def revenue(self) -> Decimal:
+        return sum((day.revenue for day in self.days.values()), Decimal(0))
+
+    @property
+    def best_sellers(self) -> list[Seller]:
+        return heapq.nlargest(
+            BEST_SELLERS, self.sellers.values(), key=lambda seller: (seller.units, seller.revenue)
+        )
+
+
+def sales_between(first: date, last: date) -> Sales:
+    """The whole range, or `TooMuch`: never a part of it."""
+    if (last - first).days >= MAX_DAYS:
+        raise TooMuch(f"A report covers at most {MAX_DAYS} days.")
+    period, sales = Period(first, last), Sales(first, last)
+    # The other half of the request's time is for the stock and for drawing the page.
+    give_up = time.monotonic() + settings.TABLESTOCK["DEADLINE"] / 2
+    for count, order in enumerate(placed_between(period.start, period.end), 1):
+        if count > MAX_ORDERS:
+            raise TooMuch(f"These days have more than {MAX_ORDERS:,} orders, too many to add up.")
+        if time.monotonic() > give_up:
+            raise TooMuch("These days have more orders than could be added up in time.")
+        assert order.placed_at is not None
+        sales.add(order, period.day_of(order.placed_at))
+    return sales
