@@ -1,20 +1,17 @@
-"""Follows docs/tutorial.md, taking every command and line of code from the page itself."""
+"""Follows a tutorial, taking every command and line of code from the page itself."""
 
 import os
 import re
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.support.browser import chromium, press
+from tests.support.browser import PASSWORD, chromium, press, sign_in
 from tests.support.commands import ROOT, Manage, free_port
 
-PAGE = (ROOT / "docs/tutorial.md").read_text()
-FILES = re.findall(
-    r"(Add this|Replace|save this)[^`\n]*`([^`]+)`:\n\n```python\n(.*?)```", PAGE, re.S
-)
-INSTALL, START, SERVE, TEST = re.findall(r"```sh\n(.*?)```", PAGE, re.S)
+_FILE = r"(Add this|Replace|save this)[^`\n]*`([^`]+)`[^`\n]*:\n\n```\w+\n(.*?)```"
 
 
 def shell(script, folder, **env):
@@ -28,40 +25,131 @@ def shell(script, folder, **env):
     return done.stdout
 
 
-def follow(folder, python, more_settings="", **env):
-    """From the first `django-admin` on, with the environment of this Python."""
-    env["PATH"] = f"{Path(python).parent}{os.pathsep}{os.environ['PATH']}"
-    shell(START, folder, **env)
-    for verb, name, code in FILES:
-        with (folder / name).open("a" if verb == "Add this" else "w") as file:
-            file.write(code + (more_settings if verb == "Add this" else ""))
-    assert "1 passed" in shell(TEST, folder, **env)
-    port = free_port()
-    manage = Manage(env | {"DJANGO_SETTINGS_MODULE": None}, (str(python), "manage.py"), folder)
-    with (
-        manage.listening(port, *SERVE.split()[2:], "--noreload", port) as site,
-        chromium() as browser,
-    ):
-        _see_a_conflict(browser.new_context(base_url=site.url))
-    return manage
+def files_of(page):
+    return re.findall(_FILE, page, re.S)
 
 
-def _see_a_conflict(context):
+def scripts_of(page):
+    return re.findall(r"```sh\n(.*?)```", page, re.S)
+
+
+class Reader:
+    """Someone in an empty folder, with the environment of this Python."""
+
+    def __init__(self, folder, python, **env):
+        self.folder = folder
+        self.env = env | {"PATH": f"{Path(python).parent}{os.pathsep}{os.environ['PATH']}"}
+        unset = dict.fromkeys(["DJANGO_SETTINGS_MODULE"])
+        self.manage = Manage(self.env | unset, (str(python), "manage.py"), folder)
+
+    def run(self, script):
+        return shell(script, self.folder, **self.env)
+
+    def write(self, files):
+        for verb, name, code in files:
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            with (self.folder / name).open("a" if verb == "Add this" else "w") as file:
+                file.write(code)
+
+    @contextmanager
+    def browsing(self, serve):
+        port = free_port()
+        with (
+            self.manage.listening(port, *serve.split()[2:], "--noreload", port) as site,
+            chromium() as browser,
+        ):
+            yield browser.new_context(base_url=site.url, java_script_enabled=False)
+
+
+_BUILDING, _DEPLOYING = (ROOT / "docs/tutorial.md").read_text().split("## Deploy it")
+INSTALL, _START, _SUPERUSER, _SERVE, _TEST = scripts_of(_BUILDING)
+(PACKAGE,) = scripts_of(_DEPLOYING)
+
+
+def follow(folder, python, **env):
+    """From the first `django-admin` up to `PACKAGE`, which needs a package index."""
+    reader = Reader(folder, python, **env)
+    reader.run(_START)
+    reader.write(files_of(_BUILDING))
+    answers = f"boss\nboss@example.com\n{PASSWORD}\n{PASSWORD}\n"
+    _type_at_a_terminal(reader, _SUPERUSER, answers)
+    with reader.browsing(_SERVE) as context:
+        _try_it(context)
+    assert "1 passed" in reader.run(_TEST)
+    reader.write(files_of(_DEPLOYING))
+    return reader
+
+
+def _type_at_a_terminal(reader, script, answers):
+    """`createsuperuser` asks nothing of a pipe, and drops what is typed ahead of a prompt."""
+    ours, theirs = os.openpty()
+    terminal = dict.fromkeys(["stdin", "stdout", "stderr"], theirs)
+    options = reader.manage._options() | terminal | {"start_new_session": True}
+    with subprocess.Popen(script.split(), **options) as process:
+        os.close(theirs)
+        for answer in answers.splitlines(keepends=True):
+            seen = b""
+            while not seen.endswith(b": "):
+                seen += os.read(ours, 1024)
+            os.write(ours, answer.encode())
+        assert process.wait(60) == 0
+    os.close(ours)
+
+
+def _try_it(context):
+    page = context.new_page()
+
+    def go(*links):
+        for link in links:
+            page.get_by_role("link", name=link).first.click()
+
+    def add_book(name, published):
+        go("Books", "New book")
+        page.get_by_label("Name").fill(name)
+        page.get_by_label("Author").select_option(label="Jane Austen")
+        page.get_by_label("Shelf mark").fill("A1")
+        page.get_by_label("Published").fill(published)
+        return press(page, "Save")
+
+    page.goto("/")
+    assert "/accounts/login/" in page.url
+    sign_in(page, "boss")
+    go("Authors", "New author")
+    page.get_by_label("Name").fill("Jane Austen")
+    press(page, "Save")
+    assert add_book("Sense and Sensibility", "1811-10-30") == 200
+    assert add_book("Emma", "1815-12-23") == 409
+    expect(page.locator(".field", has_text="Shelf mark")).to_contain_text("Another book has")
+    page.get_by_label("Shelf mark").fill("A2")
+    press(page, "Save")
+    emma, names = page.url, page.locator("tbody td:first-child")
+    go("Books")
+    expect(names).to_have_text(["Emma", "Sense and Sensibility"])
+    go("Published")
+    expect(names).to_have_text(["Sense and Sensibility", "Emma"])
+    page.get_by_role("searchbox").fill("sensib SENSE")
+    press(page, "Search")
+    expect(names).to_have_text(["Sense and Sensibility"])
+    go("Jane Austen", "Delete")
+    assert press(page, "Delete") == 409
+    see_a_conflict(context, emma, "Shelf mark")
+    press(page, "Sign out")
+    page.goto("/books/")
+    assert "/accounts/login/" in page.url
+
+
+def see_a_conflict(context, book_url, other_field):
     one, two = context.new_page(), context.new_page()
-    one.goto("/books/")
-    one.get_by_role("link", name="New book").click()
-    one.get_by_label("ID").fill("emma")
-    one.get_by_label("Name").fill("Emma")
-    press(one, "Save")
 
     def edit_twice(*edits):
         for tab, (label, value) in zip((one, two), edits, strict=True):
-            tab.goto("/books/emma/edit/")
+            tab.goto(f"{book_url}edit/")
             tab.get_by_label(label).fill(value)
         return [press(tab, "Save") for tab in (one, two)]
 
-    assert edit_twice(("Name", "Emma I"), ("Author", "Austen")) == [200, 200]
+    assert edit_twice(("Name", "Emma I"), (other_field, "Merged")) == [200, 200]
     assert edit_twice(("Name", "Emma II"), ("Name", "Emma III")) == [200, 409]
     expect(two.locator(".three")).to_have_css("display", "grid")
     press(two, "Save these choices")
-    expect(two.locator(".facts")).to_contain_text("Emma IIIAuthorAusten")
+    expect(two.locator(".facts")).to_contain_text("Emma III")
+    expect(two.locator(".facts")).to_contain_text("Merged")

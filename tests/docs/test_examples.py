@@ -1,0 +1,38 @@
+"""Code that people copy: from the page on `Pages`, and from release 1's reference."""
+
+import re
+
+import pytest
+from django.urls import include, path
+
+from tablestock.table.entity import entity_types
+from tests.support.commands import ROOT
+
+
+@pytest.fixture
+def run_examples(settings):
+    def run(page):
+        names = {}
+        exec("".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.S)), names)
+        settings.ROOT_URLCONF = (*names["urlpatterns"], path("", include("config.urls")))
+        return names
+
+    before = list(entity_types)
+    yield run
+    entity_types[:] = before
+
+
+def test_release_1_s_reference_runs_unchanged(run_examples, staff):
+    names = run_examples("tests/docs/release_1/backend.md")
+    assert names["novels"].get("austen", "emma").version == 3
+    assert len(names["awards"].to("gold").page()) == 1
+    page = staff.open("/authors/austen/novels/").follow("emma").follow("Edit")
+    assert "9.50" in page.press("Save", price="9.5").text
+
+
+def test_the_example_of_pages_works(run_examples, staff, manage):
+    run_examples("docs/pages.md")
+    manage.json("upgrade_table")
+    for name in ("Waffles", "Apple pie"):
+        staff.open("/recipes/").follow("New recipe").press("Save", name=name)
+    assert "Apple pie Main course Waffles Main course" in staff.open("/recipes/").text
