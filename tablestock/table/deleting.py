@@ -18,6 +18,7 @@ from tablestock.table.errors import Conflict, InUse, NeedsUpgrade, NotFound, Una
 from tablestock.table.indexes import pointing_at
 from tablestock.table.keys import Address
 from tablestock.table.planner import Plan
+from tablestock.table.retries import off_the_clock
 from tablestock.table.transactions import has_children
 from tablestock.table.writes import PRESENT, VERSION, Write, deletion
 
@@ -27,7 +28,9 @@ T = TypeVar("T")
 def delete(entity: Entity) -> None:
     # Asked before the mark as well, so that an entity in use is not blocked for a moment.
     if not entity.deleting:
-        _check_all_below(entity)
+        # Looking is off the clock, so that each try of a large delete gets something done.
+        with off_the_clock():
+            _check_all_below(entity)
     # A new link moves its target's version, so links alone need no mark.
     if not has_children(type(entity)) and all(it.is_link for it in pointing_at(type(entity))):
         _remove(entity)
@@ -83,9 +86,9 @@ def _delete_marked(path: dict[Address, Entity]) -> None:
 def _sweep(owner: Entity, path: Collection[Address]) -> Iterator[Dependant]:
     """Give the dependants that can have their own, then delete the rest."""
     # Nothing can be added now, so if this finds no protector there is none.
-    branches = [
-        can_have_dependants(kind) for kind in {type(it.entity) for it in going_with(owner, path)}
-    ]
+    with off_the_clock():
+        kinds = {type(found.entity) for found in going_with(owner, path)}
+    branches = [can_have_dependants(kind) for kind in kinds]
     if any(branches):
         yield from (it for it in going_with(owner, path) if can_have_dependants(type(it.entity)))
     if not all(branches):

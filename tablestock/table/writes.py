@@ -10,6 +10,7 @@ from typing import Any
 
 from pynamodb.attributes import Attribute
 from pynamodb.expressions.condition import Condition
+from pynamodb.expressions.operand import Path
 from pynamodb.expressions.update import Action
 
 from tablestock.table.attributes import Timestamp
@@ -142,10 +143,11 @@ def deletion(entity: Entity) -> Write:
 
 def setting(entity_type: type[Entity], id: str, values: Mapping[str, Any]) -> list[Action]:
     attributes, key = entity_type.get_attributes(), entity_type.key
-    actions: list[Action] = [
-        attributes[name].remove() if value is None else attributes[name].set(value)
-        for name, value in values.items()
-    ]
+    actions: list[Action] = []
+    # Not the attribute's own `set`, which skips `serialize` for lists and maps.
+    stored = _with_values({}, entity_type, values)
+    for name in (attributes[name].attr_name for name in values):
+        actions.append(Path([name]).set(stored[name]) if name in stored else Path([name]).remove())
     if isinstance(key, ChildKey) and key.grouped_by in values:
         actions.append(Entity.gsi1.set(key.group_key(values[key.grouped_by], id)))
     return actions

@@ -81,7 +81,7 @@ def test_an_index_that_is_not_built_names_the_command_and_writes_go_on():
     checked = run("--check")
     assert (checked["failed"], checked["changed"], all_rows()) == (True, 0, before)
     assert "the case “old”: entries of Case.by_name" in checked["drift"][0]
-    assert run()["changed"] == 2
+    assert run()["changed"] == len(checked["drift"])
     assert ids(cases.through(Case.words, "printer")) == ["new", "old"]
     assert cases.get_by(slug="old").version == 0
     after = all_rows()

@@ -104,7 +104,7 @@ def test_the_count_guards_a_target_whose_link_is_not_in_the_index_yet():
 
 
 def test_a_link_that_lands_just_before_the_delete_saves_its_target():
-    just_before("DeleteItem", lambda: join("U1", "P1"))
+    just_before("TransactWriteItems", lambda: join("U1", "P1"))
     with pytest.raises(Conflict):
         projects.delete(projects.get("P1"))
 

@@ -54,8 +54,8 @@ def test_get_many_spans_batches_and_keeps_the_order_asked_for():
 def test_more_than_100_rows_are_refused_by_name():
     def attempt():
         with transaction() as writes:
-            for number in range(101):
-                writes.create(Project(id=str(number), name="Project"))
+            for number in range(100):
+                writes.create(Game(parent_id="U1", id=str(number), name="Game"))
 
     with pytest.raises(Invalid, match="at most 100 rows, not 101"):
         attempt()
