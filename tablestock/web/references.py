@@ -66,7 +66,8 @@ class _ForVisitor(Candidates):
         return allowed and is_visible(self.request, entity)
 
     def name(self, entity: Entity) -> str:
-        return mention(self.request, entity).name
+        # By its ID, as one that does not exist would be.
+        return mention(self.request, entity).name if is_visible(self.request, entity) else entity.id
 
     def _offered(self, listing: Listing[Entity] | None) -> Listing[Entity] | None:
         if listing is None or not _can_view(self.request, self.target):

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from tablestock.table.entity import Entity
 from tablestock.table.indexes import Searchable, declared
+from tablestock.table.indexes.folding import indexed_words, sought_words
 from tablestock.table.paging import Listing, Page
 from tablestock.table.repositories import E, Repository
 from tablestock.table.upgrading.state import is_upgraded
@@ -37,12 +38,16 @@ def by_index(hits: Listing[E] | None, cursor: str | None = None) -> Page[E] | No
 
 
 def by_reading(listing: Listing[E], query: str, names: Sequence[str]) -> Listing[E]:
-    """Those with the query anywhere in their ID or in one of these attributes."""
-    wanted = folded(query)
+    """Those whose ID and these attributes hold the query anywhere, or words that start so."""
+    wanted, sought = folded(query), sought_words(query)
 
     def matches(entity: Entity) -> bool:
-        texts = (getattr(entity, name, None) for name in ("id", *names))
-        return any(wanted in folded(text) for text in texts if isinstance(text, str))
+        values = (getattr(entity, name, None) for name in ("id", *names))
+        texts = [value for value in values if isinstance(value, str)]
+        if any(wanted in folded(text) for text in texts):
+            return True
+        words = indexed_words(" ".join(texts))
+        return bool(sought) and all(any(word.startswith(it) for word in words) for it in sought)
 
     return listing.search(matches)
 

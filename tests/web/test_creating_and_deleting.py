@@ -94,16 +94,16 @@ def test_a_member_cannot_be_added_to_a_project_that_is_gone(staff):
 
 def test_a_delete_that_outlasts_its_request_says_how_to_finish(staff, table):
     for number in range(120):
-        put_row("USER#U3", f"GAME#many{number}")
+        put_row("USER#U2", f"GAME#many{number}")
 
     def out_of_time():
         raise table.unavailable("it took too long")
 
-    page = staff.open("/users/U3/delete/")
+    page = staff.open("/users/U2/delete/")
     just_before("TransactWriteItems", lambda: just_before("TransactWriteItems", out_of_time))
     cut_short = page.press("Delete")
     assert (cut_short.status, "Delete it again to finish" in cut_short.text) == (503, True)
-    assert 0 < len(list(games.of("U3"))) < 120
-    assert "partly deleted already" in staff.open("/users/U3/").follow("Finish deleting it").text
+    assert 0 < len(list(games.of("U2"))) < 120
+    assert "partly deleted already" in staff.open("/users/U2/").follow("Finish deleting it").text
     assert "Deleted the user" in cut_short.press("Send it again").text
-    assert list(games.of("U3")) == []
+    assert list(games.of("U2")) == []

@@ -37,7 +37,7 @@ def test_hits_page_both_ways(reader):
 
 def test_reading_is_the_way_on_when_the_index_finds_nothing_or_too_little(reader):
     put_own_row("WEB_COMPLAINT", "theirs", name="Their mug")
-    assert names(reader.open("/complaints/?q=their")) == ["Their mug"]
+    assert names(reader.open("/complaints/?q=mug+théir")) == ["Their mug"]
     assert names(reader.open("/complaints/?q=ramic")) == ["Blue Ceramic Mug"]
     page = reader.open("/complaints/?q=mug")
     assert (len(names(page)), len(names(page.follow("Look inside words and IDs too")))) == (2, 3)
