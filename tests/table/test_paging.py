@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from catalog.models import Project, games, projects, users
 from orders.models import Order, orders
-from tablestock import Invalid, NotFound, transaction
+from tablestock import Invalid, NotFound
 from tablestock.testing import count_calls
 from tests.support.rows import put_own_row, put_row
 
@@ -68,9 +68,8 @@ def test_a_page_of_large_rows_is_short_rather_than_more_calls():
 
 def test_shards_merge_into_one_order_even_when_some_pages_are_cut_short(shop):
     ids = [f"{number:03}" for number in range(60)]
-    with transaction() as writes:
-        for id in ids:
-            writes.create(Order(id=id, parent_id="U1", status="placed"))
+    for id in ids:
+        orders.create(Order(id=id, parent_id="U1", status="placed"))
     placed = orders.in_group("placed")
     expected = [ids[start : start + 7] for start in range(0, 60, 7)]
     assert walk(placed, 7) == [expected, expected]
