@@ -1,12 +1,33 @@
+"""The forms that add and edit a product."""
+
+from typing import Any
+
 from django import forms
 
 from catalog.models import MAX_STOCK, Product
 from tablestock.web import entity_form
 
-PRODUCT_FIELDS = ["name", "description", "price"]
+PRODUCT_FIELDS = [
+    "name",
+    "description",
+    "price",
+    "category",
+    "sku",
+    "group",
+    "variant",
+    "picture_url",
+]
+_LABELS = {"sku": "SKU", "group": "Group of variants", "picture_url": "Picture address"}
 
 
-class NewProductForm(entity_form(Product, PRODUCT_FIELDS)):  # type: ignore[misc]
+class ProductForm(entity_form(Product, PRODUCT_FIELDS)):  # type: ignore[misc]
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, label in _LABELS.items():
+            self.fields[name].label = label
+
+
+class NewProductForm(ProductForm):
     stock = forms.IntegerField(
         label="Opening stock",
         required=False,
@@ -14,3 +35,4 @@ class NewProductForm(entity_form(Product, PRODUCT_FIELDS)):  # type: ignore[misc
         max_value=MAX_STOCK,
         widget=forms.TextInput({"inputmode": "numeric"}),
     )
+    field_order = ["name", "description", "price", "stock"]

@@ -1,40 +1,61 @@
-"""Writes to the catalogue that are more than a repository call."""
+"""Writes to a product that keep its stock, its drop and its place on the storefront true."""
+
+from typing import Any
 
 from catalog import stock
+from catalog.arranging import arrange
 from catalog.models import Product, products
 from tablestock import InUse, Transaction, transaction
+
+__all__ = ["add_product", "arrange", "edit_product", "remove_product", "stage_product"]
 
 
 def add_product(product: Product, *, by: str, reason: str = "") -> None:
     with transaction() as writes:
         stage_product(writes, product, by=by, reason=reason)
+    _arrange(product)
 
 
 def stage_product(
     writes: Transaction, product: Product, *, by: str, reason: str = "", movement_id: str = ""
 ) -> None:
-    """Add a new product to a transaction, with a movement that accounts for its quantity."""
-    product.units_moved = product.quantity
-    writes.create(product)
-    if product.quantity:
-        writes.create(
-            stock.new_movement(
-                product.id, "opening", product.quantity, by=by, reason=reason, id=movement_id
-            )
-        )
+    """Add a new product and its opening stock to a transaction. Call `arrange` afterwards."""
+    if product.group:
+        # Most variants never become their group's card, so none starts with a card's entries.
+        product.behind = product.title
+    stock.stage_opening(writes, product, by=by, reason=reason, movement_id=movement_id)
+
+
+def edit_product(product: Product, **values: Any) -> Product:
+    """As `products.merge`. With no values it only finishes an edit that was interrupted."""
+    edited = products.merge(product, **values) if values else product
+    _follow(product, edited)
+    return edited
 
 
 def remove_product(product: Product) -> Product | None:
-    """Delete it, or archive and return it if it has been sold.
+    """Delete it, or archive and return it if it has been sold or is in a drop.
 
     A sale moves the version, so one that lands meanwhile makes this a `Conflict`.
     """
-    if not product.sold:
+    if product.deletable:
         try:
             products.delete(product)
         except InUse as error:
             assert isinstance(error.current, Product)
             product = error.current
         else:
+            _arrange(product)
             return None
-    return products.update(product, archived=True)
+    archived = products.update(product, archived=True)
+    _follow(product, archived)
+    return archived
+
+
+def _follow(before: Product, after: Product) -> None:
+    stock.sync_drop(after)
+    _arrange(before, after)
+
+
+def _arrange(*versions: Product) -> None:
+    arrange(groups=[it.group for it in versions], categories=[it.category for it in versions])

@@ -6,16 +6,11 @@ from django import forms
 from django.http import HttpRequest
 
 from catalog import operations, queries
-from catalog.forms import PRODUCT_FIELDS, NewProductForm
-from catalog.models import (
-    Product,
-    products,
-)
+from catalog.forms import PRODUCT_FIELDS, NewProductForm, ProductForm
+from catalog.models import Product, products
 from catalog.projects.pages import GamePages, MembershipPages, ProjectPages
 from catalog.user_pages import UserPages
-from tablestock import Listing
-from tablestock.web import Pages
-from tablestock.web.access import is_staff
+from tablestock.web import Pages, is_staff
 
 __all__ = ["GamePages", "MembershipPages", "ProductPages", "ProjectPages", "UserPages"]
 
@@ -24,8 +19,14 @@ class ProductPages(Pages[Product]):
     repository = products
     fields = PRODUCT_FIELDS
 
-    def listing(self, request: HttpRequest, parent_id: str) -> Listing[Product]:
-        return queries.visible(products.all(), archived=is_staff(request))
+    def can_view(self, request: HttpRequest, parent_id: str) -> bool:
+        return True
+
+    def entity_is_listed(self, request: HttpRequest, entity: Product) -> bool:
+        return is_staff(request) or not entity.archived
+
+    def detail_context(self, request: HttpRequest, entity: Product) -> dict[str, Any]:
+        return {"variants": queries.variants_of(entity)}
 
     def create_form(self) -> type[forms.Form]:
         return NewProductForm
@@ -34,5 +35,16 @@ class ProductPages(Pages[Product]):
         entity.quantity = data["stock"] or 0
         operations.add_product(entity, by=request.user.get_username(), reason="New product")
 
+    def edit_form_for(self, request: HttpRequest, entity: Product) -> type[forms.Form]:
+        return ProductForm
+
+    def save_edited(
+        self, request: HttpRequest, entity: Product, changes: dict[str, Any], data: dict[str, Any]
+    ) -> Product:
+        return operations.edit_product(entity, **changes)
+
     def delete(self, request: HttpRequest, entity: Product) -> Product | None:
         return operations.remove_product(entity)
+
+    def set_aside_as(self, entity: Product) -> str:
+        return "archived" if entity.archived else ""

@@ -2,21 +2,35 @@
 
 from typing import TypeVar
 
-from catalog.models import Membership, Product, Project, User, is_scratch, projects, users
-from tablestock import Listing, Page
+from catalog.models import Membership, Product, Project, User, products, projects
+from tablestock import Listing, Page, is_upgraded
+
+MAX_CHOICES = 299
 
 Archivable = TypeVar("Archivable", User, Product)
 
 
 def visible(listing: Listing[Archivable], *, archived: bool) -> Listing[Archivable]:
-    return listing.where(lambda it: not is_scratch(it.id) and (archived or not it.archived))
+    return listing.where(lambda it: archived or not it.archived)
+
+
+def variants_of(product: Product) -> list[Product]:
+    """Its group's products in the order of adding, or none if there is nothing to choose."""
+    if not (product.group and is_upgraded(Product.by_group)):
+        return []
+    variants = products.through(Product.by_group, product.group).page(size=MAX_CHOICES).items
+    return variants if any(variant.id != product.id for variant in variants) else []
+
+
+def with_sku(sku: str) -> list[Product]:
+    """Archived ones too. Raises `NeedsUpgrade`."""
+    if not sku:
+        return []
+    # One whose SKU is its ID has no entry.
+    named = [it for it in products.get_many([sku]).values() if it.sku == sku]
+    return [*named, *products.through(Product.by_sku, sku)]
 
 
 def with_projects(page: Page[Membership]) -> list[tuple[Membership, Project | None]]:
     found = projects.get_many(membership.id for membership in page)
     return [(membership, found.get(membership.id)) for membership in page]
-
-
-def with_users(page: Page[Membership]) -> list[tuple[Membership, User | None]]:
-    found = users.get_many(membership.parent_id for membership in page)
-    return [(membership, found.get(membership.parent_id)) for membership in page]

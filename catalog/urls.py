@@ -1,23 +1,14 @@
 from django.urls import include, path
 
 from catalog import views
-from catalog.models import products, users
 from catalog.pages import ProductPages
 
 # The users' own pages are mounted by `accounts`, since removing a user closes their account.
 urlpatterns = [
-    path("", views.home, name="home"),
     path("", include("catalog.importing.urls")),
     path("", include("catalog.stock.urls")),
     path("", include("catalog.projects.urls")),
     path("products/", ProductPages().urls),
-    path(
-        "products/<entity_id:id>/restore/",
-        views.restore,
-        {"repository": products},
-        name="product-restore",
-    ),
-    path(
-        "users/<entity_id:id>/restore/", views.restore, {"repository": users}, name="user-restore"
-    ),
+    path("products/<entity_id:id>/restore/", views.restore, name="product-restore"),
+    path("users/<entity_id:id>/restore/", views.restore_user, name="user-restore"),
 ]

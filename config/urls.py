@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from config import errors
-from tablestock.web.table_browser import table_browser
+from tablestock.web import table_browser
 
 urlpatterns = [
     path("", include("storefront.urls")),

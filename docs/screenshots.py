@@ -11,6 +11,11 @@ from tests.support.commands import Manage
 IMAGES = Path(__file__).parent / "images"
 
 
+def storefront(page: Page) -> None:
+    page.goto("/")
+    page.wait_for_load_state("networkidle")
+
+
 def edit_conflict(page: Page) -> None:
     other_tab = page.context.new_page()
     for tab in (page, other_tab):
@@ -33,7 +38,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         env = {"TABLESTOCK_BACKEND": "embedded", "TABLESTOCK_DATA_DIR": folder}
         manage = Manage(env | {"DJANGO_SUPERUSER_PASSWORD": PASSWORD})
-        manage("populate_table")
+        manage("shell", "-c", "from storefront.demo import open_demo_shop; open_demo_shop()")
         manage("createsuperuser", "--noinput", "--username", "admin")
         with manage.serve("--workers", 1) as server:
             size = {"width": 1080, "height": 400}

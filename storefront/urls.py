@@ -1,3 +1,11 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from storefront.views import home, pictures, settings
+
+urlpatterns = [
+    path("", home.home, name="home"),
+    path("settings/", settings.settings_page, name="settings"),
+    path("products/<entity_id:id>/picture/", pictures.product_picture, name="product-picture"),
+    path("pictures/<entity_id:id>/<slug:name>.webp", pictures.picture, name="picture"),
+    path("logo/<slug:name>.webp", pictures.logo, name="logo"),
+]

@@ -1,7 +1,9 @@
 """The catalogue's entities and their repositories."""
 
+from catalog.models.hosts import picture_host
 from catalog.models.movement import Movement, movements
 from catalog.models.named import Named
+from catalog.models.picture import Picture
 from catalog.models.product import Product, products
 from catalog.models.project import Game, Membership, Project, games, memberships, projects
 from catalog.models.scratch import SCRATCH_PREFIX, is_scratch
@@ -17,6 +19,7 @@ __all__ = [
     "Membership",
     "Movement",
     "Named",
+    "Picture",
     "Product",
     "Project",
     "Shop",
@@ -25,6 +28,7 @@ __all__ = [
     "is_scratch",
     "memberships",
     "movements",
+    "picture_host",
     "products",
     "projects",
     "users",

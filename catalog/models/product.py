@@ -1,12 +1,98 @@
-"""What the shop sells."""
+"""What the shop sells, and the ways in which buyers look for it."""
 
+import re
+from decimal import Decimal
+
+from catalog.models.hosts import check_picture_url, picture_host
 from catalog.models.named import Named
 from catalog.models.stocked import Stocked
-from tablestock import Independents, independent
+from tablestock import (
+    Flag,
+    Independents,
+    Text,
+    TextList,
+    Timestamp,
+    independent,
+    searchable,
+    sorted_by,
+)
+
+MAX_SIBLINGS = 99
+
+
+def _is_card(archived: bool, group: str, behind: str) -> bool:
+    return not archived and not (group and behind)
+
+
+def _is_priced(archived: bool, group: str, behind: str, price: Decimal | None) -> bool:
+    return _is_card(archived, group, behind) and price is not None
+
+
+def _is_filed(archived: bool, group: str, behind: str, category: str) -> bool:
+    return _is_card(archived, group, behind) and bool(category)
+
+
+def _is_filed_and_priced(
+    archived: bool, group: str, behind: str, category: str, price: Decimal | None
+) -> bool:
+    return _is_priced(archived, group, behind, price) and bool(category)
 
 
 class Product(Stocked, Named):
     key = independent("PRODUCT")
+
+    category: Text = Text(help_text="Such as Mugs. Buyers can browse by it.")
+    group: Text = Text(help_text="Products with the same text here are shown as one card.")
+    variant: Text = Text(help_text="Its label within the group, such as Blue or XL.")
+    sku: Text = Text(help_text="Your own code for it. Search finds it.")
+    picture_url: Text = Text(
+        max_length=2_000,
+        validators=[check_picture_url],
+        help_text="For a picture on another site. Upload your own from the product’s page.",
+    )
+    # The name of an uploaded picture, whose rows are children of this one.
+    picture: Text = Text("ts_picture")
+    added: Timestamp = Timestamp("ts_added", auto="created")
+
+    # Kept by `catalog.arranging`. One variant is its group's card, and knows the others.
+    siblings: TextList = TextList("ts_siblings", max_items=MAX_SIBLINGS)
+    price_varies: Flag = Flag("ts_price_varies")
+    # On each of the others: the title of that card.
+    behind: Text = Text("ts_behind")
+
+    # Only cards have these entries, so a page of entries is a page of cards.
+    by_name = sorted_by("name", when=_is_card)
+    by_price = sorted_by("price", when=_is_priced)
+    by_added = sorted_by("added", when=_is_card)
+    category_by_name = sorted_by("name", within="category", when=_is_filed)
+    category_by_price = sorted_by("price", within="category", when=_is_filed_and_priced)
+    category_by_added = sorted_by("added", within="category", when=_is_filed)
+
+    by_group = sorted_by(
+        "added", within="group", when=lambda group, archived: group and not archived
+    )
+    # Most lists use the SKU as the ID, and then it needs no entry.
+    by_sku = sorted_by("added", within="sku", when=lambda id, sku: sku not in ("", id))
+    words = searchable("sku", "name", "variant", "id", when=lambda archived: not archived)
+
+    @property
+    def in_stock(self) -> bool:
+        """Without a call, so a drop counts as in stock. Its own page reads what is left."""
+        return self.on_sale and bool(self.drop or self.available)
+
+    @property
+    def picture_host(self) -> str:
+        return picture_host(self.picture_url)
+
+    @property
+    def title(self) -> str:
+        """The name less its variant: “Shirt (Blue, M)” and “Shirt - Blue / M” are “Shirt”."""
+        label = re.findall(r"\w+", self.variant)
+        if not (self.group and label):
+            return str(self)
+        ending = r"\W+".join(map(re.escape, label))
+        shorter = re.sub(rf"[\s,:/(\[–—-]+{ending}\W*$", "", str(self), flags=re.IGNORECASE)
+        return shorter or str(self)
 
 
 products = Independents(Product)

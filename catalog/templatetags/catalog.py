@@ -1,8 +1,12 @@
 from django import template
+from django.utils.text import capfirst
 
 from catalog.money import money
-from tablestock.web.fields import label_for
 
 register = template.Library()
 register.filter(money)
-register.filter("label", label_for)
+
+
+@register.filter
+def label(name: str) -> str:
+    return capfirst(name.replace("_", " "))

@@ -1,3 +1,5 @@
+import pytest
+
 from catalog.models import games, products
 
 
@@ -10,6 +12,7 @@ def test_it_adds_what_is_missing_and_overwrites_nothing(manage):
     assert (products.get("p#0").name, games.get("U1", "G2").name) == ("Mine", "Game 2")
 
 
+@pytest.mark.slow
 def test_a_finished_command_leaves_the_table_in_one_file(manage, table):
-    manage.json("populate_table")
+    manage.process.json("populate_table")
     assert list(table.settings.data_dir.glob("*.sqlite3*")) == [table.settings.file]

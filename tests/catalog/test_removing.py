@@ -60,10 +60,10 @@ def test_staff_cannot_remove_themselves(staff):
 
 def test_a_membership_shows_from_both_sides_and_protects_its_project(staff):
     staff.open("/users/U1/").follow("Add to a project").press("Save", id="P1", role="Lead")
-    staff.open("/projects/P1/").follow("Add a member").press("Save", parent_id="U2", role="Tester")
+    staff.open("/projects/P1/").press("Add the member", parent_id="U2", role="Tester")
     staff.open("/users/U2/").follow("Tester").follow("Edit").press("Save", role="Reviewer")
     assert "Project 1 Lead" in staff.open("/users/U1/").text
-    assert "Abel Lead Nestor Reviewer" in staff.open("/projects/P1/").text
+    assert "Abel Lead Remove Nestor Reviewer" in staff.open("/projects/P1/").text
     refused = staff.open("/projects/P1/delete/").press("Delete")
     assert (refused.status, "It has 2 members" in refused.text) == (409, True)
     assert projects.get("P1").link_count == 2

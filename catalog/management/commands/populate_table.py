@@ -1,9 +1,8 @@
 from typing import Any
 
 from catalog.samples import populate
-from tablestock.management.base import TableCommand
-from tablestock.table.connection import current_table
-from tablestock.table.schema import create_table
+from tablestock import current_table
+from tablestock.management import TableCommand
 
 
 class Command(TableCommand):
@@ -13,7 +12,7 @@ class Command(TableCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         table = current_table()
-        create_table(table)
+        table.create()
         created, existing = populate()
         self.report(
             {"created": created, "existing": existing},

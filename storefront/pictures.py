@@ -1,0 +1,66 @@
+"""Storing and removing the pictures of products, and the shop's logo."""
+
+import hashlib
+from typing import IO
+
+from catalog.arranging import arrange
+from catalog.models import Product, Shop, products
+from catalog.models.picture import Logo, Picture, logos, pictures
+from catalog.shop import read_shop, stored_shop
+from tablestock import AlreadyExists, Conflict, Invalid, retrying, transaction
+
+MAX_UPLOAD = 20_000_000
+# The longest side of each size, in pixels.
+PICTURE_SIDES = {"small": 520, "large": 1200}
+LOGO_SIDES = {"small": 400}
+
+
+def set_picture(product_id: str, file: IO[bytes] | None) -> None:
+    """Replace the product's picture, or with `None` remove it. Raises `Invalid` for a bad file."""
+    sizes = _reencoded(file, PICTURE_SIDES)
+
+    def attempt() -> Product:
+        product = products.get(product_id)
+        _replace(product, "picture", sizes)
+        return product
+
+    product = retrying(attempt, "this product’s picture", on=(AlreadyExists, Conflict))
+    arrange(groups=[product.group])
+
+
+def set_logo(file: IO[bytes] | None) -> None:
+    sizes = _reencoded(file, LOGO_SIDES)
+    retrying(
+        lambda: _replace(stored_shop(), "logo", sizes), "the logo", on=(AlreadyExists, Conflict)
+    )
+    read_shop()
+
+
+def _reencoded(file: IO[bytes] | None, sides: dict[str, int]) -> dict[str, bytes]:
+    if file is None:
+        return {}
+    if file.seek(0, 2) > MAX_UPLOAD:
+        raise Invalid(
+            f"This file is larger than {MAX_UPLOAD // 10**6} MB. Save it smaller and send it again."
+        )
+    file.seek(0)
+    # Imported late, so that a process which takes no upload never loads Pillow.
+    from storefront.imaging import reencode
+
+    return reencode(file, sides)
+
+
+def _replace(owner: Product | Shop, attribute: str, sizes: dict[str, bytes]) -> None:
+    """One transaction, so that no picture is ever left behind or missing."""
+    kind, stored = (Picture, pictures) if isinstance(owner, Product) else (Logo, logos)
+    # Named after its content, so that browsers may keep it for ever.
+    name = hashlib.sha256(b"".join(sizes.values())).hexdigest()[:20] if sizes else ""
+    with transaction() as writes:
+        seen = owner.unchanged(getattr(type(owner), attribute))
+        writes.adjust(owner, only_if=seen, **{attribute: name})
+        missing = {f"{name}-{size}": webp for size, webp in sizes.items()}
+        for row in stored.of(owner.id):
+            if not missing.pop(row.id, None):
+                writes.delete(row)
+        for id, webp in missing.items():
+            writes.create(kind(parent_id=owner.id, id=id, webp=webp))

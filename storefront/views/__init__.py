@@ -1,0 +1,1 @@
+"""The storefront, pictures and the settings page."""
