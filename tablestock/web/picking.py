@@ -25,7 +25,7 @@ class Candidates:
 
     def __init__(self, target: type[Entity]) -> None:
         self.target = target
-        self.repository = Independents(target)
+        self.repository: Independents[Entity, ...] = Independents(target)
 
     def everything(self) -> Listing[Entity] | None:
         key = self.target.key

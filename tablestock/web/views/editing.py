@@ -72,9 +72,10 @@ class EditView(EntityView):
             # After Back, typing the old value is no change to the form, so undoes nothing.
             level = messages.WARNING if kept else messages.SUCCESS
             return self.done(url_for(entity), f"There was nothing new to save.{note}", level)
-        for upload in self.request.FILES.values():
-            # An earlier try may have read it.
-            upload.seek(0)
+        for _, uploads in self.request.FILES.lists():
+            for upload in uploads:
+                # An earlier try may have read it.
+                upload.seek(0)
         saved = self.pages.save_edited(self.request, entity, to_write, form.cleaned_data)
         return self.done(url_for(saved), f"Saved {self.quoted(saved)}.{note}")
 
