@@ -1,30 +1,27 @@
 """Uploading a product list, and downloading the catalogue."""
 
 import time
-from itertools import islice
+from collections import Counter
 from typing import Any
 
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_safe
-from ulid import ULID
 
 from catalog.exporting import HEADER, product_rows
 from catalog.importing.forms import UploadForm
-from catalog.importing.loading import BATCH, Loader
-from catalog.importing.reading import ProductList
-from tablestock.sheets.problems import BadFile
-from tablestock.sheets.spool import batches
-from tablestock.table.connection import current_table
-from tablestock.web.access import staff_only
-from tablestock.web.downloads import csv_download
+from catalog.importing.loading import remarks
+from catalog.importing.uploads import Upload
+from tablestock import current_table
+from tablestock.web import csv_download, staff_only
 
-# In the session: which preview may be confirmed, and how far its import has come.
-PENDING = "product_import"
-# The share of a request's deadline after which no more batches are started.
-WORKING_SHARE = 0.5
+# The share of a request's deadline after which no more steps are started.
+WORKING_SHARE = 0.4
+CHANGES_SHOWN = 100
+GONE = "That upload is no longer kept. Choose the file again."
 
 
 @staff_only
@@ -36,61 +33,68 @@ def export_products(request: HttpRequest) -> HttpResponseBase:
 @staff_only
 @require_http_methods(["GET", "HEAD", "POST"])
 def import_products(request: HttpRequest) -> HttpResponse:
-    if request.method != "POST":
-        return _page(request, UploadForm())
-    stop_at = time.monotonic() + WORKING_SHARE * current_table().settings.deadline
-    form = UploadForm(request.POST, request.FILES)
-    if form.is_valid():
-        try:
-            with form.read() as found:
-                return _step(request, form, found, stop_at)
-        except BadFile as error:
-            form.add_error(None, str(error))
-    return _page(request, form, status=400)
+    table = current_table()
+    stop_at = time.monotonic() + WORKING_SHARE * table.settings.deadline
+    # Reading a large file cannot be split, and its time is not time spent waiting for the table.
+    with table.deadline(None):
+        id = "".join(request.GET.get(name, "") for name in ("upload", "confirm", "continue"))
+        upload = Upload.find(id)
+        if id and not upload and not request.FILES:
+            messages.warning(request, GONE)
+            return redirect("product-import")
+        if request.method == "POST" and upload and "confirm" in request.GET:
+            if upload.may_be_confirmed:
+                upload.confirm(by=request.user.get_username())
+            elif not upload.by:
+                return _page(request, upload, status=409)
+        elif request.method == "POST" and "continue" not in request.GET:
+            form = _form(request, upload, request.POST, request.FILES)
+            if not form.is_valid():
+                return _page(request, upload, status=400, form=form)
+            upload = form.save()
+        return _show(request, upload.advance(stop_at)) if upload else _page(request, None)
 
 
-def _step(
-    request: HttpRequest, form: UploadForm, found: ProductList, stop_at: float
-) -> HttpResponse:
-    blocked = bool(found.problems.count) and not form.cleaned_data["skip_invalid"]
-    loader = Loader(by=request.user.get_username(), set_stock=form.cleaned_data["set_stock"])
-    pending, confirming = request.session.get(PENDING), request.GET.get("confirm")
-    if (
-        pending
-        and (pending["token"], pending["digest"]) == (confirming, form.digest)
-        and not blocked
-    ):
-        loader.created, loader.updated, loader.unchanged = pending["tally"]
-        loader.movement_id = pending["token"]
-        return _import(request, form, found, loader, stop_at)
-    loader.dry_run = True
-    loader.load(found.entries)
-    token = str(ULID())
-    request.session[PENDING] = {"token": token, "digest": form.digest, "tally": [0, 0, 0]}
-    context = {"found": found, "loader": loader, "blocked": blocked, "stale": confirming}
-    return _page(request, form, status=409 if confirming else 200, token=token, **context)
-
-
-def _import(
-    request: HttpRequest, form: UploadForm, found: ProductList, loader: Loader, stop_at: float
-) -> HttpResponse:
-    for batch in batches(islice(found.entries, loader.done, None), BATCH):
-        loader.load(batch)
-        if time.monotonic() > stop_at:
-            break
-    # Kept when it is finished too, so that a repeated confirmation shows the first result.
-    request.session[PENDING] |= {"tally": [loader.created, loader.updated, loader.unchanged]}
-    if loader.done < len(found.entries):
-        token = request.GET["confirm"]
-        return _page(request, form, found=found, loader=loader, token=token, unfinished=True)
-    messages.success(
-        request,
-        f"Imported: {loader.created:,} created, {loader.updated:,} updated, "
-        f"{loader.unchanged:,} unchanged, {found.skipped:,} skipped.",
-    )
+def _show(request: HttpRequest, upload: Upload) -> HttpResponse:
+    counts = Counter(upload.counts)
+    if upload.stage in ("refused", "ready"):
+        return _page(request, upload, status=400 if upload.refusals else 200)
+    if upload.stage != "done":
+        compared = counts["created"] + counts["updated"] + counts["unchanged"]
+        done, total = (upload.done, upload.changes) if upload.by else (compared, counts["all"])
+        response = _page(request, upload, "product/import_progress.html", done=done, total=total)
+        # Only what was confirmed goes on, so a GET that is sent by a trick does no harm.
+        response["Refresh"] = f"0; url={request.path}?upload={upload.id}"
+        return response
+    names = ("created", "updated", "unchanged", "skipped")
+    messages.success(request, f"Imported: {', '.join(f'{counts[n]:,} {n}' for n in names)}.")
+    if upload.left:
+        return _page(request, upload, "product/import_progress.html")
     return redirect("product-list")
 
 
-def _page(request: HttpRequest, form: UploadForm, status: int = 200, **more: Any) -> HttpResponse:
-    context = {"title": "Import products", "crumbs": [("Products", reverse("product-list"))]}
-    return render(request, "product/import.html", context | more | {"form": form}, status=status)
+def _form(request: HttpRequest, upload: Upload | None, *sent: Any) -> UploadForm:
+    return UploadForm(upload, request.META.get("tablestock.largest_upload"), *sent)
+
+
+def _page(
+    request: HttpRequest,
+    upload: Upload | None,
+    template: str = "product/import.html",
+    status: int = 200,
+    **more: Any,
+) -> HttpResponse:
+    context = {
+        "title": "Import products",
+        "crumbs": [("Products", reverse("product-list"))],
+        "upload": upload,
+        "form": _form(request, upload),
+    }
+    if upload and upload.stage == "ready":
+        page = Paginator(range(upload.changes), CHANGES_SHOWN).get_page(request.GET.get("page"))
+        counts, lines = (
+            Counter(upload.counts),
+            upload.lines(page.start_index() - 1, page.end_index()),
+        )
+        more |= {"page": page, "lines": lines, "counts": counts, "remarks": remarks(counts)}
+    return render(request, template, context | more, status=status)

@@ -1,91 +1,117 @@
-"""The upload form. It carries the file from page to page, so any server can take the next step."""
+"""The upload form: a file, and what the file leaves open."""
 
-import base64
-import hashlib
-import io
-from contextlib import AbstractContextManager
 from typing import Any
 
 from django import forms
 
-from catalog.importing.reading import ProductList, read_list
-from tablestock.sheets.headers import parse_columns
-from tablestock.sheets.limits import MB
-from tablestock.sheets.sheet import Hints
-from tablestock.sheets.source import Source
+from catalog.importing import storage
+from catalog.importing.plain import CHOICES
+from catalog.importing.uploads import MAX_BYTES, MAX_ROWS, Upload
 
-# In base64 the file must still fit in Django's 2.5 MB for a form, and be checked within a request.
-MAX_BYTES = 1 * MB
-MAX_UNPACKED = 16 * MB
-MAX_ROWS = 5_000
-LIMITS = f"{MAX_BYTES // MB} MB and {MAX_ROWS:,} rows"
+MB = 1024 * 1024
+UNUSED = "(none)"
+LABELS = {"id": "ID", "sku": "SKU", "picture": "Picture address", "group": "Group of variants"}
+ENCODINGS = {
+    "": "As the file shows",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1257": "Baltic",
+    "cp932": "Japanese",
+    "gb18030": "Chinese, simplified",
+    "cp950": "Chinese, traditional",
+    "cp949": "Korean",
+    "mac_roman": "Western European, from an old Mac",
+}
 
 
 class UploadForm(forms.Form):
-    file = forms.FileField(
+    file = forms.FileField(required=False)
+    set_stock = forms.ChoiceField(
         required=False,
-        help_text=f"CSV, TSV, xlsx, JSON or JSON Lines, up to {LIMITS}. "
-        "The command import_products takes larger lists.",
-    )
-    content = forms.CharField(required=False, widget=forms.HiddenInput)
-    set_stock = forms.BooleanField(
-        required=False,
-        label="Set the stock of existing products",
-        help_text="Only from a fresh count: an old one puts sold units back on sale.",
+        initial="",
+        label="For products that you already have, the list’s stock figures are",
+        choices={
+            "": "Not to be used: leave my stock alone",
+            "count": "A count of the shelf, with units that wait to be shipped",
+            "on": "What can still be sold, without those units",
+        },
+        help_text="Use fresh figures only: old ones put sold units back on sale.",
     )
     skip_invalid = forms.BooleanField(required=False, label="Skip rows with errors")
-    # Labelled with the command's flags, since those are what the messages name.
-    column = forms.CharField(
-        required=False,
-        label="Columns (--column)",
-        help_text="One on each line, such as price=Net price. "
-        "The fields are id, name, description, price and stock.",
-        widget=forms.Textarea({"rows": 2}),
-    )
     decimal = forms.ChoiceField(
         required=False,
-        label="Decimal mark (--decimal)",
-        choices=[
-            ("", "As the file shows"),
-            ("point", "Point: 1,234.50"),
-            ("comma", "Comma: 1.234,50"),
-        ],
+        label="Decimal mark",
+        choices={"": "As the file shows", "point": "Point: 1,234.50", "comma": "Comma: 1.234,50"},
     )
-    encoding = forms.CharField(required=False, label="Encoding (--encoding)")
-    sheet = forms.CharField(required=False, label="Worksheet (--sheet)")
+    encoding = forms.CharField(
+        required=False, max_length=50, widget=forms.Select(choices=[*ENCODINGS.items()])
+    )
+    sheet = forms.CharField(
+        required=False,
+        max_length=200,
+        label="Worksheet",
+        help_text="Its name, if the file has several that could be the list.",
+    )
+    # For programs that fill in the form: FIELD=HEADER on each line.
+    column = forms.CharField(required=False, max_length=2000, widget=forms.HiddenInput)
 
-    def clean_column(self) -> list[str]:
-        return [line for line in self.cleaned_data["column"].splitlines() if line.strip()]
-
-    def clean(self) -> dict[str, Any]:
-        data = self.cleaned_data
-        if upload := data.pop("file", None):
-            data["content"] = base64.urlsafe_b64encode(upload.read(MAX_BYTES + 1)).decode()
-        try:
-            self._bytes = base64.urlsafe_b64decode(data.get("content", ""))
-        except ValueError:
-            self._bytes = b""
-        if len(self._bytes) > MAX_BYTES:
-            self.add_error("file", f"The file is larger than the limit of {MAX_BYTES // MB} MB.")
-        elif not self._bytes and "file" not in self.errors:
-            self.add_error("file", "Choose a file.")
-        if "file" in self.errors:
-            data["content"] = ""
-        self.data = {name: self.data.get(name) for name in self.fields} | {
-            "content": data.get("content", "")
-        }
-        return data
-
-    @property
-    def digest(self) -> str:
-        """The same only for the same file, read in the same way."""
-        return hashlib.sha256(repr(sorted(self.cleaned_data.items())).encode()).hexdigest()
-
-    def read(self) -> AbstractContextManager[ProductList]:
-        data = self.cleaned_data
-        return read_list(
-            Source(io.BytesIO(self._bytes), data["encoding"], MAX_UNPACKED),
-            Hints(parse_columns(data["column"]), data["decimal"], data["sheet"]),
-            set_stock=data["set_stock"],
-            most_rows=MAX_ROWS,
+    def __init__(self, earlier: Upload | None, largest: int | None, *sent: Any) -> None:
+        """`earlier` is the upload on show, and `largest` the server's limit on a request."""
+        super().__init__(*sent, initial=earlier.choices if earlier else {})
+        self._earlier = earlier
+        most = min(largest or MAX_BYTES, MAX_BYTES) // MB
+        self.fields["file"].label = "Another file" if earlier else "File"
+        self.fields["file"].help_text = (
+            f"CSV, Excel, OpenDocument or JSON, up to {most} MB and {MAX_ROWS:,} rows. Exports of "
+            "Shopify, WooCommerce, Wix, Magento and PrestaShop are read as they are."
         )
+        for name in CHOICES if earlier and earlier.headers else ():
+            self.fields[f"column_{name}"] = _menu(name, earlier)
+
+    def groups(self) -> dict[str, list[forms.BoundField]]:
+        return {
+            "first": [self[name] for name in ("file", "set_stock", "skip_invalid")],
+            "columns": [field for field in self if field.name.startswith("column_")],
+            "reading": [self[name] for name in ("decimal", "encoding", "sheet")],
+        }
+
+    def clean_file(self) -> Any:
+        file = self.cleaned_data["file"]
+        if file and file.size > MAX_BYTES:
+            raise forms.ValidationError(
+                f"The file is larger than the limit of {MAX_BYTES // MB} MB. Split it."
+            )
+        if not (file or self._earlier):
+            raise forms.ValidationError("Choose a file.")
+        return file
+
+    def save(self) -> Upload:
+        """A new upload, so that a preview that someone has seen never changes."""
+        said = dict(self.cleaned_data)
+        file = said.pop("file")
+        menus = {name: said.pop(f"column_{name}", "") for name in CHOICES}
+        # The menus are those of the earlier file.
+        chosen = {} if file else {name: header for name, header in menus.items() if header}
+        for line in filter(str.strip, said.pop("column").splitlines()):
+            name, _, header = line.partition("=")
+            chosen[name.strip().lower()] = header.strip()
+        said |= {f"column_{name}": header for name, header in chosen.items()}
+        said["columns"] = {name: "" if text == UNUSED else text for name, text in chosen.items()}
+        said["mode"] = "available" if said["set_stock"] == "on" else said["set_stock"]
+        if file or self._earlier is None:
+            return Upload(storage.put(file.read()), said)
+        return Upload(self._earlier.file, said)
+
+
+def _menu(name: str, upload: Any) -> forms.Field:
+    found = upload.used.get(name) if name not in upload.choices["columns"] else None
+    options = {"": f"Automatic: {found}" if found else "Automatic"}
+    options |= {header: header for header in upload.headers}
+    options |= {} if name == "id" else {UNUSED: "No column"}
+    label = LABELS.get(name, name.capitalize())
+    return forms.ChoiceField(required=False, label=label, choices=options)

@@ -1,149 +1,121 @@
 """Brings the catalogue in line with a checked list, while orders may be flowing."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
 
 from catalog import stock
-from catalog.importing.reading import Entry
-from catalog.models import Movement, Product, products
-from catalog.money import to_cents
-from catalog.operations import stage_product
-from tablestock import AlreadyExists, Conflict, Invalid, Refused, Transaction, transaction
-from tablestock.sheets.problems import quoted
-from tablestock.sheets.spool import batches
-from tablestock.table.connection import current_table
-from tablestock.table.retries import tries
-from tablestock.table.writes import MAX_WRITES
+from catalog.importing.comparing import Change, compare
+from catalog.importing.reading import Entry, StockMode, batches
+from catalog.models import Movement, Product
+from catalog.operations import arrange, stage_product
+from tablestock import (
+    AlreadyExists,
+    Invalid,
+    Refused,
+    Transaction,
+    retrying,
+    transaction,
+    write_each,
+)
 
-BATCH = MAX_WRITES // 2  # a product and its movement
-CHANGES_KEPT = 50
+BATCH = 250
 REASON = "Imported from a file"
-
-
-class Change(NamedTuple):
-    entry: Entry
-    product: Product | None  # as stored
-    values: dict[str, Any]
-    new_stock: int | None = None  # the stock to set
-
-    @property
-    def summary(self) -> str:
-        entry, product = self.entry, self.product
-        if product is None:
-            price = "no price" if entry.price is None else f"price {entry.price}"
-            archived = ", archived" if entry.archived else ""
-            return f"new, {quoted(entry.name)}, {price}, stock {entry.stock or 0}{archived}"
-        parts = [
-            f"{name} {_shown(getattr(product, name))} to {_shown(value)}"
-            for name, value in self.values.items()
-        ]
-        if self.new_stock is not None:
-            parts.append(f"stock {product.quantity} to {self.new_stock}")
-        return ", ".join(parts)
-
-
-def _shown(value: object) -> str:
-    return quoted(value, 40) if isinstance(value, str) else "none" if value is None else str(value)
 
 
 @dataclass
 class Loader:
     by: str
-    set_stock: bool = False
-    dry_run: bool = False
-    # A form gives all its movements one ID, so that sending it again sets no stock twice.
-    movement_id: str = ""
-    created: int = 0
-    updated: int = 0
-    unchanged: int = 0
-    # Products whose stock differs from the list's, and was left alone.
-    stock_kept: int = 0
-    first_changes: list[Change] = field(default_factory=list)
+    mode: StockMode = ""
+    # A confirmed preview gives all its movements its ID, so that it sets no stock twice.
+    preview_id: str = ""
 
-    @property
-    def done(self) -> int:
-        return self.created + self.updated + self.unchanged
-
-    @property
-    def further_changes(self) -> int:
-        return self.created + self.updated - len(self.first_changes)
-
-    def load(self, entries: Iterable[Entry]) -> None:
+    def load(self, entries: Iterable[Entry]) -> Iterator[tuple[Change, str]]:
+        """Yields each change once it is stored, or with the reason why it cannot be."""
         for batch in batches(entries, BATCH):
-            try:
-                self._load(batch)
-            except (Refused, Invalid):
-                # Someone wrote one of them meanwhile, or they are too large for one transaction.
-                for entry in batch:
-                    self._load_alone(entry)
+            changes = compare(batch, self.mode, previewed=bool(self.preview_id))
+            results = [(change, "") for change in changes if not change.writes]
+            for change, error in write_each([c for c in changes if c.writes], self._stage):
+                results.append(self._again(change) if error else (change, ""))
+            _follow_up([change for change, _ in results])
+            yield from results
 
-    def _load_alone(self, entry: Entry) -> None:
-        table = current_table()
-        for _ in tries(table.settings.deadline):
-            try:
-                return self._load([entry])
-            except (AlreadyExists, Conflict) as error:
-                if error.entity_type is Movement:
-                    entry = entry._replace(stock=None)
-        raise table.unavailable(f"the product {quoted(entry.id)} keeps changing")
+    def _again(self, change: Change) -> tuple[Change, str]:
+        entry = change.entry
+        try:
+            return retrying(
+                partial(self._alone, entry), f"the product “{entry.id}”", on=Refused
+            ), ""
+        except Invalid as error:
+            return change, f"“{entry.id}” was left as it was. {error}".rstrip(".")
 
-    def _load(self, batch: list[Entry]) -> None:
-        stored = products.get_many(entry.id for entry in batch)
-        changes = [self._compare(entry, stored.get(entry.id)) for entry in batch]
-        if not self.dry_run:
+    def _alone(self, entry: Entry) -> Change:
+        (change,) = compare([entry], self.mode, previewed=bool(self.preview_id))
+        try:
             with transaction() as writes:
-                for change in changes:
-                    self._stage(writes, change)
-        for change in changes:
-            self._count(change)
-
-    def _compare(self, entry: Entry, product: Product | None) -> Change:
-        if product is None:
-            return Change(entry, None, {})
-        values: dict[str, Any] = {
-            name: text
-            for name, text in (("name", entry.name), ("description", entry.description))
-            if text and text != getattr(product, name)
-        }
-        stored_price = None if product.price is None else to_cents(product.price)
-        if entry.price not in (None, stored_price):
-            values["price"] = entry.price
-        recount = self.set_stock and not entry.stock == product.quantity == product.book_quantity
-        return Change(entry, product, values, entry.stock if recount else None)
+                self._stage(writes, change)
+        except AlreadyExists as error:
+            if error.entity_type is not Movement:
+                raise
+            return self._alone(entry._replace(stock=None))
+        return change
 
     def _stage(self, writes: Transaction, change: Change) -> None:
-        entry, product, values, new_stock = change
+        entry, product, values, units, shelf, _ = change
+        note = {"by": self.by, "reason": REASON, "movement_id": self.preview_id}
         if product is None:
-            new = Product(
-                id=entry.id,
-                name=entry.name,
-                description=entry.description,
-                price=entry.price,
-                quantity=entry.stock or 0,
-                archived=entry.archived,
-            )
-            stage_product(writes, new, by=self.by, reason=REASON, movement_id=self.movement_id)
-        elif new_stock is not None:
-            movement = stock.new_movement(
-                product.id, "counted", new_stock, by=self.by, reason=REASON, id=self.movement_id
-            )
-            stock.stage(writes, product, movement, **values)
+            if "name" not in values:
+                raise Invalid("It has been deleted meanwhile.")
+            new = Product(id=entry.id, quantity=units or 0, archived=entry.archived, **values)
+            stage_product(writes, new, **note)
+        elif units is not None:
+            seen = stock.level(product, shelf=shelf) if entry.seen else None
+            stock.stage_level(writes, product, units, shelf=shelf, seen=seen, **note, **values)
         elif values:
             # As a form's merging save: it moves the version, but steady sales cannot starve it.
             edited = product.unchanged(*(getattr(Product, name) for name in values))
             writes.adjust(product, only_if=edited, **values)
 
-    def _count(self, change: Change) -> None:
-        entry, product, values, new_stock = change
-        if product and new_stock is None and entry.stock not in (None, product.quantity):
-            self.stock_kept += 1
-        if product and not values and new_stock is None:
-            self.unchanged += 1
-            return
-        if product:
-            self.updated += 1
-        else:
-            self.created += 1
-        if len(self.first_changes) < CHANGES_KEPT:
-            self.first_changes.append(change)
+
+def _follow_up(changes: list[Change]) -> None:
+    """For unchanged products too, since that is what finishes an interrupted import."""
+    stored = [change.product for change in changes if change.product]
+    for product in stored:
+        stock.sync_drop(product)
+    given = [change.entry.values for change in changes]
+    arrange(
+        groups={p.group for p in stored} | {values.get("group", "") for values in given},
+        categories={p.category for p in stored} | {values.get("category", "") for values in given},
+    )
+
+
+def tally(counts: Counter[str], change: Change, mode: StockMode) -> None:
+    """Count what a change does, and what it leaves undone."""
+    entry, product = change.entry, change.product
+    counts["created" if product is None else "updated" if change.writes else "unchanged"] += 1
+    if product:
+        counts["stock_kept"] += not mode and entry.stock not in (None, product.levels.available)
+        counts["kept_on_sale"] += entry.archived and not product.archived
+        counts["kept_archived"] += product.archived and not entry.archived
+        if mode == "available" and change.units is not None:
+            counts["waiting"] += product.levels.waiting or 0
+
+
+def remarks(counts: Counter[str]) -> dict[str, str]:
+    """What a reader of the tally should be told, by the count that it comes from."""
+    texts = {
+        "stock_kept": "The list has other stock for {products}, which is left alone.",
+        "kept_on_sale": "The list has {products} as hidden or archived, which the shop has not. "
+        "An import archives no existing product: do that on its page.",
+        "kept_archived": "Archived in the shop but not in the list: {products}. "
+        "An import restores none.",
+        "waiting": "Orders that are not yet shipped hold {units} of these products. The list's "
+        "figures go on sale beside those, so they must not include them.",
+    }
+    return {
+        name: text.format(products=f"{n:,} existing product{s}", units=f"{n:,} waiting unit{s}")
+        for name, text in texts.items()
+        if (n := counts[name])
+        for s in ["" if n == 1 else "s"]
+    }

@@ -1,188 +1,133 @@
 """Checks a whole product list, before anything is written."""
 
-import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from decimal import Decimal
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import islice
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
-from catalog.importing.dialects import LAYOUTS, PassedOver, product_rows
-from catalog.models import MAX_PRICE, MAX_STOCK, Product, products
-from tablestock.sheets.codes import CodeColumn
-from tablestock.sheets.numbers import NumberColumn, settle
-from tablestock.sheets.problems import BadCell, BadFile, BadRow, Problem, Problems, Warnings
-from tablestock.sheets.progress import Track, untracked
-from tablestock.sheets.sheet import Hints, Row, Sheet, find_sheet
-from tablestock.sheets.source import Source
-from tablestock.sheets.spool import Spool, batches
+from catalog.importing import details
+from catalog.importing.codes import Codes
+from catalog.importing.columns import Figures, settle_other_columns
+from catalog.importing.plain import Platform
+from catalog.importing.variants import Families
+from catalog.models import MAX_STOCK, picture_host, products
+from catalog.shop import shop_settings
+from tablestock.sheets import BadFile, Row, Sheet, Spool
 
-_NO = frozenset({"", "0", "no", "n", "false"})
-# WooCommerce has 0 for a private product and -1 for a draft.
-_UNPUBLISHED = frozenset({"false", "0", "-1"})
-_CENT = Decimal("0.01")
+T = TypeVar("T")
+# What to do with the stock of existing products: nothing, set what is available, or count.
+StockMode = Literal["", "available", "count"]
 
 
 class Entry(NamedTuple):
-    """One product as the list gives it. What is empty or `None` was not given."""
+    """One product as the list gives it, in values that JSON can hold."""
 
     row: int
     id: str
-    name: str
-    description: str
-    price: Decimal | None
+    values: dict[str, str]  # by attribute, without what is blank
     stock: int | None
     archived: bool
+    # From a preview: the stock that it showed, and the units that had gone by then.
+    seen: tuple[int, int] | None = None
 
 
-@dataclass
 class ProductList:
-    entries: Spool[Entry]
-    # How the file was understood.
-    reading: list[str]
-    columns: dict[str, str]
-    ignored: list[str]
-    problems: Problems = field(default_factory=Problems)
-    warnings: Warnings = field(default_factory=Warnings)
-    passed_over: int = 0
+    """The usable rows of a sheet. What is wrong with the others is in its findings."""
+
+    def __init__(
+        self,
+        sheet: Sheet,
+        mode: StockMode = "",
+        track: Callable[[Iterable[Any], str], Iterable[Any]] = lambda rows, label: rows,
+    ) -> None:
+        self._sheet, self._platform = sheet, cast(Platform, sheet.layout)
+        settle_other_columns(sheet, self._platform)
+        self._figures = Figures(sheet, self._platform, counting=mode == "count")
+        if mode and not self._figures.has_stock:
+            raise BadFile("There is no stock column to set the stock from.", ask="stock")
+        self.mode: StockMode = "count" if mode and self._figures.headed_on_hand else mode
+        self._ids, self._entries = Codes(), Spool[Entry]()
+        self._rows: dict[tuple[str, str], int] = {}  # by ID and location
+        self._totals: dict[str, int | None] = {}
+        self._hosts: set[str] = set()
+        families = self._see(track(sheet.rows(), "Reading"))
+        entries = (self._entry(*pair) for pair in track(families, "Checking"))
+        for batch in batches(filter(None, entries), 100):
+            self._keep_those_named(batch)
+        if not self._rows and not sheet.findings.bad_rows:
+            raise BadFile("The file has a header, but no products under it.")
+        self.skipped = len(sheet.findings.bad_rows) + families.passed_over
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __iter__(self) -> Iterator[Entry]:
+        for entry in self._entries:
+            units = self._totals.get(entry.id, entry.stock)
+            yield entry._replace(stock=units and min(max(units, 0), MAX_STOCK))
 
     @property
-    def skipped(self) -> int:
-        return self.problems.count + self.passed_over
+    def hosts_to_allow(self) -> list[str]:
+        return sorted(self._hosts.difference(shop_settings().picture_hosts)) if self._hosts else []
 
-
-@contextmanager
-def read_list(
-    source: Source,
-    hints: Hints,
-    *,
-    set_stock: bool = False,
-    most_rows: int | None = None,
-    track: Track = untracked,
-) -> Iterator[ProductList]:
-    sheet = find_sheet(source, LAYOUTS, hints)
-    if set_stock and "stock" not in sheet.columns:
-        raise BadFile("--set-stock needs a stock column. Name one with --column stock=HEADER.")
-    with Spool[Entry]() as entries:
-        found = ProductList(entries, sheet.describe(), sheet.used, sheet.ignored)
-        checker = _Checker(sheet, found)
-        with Spool[Row]() as rows:
-            for count, row in enumerate(track(product_rows(sheet), "Reading"), 1):
-                if most_rows and count > most_rows:
-                    raise BadFile(f"The list has over {most_rows:,} rows, the limit here.")
-                if isinstance(row, PassedOver):
-                    found.passed_over += 1
-                    found.warnings.add(row.why, row.number)
-                else:
-                    checker.see(row)
-                    rows.append(row)
-            if not rows:
-                raise BadFile("The file has a header, but no products under it.")
-            for note in source.notes:
-                found.warnings.add(note)
-            checker.settle(hints.decimal)
-            for batch in batches(checker.entries(track(rows, "Checking")), 100):
-                _keep_those_named(batch, found)
-        yield found
-
-
-def _keep_those_named(batch: list[Entry], found: ProductList) -> None:
-    """A list of new prices or counts needs no names, but a new product does."""
-    known = products.get_many(entry.id for entry in batch if not entry.name)
-    for entry in batch:
-        if entry.name or entry.id in known:
-            found.entries.append(entry)
-        elif header := found.columns.get("name"):
-            found.problems.add(
-                Problem(entry.row, "is empty, but a new product needs a name", header)
-            )
-        else:
-            reason = "a new product needs a name. Say where it is with --column name=HEADER"
-            found.problems.add(Problem(entry.row, reason))
-
-
-class _Checker:
-    """Sees every row first, since what a cell means can depend on the rest of its column."""
-
-    def __init__(self, sheet: Sheet, found: ProductList) -> None:
-        self._sheet, self._found = sheet, found
-        self._ids = CodeColumn()
-        self._prices = NumberColumn(found.columns.get("price", ""), money=True)
-        self._stocks = NumberColumn(found.columns.get("stock", ""))
-        self._first_rows: dict[str, int] = {}
-
-    def see(self, row: Row) -> None:
-        self._ids.see(row.cells["id"])
-        if not row.surplus:
-            self._prices.see(row.number, row.cells.get("price", ""))
-            self._stocks.see(row.number, row.cells.get("stock", ""))
-
-    def settle(self, decimal: str | None) -> None:
-        for warning in settle([self._prices, self._stocks], decimal):
-            self._found.warnings.add(warning)
-        for name, outcome in (("price", "are not yet on sale"), ("stock", "have none in stock")):
-            if name not in self._found.columns:
-                self._found.warnings.add(
-                    f"There is no {name} column, so new products {outcome}. "
-                    f"If there is one, name it with --column {name}=HEADER"
-                )
-
-    def entries(self, rows: Iterable[Row]) -> Iterator[Entry]:
+    def _see(self, rows: Iterable[Row]) -> Families:
+        """What a cell means can depend on the rest of its column."""
+        families, column = Families(self._sheet, self._platform), self._sheet.columns["id"]
         for row in rows:
-            try:
-                yield self._entry(row)
-            except BadRow as error:
-                self._found.problems.add(error.problem)
+            row.cells["typed"] = row.typed[column]
+            if families.admits(row):
+                self._figures.see(row)
+                self._ids.see(row.cells["id"], row.cells["typed"])
+                families.add(row._replace(typed=()))
+        self._figures.settle()
+        self._ids.keep_existing(products.get_many)
+        return families
 
-    def _entry(self, row: Row) -> Entry:
-        read, warn = self._sheet.read, self._found.warnings.add
-        id = read(row, "id", self._ids.read)
-        if (first := self._first_rows.setdefault(id, row.number)) != row.number:
-            raise BadRow(self._sheet.problem(row, "id", f"is also the ID in row {first}"))
-        name = read(row, "name", _name)
-        description = read(row, "description", _description)
-        price = read(row, "price", self._price)
-        stock = read(row, "stock", self._stock)
-        archived = read(row, "archived", str.casefold) not in _NO
-        if row.cells.get("published", "").casefold() in _UNPUBLISHED:
-            warn("As it is not published, a new product is archived until restored", row.number)
-            archived = True
-        if price is None and "price" in row.cells:
-            warn("With no price, a new product is not yet on sale", row.number)
-        if "stock" in row.cells and (stock is None or stock < 0):
-            warn(f"{'Blank' if stock is None else 'Negative'} stock was read as 0", row.number)
-            stock = 0
-        return Entry(row.number, id, name, description, price, stock, archived)
-
-    def _price(self, cell: str) -> Decimal | None:
-        if not cell:
+    def _entry(self, row: Row, parent: Row | None) -> Entry | None:
+        sheet, findings, cells = self._sheet, self._sheet.findings, row.cells
+        id = (
+            sheet.read(row, "id", lambda cell: self._ids.read(cell, cells.get("typed", cell))) or ""
+        )
+        first = self._rows.setdefault((id, cells.get("location", "")), row.number)
+        if id and first != row.number:
+            findings.error(row.number, f"“{id}” is also the ID in row {first}", sheet.used["id"])
+        values = details.texts(sheet, self._platform, row)
+        price, units = self._figures.price(row), self._figures.stock(row)
+        archived = details.is_archived(sheet, self._platform, row, parent)
+        if row.number in findings.bad_rows:
             return None
-        price = self._prices.read(cell)
-        if not 0 <= price <= MAX_PRICE:
-            raise BadCell(f"is not a price from 0 to {MAX_PRICE:,}")
-        if price != price.quantize(_CENT):
-            raise BadCell("has more than two decimals")
-        return abs(price).quantize(_CENT)
+        if units is not None and units < 0:
+            findings.warn("Negative stock was read as 0", row.number)
+        if "location" in cells:
+            known, before = id in self._totals, self._totals.get(id)
+            self._totals[id] = before if units is None else (before or 0) + max(units, 0)
+            if known:
+                return None
+        elif units is None and self._figures.has_stock:
+            note = "With blank stock, a new product has none and an existing one keeps its own"
+            findings.warn(note, row.number)
+        if price is not None:
+            values["price"] = str(price)
+        elif "price" in cells:
+            findings.warn("With no price, a new product is not yet on sale", row.number)
+        if url := values.get("picture_url"):
+            self._hosts.add(picture_host(url))
+        return Entry(row.number, id, values, units, archived)
 
-    def _stock(self, cell: str) -> int | None:
-        if not cell:
-            return None
-        if (stock := self._stocks.read_whole(cell)) > MAX_STOCK:
-            raise BadCell(f"is more than the limit of {MAX_STOCK:,}")
-        return stock
+    def _keep_those_named(self, batch: list[Entry]) -> None:
+        """A list of new prices or counts needs no names, but a new product does."""
+        known = products.get_many(entry.id for entry in batch if "name" not in entry.values)
+        for entry in batch:
+            if "name" in entry.values or entry.id in known:
+                self._entries.append(entry)
+            else:
+                header = self._sheet.used.get("name", "")
+                lack = "the cell is empty" if header else "there is no name column"
+                reason = f"{lack}, but “{entry.id}” is new and needs a name"
+                self._sheet.findings.error(entry.row, reason, header)
 
 
-def _name(cell: str) -> str:
-    return _text(cell, Product.name.max_length)
-
-
-def _description(cell: str) -> str:
-    return _text(cell, Product.description.max_length)
-
-
-def _text(cell: str, most: int) -> str:
-    if len(cell) > most:
-        raise BadCell(f"has {len(cell):,} characters, and the limit is {most:,}")
-    if re.search("[\ud800-\udfff]", cell):
-        raise BadCell("is not valid Unicode")
-    return str(cell)
+def batches(values: Iterable[T], size: int) -> Iterator[list[T]]:
+    rest = iter(values)
+    while batch := list(islice(rest, size)):
+        yield batch

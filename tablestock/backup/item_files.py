@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from tablestock.backup.item_tables import KEYS, table_records
-from tablestock.sheets.json_records import TYPE_TAGS, record_lists, records
+from tablestock.embedded import errors, items
+from tablestock.sheets.json_records import TOP, TYPE_TAGS, record_lists, records
 from tablestock.sheets.problems import BadFile, listed, printable, quoted
-from tablestock.sheets.source import Source, open_source
+from tablestock.sheets.source import Source, open_file
 from tablestock.table.entity import INDEX, Item
 
 PART_ENDINGS = (".json", ".jsonl", ".csv", ".gz")
@@ -31,15 +32,18 @@ def read_items(
     count = 0
     for part in _parts(path):
         try:
-            with open_source(part, encoding) as source:
-                for number, record in _records(source, decimal):
+            with open_file(part) as file:
+                source = Source(file, encoding or "")
+                for number, record in _records(source, decimal or ""):
                     count += 1
-                    yield _checked(number, record, source.notes)
-                notes += [f"{note}." for note in source.notes]
+                    yield _checked(number, record, source)
+                notes += source.findings.warnings()
         except BadFile as error:
             if part == path:
                 raise
-            raise BadFile(f"{printable(str(part.relative_to(path)))}: {error}") from error
+            raise BadFile(
+                f"{printable(str(part.relative_to(path)))}: {error}", error.ask
+            ) from error
     if (expected := _manifest_count(path)) not in (None, count):
         raise BadFile(
             f"The export's manifest counts {expected} items, but its parts hold {count}. "
@@ -71,25 +75,22 @@ def _manifest_count(path: Path) -> int | None:
         return None
 
 
-def _records(source: Source, decimal: str | None) -> Iterator[tuple[int, Any]]:
-    if source.is_blank:
+def _records(source: Source, decimal: str) -> Iterator[tuple[int, Any]]:
+    if source.size < 4096 and not source.is_workbook and not source.start.strip():
         return
     if source.is_json:
         lists = record_lists(source)
-        named = [name for name, places in lists.items() if places != [()]]
+        named = [name for name, places in lists.items() if places != [TOP]]
         if len(named) > 1:
             raise BadFile(f"The file has several lists: {listed(named)}. Keep one in each file.")
-        yield from records(source, next(iter(lists.values())))
-    elif source.binary().read(4) == b"$ion":
+        yield from enumerate(records(source, next(iter(lists.values()))), 1)
+    elif source.start.startswith("$ion"):
         raise BadFile("The export is in Amazon Ion. Export again as DynamoDB JSON.")
     else:
         yield from table_records(source, decimal)
 
 
-def _checked(number: int, record: Any, notes: list[str]) -> Item:
-    # The engine already knows DynamoDB's rules. It is slow to import, and only this needs it.
-    from tablestock.embedded import errors, items
-
+def _checked(number: int, record: Any, source: Source) -> Item:
     if not isinstance(record, dict):
         raise BadFile(f"Record {number} is not an item.")
     if record.keys() == {"DeleteRequest"}:
@@ -101,13 +102,11 @@ def _checked(number: int, record: Any, notes: list[str]) -> Item:
         )
     if not isinstance(record["PK"], dict):
         raise BadFile(f'Record {number} is plain JSON. Items need types, as in {{"S": "text"}}.')
-    for name, value in record.items():
-        if _is_wrapped_twice(value):
-            record[name] = value["M"]
-            if WRAPPED_TWICE not in notes:
-                notes.append(WRAPPED_TWICE)
+    if twice := {name: value["M"] for name, value in record.items() if _is_wrapped_twice(value)}:
+        record = record | twice
+        source.findings.warn(WRAPPED_TWICE)
     try:
-        item = items.Item.parse(record).attributes
+        item = items.StoredItem.parse(record).attributes
         if INDEX in item:
             items.key_part(INDEX, item[INDEX])
     except errors.RequestError as error:

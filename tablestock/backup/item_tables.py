@@ -2,44 +2,42 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from tablestock.sheets.headers import Layout
-from tablestock.sheets.numbers import NumberColumn, settle
-from tablestock.sheets.problems import BadCell, BadFile, listed
-from tablestock.sheets.sheet import Hints, Row, Sheet, find_sheet
+from tablestock.sheets import BadFile, Hints, Layout, Numbers, Row, Sheet
+from tablestock.sheets.problems import listed
 from tablestock.sheets.source import Source
 from tablestock.table.entity import INDEX, Item, recognise
+from tablestock.table.errors import Invalid
 
 KEYS = ("PK", "SK")
-LAYOUT = Layout("items", {key: [key] for key in (*KEYS, INDEX)}, required=())
+LAYOUT = Layout("items", {key: [key] for key in (*KEYS, INDEX)}, vital=KEYS)
 
 
-def table_records(source: Source, decimal: str | None) -> Iterator[tuple[int, Item]]:
-    sheet = _with_every_column(find_sheet(source, [LAYOUT], Hints()))
-    numbers = {header: NumberColumn(header) for header in sheet.columns}
+def table_records(source: Source, decimal: str) -> Iterator[tuple[int, Item]]:
+    sheet, numbers, findings = Sheet(source, [LAYOUT], Hints()), Numbers(decimal), source.findings
+    if not all(key in sheet.columns for key in KEYS):
+        raise BadFile(f"The file has no columns PK and SK. It has {listed(sheet.headers)}.")
+    if len(set(sheet.ignored)) < len(sheet.ignored):
+        raise BadFile("Two columns have the same name. Rename one.")
+    sheet.columns.update({header: sheet.headers.index(header) for header in sheet.ignored})
     for row in sheet.rows():
         for header, _, kind in _attributes(row):
             if kind == "N":
-                numbers[header].see(row.number, row.cells[header])
-    source.notes += settle(numbers.values(), decimal)
+                numbers.see(header, row.number, row.cells[header])
+    numbers.settle(findings)
+    if findings.doubts:
+        raise findings.doubts[0]
     for row in sheet.rows():
         item = {
-            name: {kind: sheet.read(row, header, partial(_content, kind, numbers[header]))}
+            name: {kind: sheet.read(row, header, partial(_content, kind, numbers, header))}
             for header, name, kind in _attributes(row)
         }
-        yield row.number, item
-
-
-def _with_every_column(sheet: Sheet) -> Sheet:
-    if not all(key in sheet.columns for key in KEYS):
-        raise BadFile(f"The file has no columns PK and SK. It has {listed(sheet.headers)}.")
-    others = {header: sheet.headers.index(header) for header in sheet.ignored}
-    if len(others) < len(sheet.ignored):
-        raise BadFile("Two columns have the same name. Rename one.")
-    return replace(sheet, columns=sheet.columns | others)
+        if not findings.bad_rows:
+            yield row.number, item
+    if findings.bad_rows:
+        raise BadFile("\n".join(findings.errors()))
 
 
 def _attributes(row: Row) -> Iterator[tuple[str, str, str]]:
@@ -55,12 +53,12 @@ def _attributes(row: Row) -> Iterator[tuple[str, str, str]]:
             yield header, name, kind
 
 
-def _content(kind: str, numbers: NumberColumn, cell: str) -> Any:
+def _content(kind: str, numbers: Numbers, header: str, cell: str) -> Any:
     if kind == "S":
         return str(cell)
     if kind == "N":
-        return f"{numbers.read(cell):f}"
+        return f"{numbers.read(header, cell):f}"
     try:
         return json.loads(cell.lower() if kind == "BOOL" else cell)
     except (ValueError, RecursionError):
-        raise BadCell(f"is not DynamoDB JSON of the type {kind}") from None
+        raise Invalid(f"is not DynamoDB JSON of the type {kind}") from None

@@ -1,24 +1,26 @@
-"""A cell's text: tidied on the way in, and guarded on the way out so that it comes back whole."""
+"""A cell's text, tidied on the way in. What `writing` guarded comes back whole."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from decimal import Context, Decimal
 
-NULLS = frozenset({"NULL", "null", "\\N"})
-SPREADSHEET_ERRORS = frozenset(
-    {"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"}
-)
-FORMULA_STARTS = tuple("=+-@＝＋－＠")
+SPREADSHEET_ERRORS = re.compile(r"#(N/A|NAME\?|(REF|VALUE|DIV/0|NUM|NULL|SPILL)!)")
 INVISIBLE = "\x00\x1a\u200b\ufeff"
 TEXT_FORMULA = re.compile(r'="([^"]*)"')  # how exports make Excel keep leading zeros
-ROUNDED_CODE = re.compile(r"\d([.,]\d+)?E\+\d\d")  # what Excel makes of a long barcode
-WHOLE_WITH_POINT = re.compile(r"\d+\.0")
 # Digits in full width, or grouped by a number format. As a code, each would name something new.
 DRESSED_DIGITS = re.compile(r"[0-9０-９]+([\xa0\u202f][0-9]{3})*")
-PLACEHOLDERS = frozenset({"n/a", "N/A", "NaN", "nan"})
-FLOAT_DIGITS = Context(prec=15)
+# What a reader of codes takes for a missing value, a rounded barcode, or a whole number.
+SPOILT_CODE = re.compile(r"n/a|N/A|NaN|nan|\d([.,]\d+)?E\+\d\d|\d+\.0")
+FORMULA_STARTS = "-=+@＝＋－＠"
+# A control character; the start of a formula, were the line split another way; or an escape.
+UNSAFE = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e]|_(?=x[0-9A-F]{4})"
+    rf"|(?<=[;|\t\r\n])[ \"]*+[{FORMULA_STARTS}]"
+)
+ESCAPED = re.compile(r"_x([0-9A-F]{4})_")
+
+Lines = Iterator[tuple[int, list[str]]]  # each with its number, which is 0 for JSON's keys
 
 
 class Figure(str):
@@ -33,53 +35,34 @@ class Unreadable(str):
     """Stands for a value that is neither text nor a number, and describes it."""
 
 
-@dataclass(frozen=True)
-class Grid:
-    """One view of a file as numbered rows: a worksheet, a JSON list or a choice of separator."""
-
-    rows: Callable[[], Iterator[tuple[int, list[str]]]]
-    name: str = ""
-    separated: bool = False
-
-
 def figure(number: Decimal) -> Figure:
-    if not -40 < number.adjusted() < 40:
+    if not number.is_finite() or not -40 < number.adjusted() < 40:
         return Figure(number)
     if number == number.to_integral_value():
         return Figure(int(number))
     # Programs that count in binary write 19.99 as 19.989999999999998.
-    return Figure(f"{number.normalize(FLOAT_DIGITS):f}")
+    return Figure(f"{number.normalize(Context(prec=15)):f}")
 
 
 def tidy(cell: str) -> str:
     if type(cell) is not str or not cell:
         return cell
-    if cell[0] == "'" and _needs_guard(cell[1:]):
-        return Verbatim(cell[1:])
+    if cell[0] == "'" and needs_guard(text := ESCAPED.sub(lambda x: chr(int(x[1], 16)), cell[1:])):
+        return Verbatim(text)
     text = cell.strip().strip(INVISIBLE).strip()
-    if text in NULLS:
+    if text in ("", "NULL", "null", "\\N"):
         return ""
-    if text in SPREADSHEET_ERRORS:
+    if text[0] == "#" and SPREADSHEET_ERRORS.fullmatch(text):
         return Unreadable(f"the spreadsheet error {text}")
-    if formula := TEXT_FORMULA.fullmatch(text):
+    if text[0] == "=" and (formula := TEXT_FORMULA.fullmatch(text)):
         return Verbatim(formula[1])
-    if text.isascii():
-        return text
-    if DRESSED_DIGITS.fullmatch(text):
+    if not text.isascii() and DRESSED_DIGITS.fullmatch(text):
         return unicodedata.normalize("NFKC", text).replace(" ", "")
     return unicodedata.normalize("NFC", text)
 
 
-def guard(text: str) -> str:
-    """Put an apostrophe before text that a spreadsheet would run, or that reading would alter."""
-    return f"'{text}" if _needs_guard(text) else text
-
-
-def _needs_guard(text: str) -> bool:
+def needs_guard(text: str) -> bool:
+    """Whether a spreadsheet would run it, a terminal obey it, or reading alter it."""
     bare = text.lstrip("'")
-    return (
-        bare.startswith(FORMULA_STARTS)
-        or tidy(bare) != bare
-        or bare in PLACEHOLDERS
-        or bool(ROUNDED_CODE.fullmatch(bare) or WHOLE_WITH_POINT.fullmatch(bare))
-    )
+    risky = bare.startswith(tuple(FORMULA_STARTS)) or UNSAFE.search(bare)
+    return bool(risky or SPOILT_CODE.fullmatch(bare) or tidy(bare) != bare)

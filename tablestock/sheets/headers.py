@@ -2,14 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
-from tablestock.sheets.numbers import CURRENCY_CODES
 from tablestock.sheets.problems import BadFile, listed, quoted
-
-# Only units that leave a number's meaning alone: "(cents)" or "(boxes)" must not match.
-UNIT = re.compile(rf"\W+(in\W+)?({CURRENCY_CODES}|each|pcs|units)\W*$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -18,70 +15,57 @@ class Layout:
 
     name: str
     fields: Mapping[str, Sequence[str]]
-    required: Sequence[str]
-    # Headers that give this kind away, of which the file must have one.
-    signs: Sequence[str] = ()
+    required: Sequence[str] = ()
+    # What gives this kind away: the file has a header from each of these groups.
+    signs: Sequence[Sequence[str]] = ()
+    # The fields for which two equally good columns are an error. Others take the first.
+    vital: Collection[str] = ()
+    # Headers, as typed, that only look like a field's.
+    never: Collection[str] = ()
+    # A pattern of the units that may end a header without changing what it means.
+    units: str = "each|pcs|units"
 
     def signed(self, headers: Sequence[str]) -> bool:
-        return not self.signs or any(_named(headers, sign) for sign in self.signs)
+        present = set(map(_plain, headers))
+        return all(present.intersection(map(_plain, group)) for group in self.signs)
 
     def candidates(self, headers: Sequence[str], chosen: Mapping[str, str]) -> dict[str, list[int]]:
         """For each field that is there, the columns with an equally good claim to hold it."""
+        found = {field: _named(headers, name) if name else [] for field, name in chosen.items()}
+        taken = {index for indexes in found.values() for index in indexes}
         by_name: dict[str, list[int]] = {}
         for index, header in enumerate(headers):
-            if header and len(header) < 200:
-                by_name.setdefault(_plain(UNIT.sub("", header)), []).append(index)
-        found = {field: _named(headers, header) for field, header in chosen.items()}
-        taken = {index for indexes in found.values() for index in indexes}
+            if header and index not in taken and header not in self.never:
+                by_name.setdefault(_plain(header, self.units), []).append(index)
         for field, names in self.fields.items():
-            if field not in chosen:
-                claims = ([i for i in by_name.get(_plain(n), []) if i not in taken] for n in names)
-                found[field] = next(filter(None, claims), [])
-        return {field: found[field] for field in self.fields if found.get(field)}
+            found.setdefault(field, next(filter(None, map(by_name.get, map(_plain, names))), []))
+        return {field: found[field] for field in self.fields if found[field]}
 
     def columns(self, headers: Sequence[str], chosen: Mapping[str, str]) -> dict[str, int]:
         found = self.candidates(headers, chosen)
         present = f"The columns are {listed(filter(None, headers))}."
         for field, header in chosen.items():
             if field not in self.fields:
-                raise BadFile(
-                    f"--column knows no field {quoted(field)}. "
-                    f"The fields are {', '.join(self.fields)}."
-                )
-            if field not in found:
-                raise BadFile(f"--column names {quoted(header)}, which is not there. {present}")
+                raise BadFile(f"There is no field {quoted(field)} in {self.name}.")
+            if header and field not in found:
+                raise BadFile(f"There is no column {quoted(header)}. {present}", ask=field)
         if missing := [field for field in self.required if field not in found]:
-            raise BadFile(
-                f"No column was found for {' or '.join(missing)}. {present} "
-                f"Rename one, or name it with --column {missing[0]}=HEADER."
-            )
+            raise BadFile(f"No column was found for {' or '.join(missing)}. {present}", missing[0])
         for field, indexes in found.items():
-            if len(indexes) > 1:
-                raise BadFile(
-                    f"The columns {listed(headers[i] for i in indexes)} could each be the {field}. "
-                    f"Rename one, or choose with --column {field}=HEADER."
-                )
+            if len(indexes) > 1 and field in (*self.required, *self.vital):
+                rivals = listed(headers[index] for index in indexes)
+                raise BadFile(f"The columns {rivals} could each be the {field}.", ask=field)
         return {field: indexes[0] for field, indexes in found.items()}
-
-
-def parse_columns(pairs: Sequence[str]) -> dict[str, str]:
-    chosen = {}
-    for pair in pairs:
-        field, _, header = pair.partition("=")
-        if not header.strip():
-            raise BadFile(f"--column takes FIELD=HEADER, not {quoted(pair)}.")
-        chosen[field.strip().lower()] = header.strip()
-    return chosen
 
 
 def _named(headers: Sequence[str], name: str) -> list[int]:
     exact = [index for index, header in enumerate(headers) if header == name]
-    return exact or [
-        i for i, header in enumerate(headers) if header and _plain(header) == _plain(name)
-    ]
+    return exact or [i for i, text in enumerate(headers) if text and _plain(text) == _plain(name)]
 
 
-def _plain(header: str) -> str:
+@lru_cache(maxsize=4096)
+def _plain(header: str, units: str = "") -> str:
     """Without case, accents, spacing or punctuation. "Item #" is not "Item", so that mark stays."""
-    letters = unicodedata.normalize("NFKD", header[:200]).casefold().replace("#", "no")
+    bare = re.sub(rf"(?i)\W+(in\W+)?({units})\W*$", "", header) if units else header
+    letters = unicodedata.normalize("NFKD", bare).casefold().replace("#", "no")
     return "".join(filter(str.isalnum, letters))

@@ -1,121 +1,167 @@
 """The records of a JSON or JSON Lines file, one at a time, wherever the file keeps them."""
 
+import json
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from contextlib import contextmanager
 from decimal import Decimal
-from typing import Any
+from typing import Any, TextIO
 
 from tablestock.sheets import limits
-from tablestock.sheets.cells import Grid, Unreadable, figure
-from tablestock.sheets.json_stream import JsonStream, Place
-from tablestock.sheets.problems import BadFile, quoted
+from tablestock.sheets.cells import Lines, Unreadable, figure
+from tablestock.sheets.problems import BadFile, printable
 from tablestock.sheets.source import Source
+from tablestock.sheets.spool import Spool
 
-TOP: Place = ()
-WORKBENCH: list[Place] = [
-    ("DataModel", None, "TableData", None),
-    ("DataModel", None, "TableFacets", None, "TableData", None),
-]
+TOP, EACH_LINE = "", "\n"  # places of records, beside ijson's prefixes
+WORKBENCH = ["DataModel.item.TableData.item", "DataModel.item.TableFacets.item.TableData.item"]
 TYPE_TAGS = frozenset({"S", "N", "B", "BOOL", "NULL", "L", "M", "SS", "NS", "BS"})
-TELLING_KEYS = frozenset({"DataModel", "Items", "LastEvaluatedKey", "NextToken"})
+NOT_A_NUMBER = re.compile(r'(?<=[^\\]": )NaN\b')  # no JSON, but Python writes it
+NUMBER = re.compile(r"-?[0-9]+(\.[0-9]*)?([eE][-+]?[0-9]{1,3})?")
 MAX_LISTS = 20
 
 
-def record_lists(source: Source) -> dict[str, list[Place]]:
+class _Feed:
+    """Hands out lines, to know where a fault lies and when a record has grown too long."""
+
+    def __init__(self, text: TextIO) -> None:
+        import ijson
+
+        # The backend in C alters half a surrogate pair, and crashes on a very long integer.
+        self.ijson, self._text = ijson.get_backend("python"), text
+        self.line = self.taken = 0
+        self._ended = True
+
+    def read(self, size: int) -> bytes:
+        piece = self._text.readline(size)
+        if piece:
+            self.line, self._ended = self.line + self._ended, piece.endswith("\n")
+        self.taken += len(piece)
+        if self.taken > limits.ROW_SIZE:
+            raise ValueError("a record is longer than the limit of 4 MB")
+        return NOT_A_NUMBER.sub('"NaN"', piece).encode()
+
+    def events(self, place: str | None = None) -> Iterator[tuple[str, str, Any]]:
+        keys: dict[str, list[tuple[str, None]]] = {}
+        for prefix, event, value in self.ijson.parse(self, multiple_values=True, buf_size=16_384):
+            if place is None or not prefix.startswith(place):
+                self.taken = 0
+            if prefix.count(".") > 2 * limits.NESTING + 10:  # a type tag doubles each level
+                raise ValueError(f"it nests deeper than the limit of {limits.NESTING} levels")
+            if event == "map_key" and place is not None:
+                keys.setdefault(prefix, []).append((value, None))
+            elif event == "end_map":
+                _members(keys.pop(prefix, []))
+            if place == "item" and not prefix and not event.endswith("array"):
+                raise ValueError("something follows the list of records")
+            yield prefix, event, value
+
+
+@contextmanager
+def _feed(source: Source) -> Iterator[_Feed]:
+    with source.text() as text:
+        feed = _Feed(text)
+        try:
+            yield feed
+        except (UnicodeError, BadFile):
+            raise
+        except (feed.ijson.common.JSONError, ValueError, ArithmeticError, RecursionError) as error:
+            raise BadFile(
+                f"Line {feed.line} cannot be read as JSON: {printable(str(error)[:80])}. "
+                "Look for a stray comma or a comment, or whether the file was cut short."
+            ) from error
+
+
+def _members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(members := dict(pairs)) < len(pairs):
+        raise ValueError("a record has the same key twice")
+    return members
+
+
+def record_lists(source: Source) -> dict[str, list[str]]:
     """The places that may hold the file's records, by name. Most files have just one."""
-    stream = JsonStream(source.text())
-    if stream.peek() == "[":
-        return {"": [(None,)]}
-    keys: set[str | None] = set()
-    lists: dict[str, list[Place]] = {}
-    for place, value in stream.walk(lambda place: None in place):
-        # An attribute that happens to be called Items holds a typed value, not a list.
-        if place[:1] != ("Items",) or place[1:] in ((), (None,)):
-            keys.update(TELLING_KEYS.intersection(place[:1]))
-        # A list under a type tag belongs to one item.
-        is_list = None in place and not TYPE_TAGS.intersection(place[1:])
-        if is_list and isinstance(value, dict) and len(lists) < MAX_LISTS:
-            lists[".".join(map(str, place[:-1]))] = [place]
-    more_values = bool(stream.peek())
+    if source.start.lstrip().startswith("["):
+        return {"": ["item"]}
+    lists: dict[str, list[str]] = {}
+    keys, arrays, lines = set[str](), list[str](), list[int]()
+    with _feed(source) as feed:
+        for prefix, event, value in feed.events():
+            if event == "start_array":
+                arrays.append(prefix)
+            elif event == "end_array":
+                keys |= {arrays.pop()} & {"DataModel", "Items"}
+            elif not prefix and value in ("LastEvaluatedKey", "NextToken"):
+                keys.add("more pages")
+            elif not prefix and event != "map_key":
+                lines.append(feed.line)  # of the first value's start and end, and the next's start
+                if len(lines) == 3:
+                    break
+            elif event == "start_map" and len(arrays) == 1 and len(lists) < MAX_LISTS:
+                lists.setdefault(arrays[0], [prefix])
+    # A list under a type tag belongs to one item.
+    lists = {name: lists[name] for name in lists if TYPE_TAGS.isdisjoint(name.split(".")[1:])}
     if "DataModel" in keys:
         return {"": WORKBENCH}
     if "Items" in keys:
-        if not more_values and keys & {"LastEvaluatedKey", "NextToken"}:
-            source.notes.append("The file is one page of a longer scan, so items may be missing")
-        return {"": [("Items", None)]}
-    if more_values or not lists:
-        return {"": [TOP]}
+        if len(lines) == 2 and "more pages" in keys:
+            source.findings.warn("The file is one page of a longer scan, so items may be missing")
+        return {"": ["Items.item"]}
+    if len(lines) == 3 or not lists:
+        return {"": [EACH_LINE if lines[0] == lines[1] < lines[-1] else TOP]}
     return lists | ({"(top level)": [TOP]} if source.size < limits.ROW_SIZE else {})
 
 
-def records(source: Source, places: list[Place]) -> Iterator[tuple[int, Any]]:
-    """Each record with its number, out of the wrapper that DynamoDB's formats put around it."""
-    stream, count = JsonStream(source.text()), 0
-    opener = stream.peek()
-    while mark := stream.peek():
-        if mark != opener:
-            raise BadFile(f"After record {count} comes {quoted(mark)}, which starts no record.")
-        for place, record in stream.walk(places.__contains__):
-            if place in places:
-                count += 1
-                yield count, _unwrapped(record)
+def records(source: Source, places: list[str]) -> Iterator[Any]:
+    """Each record, out of the wrapper that DynamoDB's formats put around it."""
+    for place in places:
+        with _feed(source) as feed:
+            if place == EACH_LINE:  # as backups are, for which this is ten times as fast
+                lines = filter(bytes.strip, iter(lambda: feed.read(limits.ROW_SIZE + 1), b""))
+                decoder = json.JSONDecoder(parse_float=Decimal, object_pairs_hook=_members)
+                found = (decoder.decode(line.decode()) for line in lines)
+            else:
+                found = feed.ijson.items(feed.events(place), place)
+            for record in found:
+                feed.taken = 0
+                for wrapper in ("PutRequest", "Item"):
+                    if isinstance(record, dict) and len(record) == 1 and wrapper in record:
+                        record = record[wrapper] if isinstance(record[wrapper], dict) else record
+                yield record
 
 
-def _unwrapped(record: Any) -> Any:
-    for wrapper in ("PutRequest", "Item"):
-        if isinstance(record, dict) and len(record) == 1 and isinstance(record.get(wrapper), dict):
-            record = record[wrapper]
-    return record
-
-
-def json_grids(source: Source) -> list[Grid]:
-    lists = record_lists(source)
-    return [Grid(_Table(source, places).rows, name) for name, places in lists.items()]
-
-
-@dataclass
-class _Table:
+class JsonTable:
     """Records as rows, under a header made of every key that any of them has."""
 
-    source: Source
-    places: list[Place]
-    keys: dict[str, None] = field(default_factory=dict)
+    def __init__(self, source: Source, places: list[str], most_rows: int) -> None:
+        self._found, self._most_rows = records(source, places), most_rows
+        self._records, self._keys = Spool[dict[str, Any]](), dict[str, None]()
 
-    def rows(self) -> Iterator[tuple[int, list[str]]]:
-        if not self.keys:
-            self.keys = self._all_keys()
-        yield 0, list(self.keys)
-        for number, record in records(self.source, self.places):
-            yield number, [_cell(record.get(key)) for key in self.keys]
-
-    def _all_keys(self) -> dict[str, None]:
-        keys: dict[str, None] = {}
-        for number, record in records(self.source, self.places):
+    def rows(self) -> Lines:
+        for number, record in enumerate(self._found, 1):  # only the first time
             if not isinstance(record, dict):
                 raise BadFile(f"Record {number} is not a JSON object with named values.")
-            keys.update(dict.fromkeys(key for key in record if len(key) < 1000))
-            if len(keys) > limits.COLUMNS:
-                raise BadFile(f"The records have over {limits.COLUMNS:,} keys, the limit.")
-        return keys
+            self._keys |= dict.fromkeys(record)
+            if number > self._most_rows or len(self._keys) > limits.COLUMNS:
+                most = f"{self._most_rows:,} rows or {limits.COLUMNS:,} columns"
+                raise BadFile(f"The file has over {most}, the limit. Split it.")
+            self._records.append(record)
+        yield 0, list(self._keys)
+        for number, record in enumerate(self._records, 1):
+            yield number, [_cell(record.get(key)) for key in self._keys]
 
 
 def _cell(value: Any) -> str:
     match value:
+        case str():
+            return value
         case None | {"NULL": True}:
             return ""
         case bool():
-            return "TRUE" if value else "FALSE"
-        case str() if len(value) > limits.CELL_CHARACTERS:
-            return Unreadable(f"text past the limit of {limits.CELL_CHARACTERS:,} characters")
-        case str():
-            return value
-        case Decimal():
-            return figure(value)
-        case {"S": inner} | {"BOOL": inner} if len(value) == 1:
+            return str(value).upper()
+        case int() | Decimal():
+            return figure(Decimal(value))
+        case {"N": str(number)} if len(value) == 1 and NUMBER.fullmatch(number):
+            return figure(Decimal(number))
+        case {"S": inner} | {"BOOL": inner} | {"N": inner} if len(value) == 1:
             return _cell(inner)
-        case {"N": str() | Decimal() as number} if len(value) == 1:
-            try:
-                return figure(Decimal(number))
-            except (ArithmeticError, ValueError):
-                return str(number)
     return Unreadable("a list or other structure")

@@ -8,13 +8,9 @@ COLUMNS = 2_000
 ROWS = 1_048_576  # as in Excel; files of items have no such limit
 ROWS_ABOVE_HEADER = 50
 NESTING = 32  # as in DynamoDB
-WORKBOOK_TEXT = 64 * MB  # a workbook's shared text is the only part that stays in memory
-
-UNPACKED_FLOOR = 32 * MB
-UNPACKED_CEILING = 2048 * MB
-UNPACKED_RATIO = 200
+WORKBOOK_MEMORY = 400 * MB
 
 
 def unpacked_size(packed_size: int) -> int:
     """Real data packs 5 to 30 times; far more than that is a decompression bomb."""
-    return max(UNPACKED_FLOOR, UNPACKED_RATIO * packed_size)
+    return min(max(32 * MB, 200 * packed_size), 2048 * MB)

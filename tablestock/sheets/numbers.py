@@ -1,29 +1,19 @@
 """Numbers as people write them. Whether 1,234 is a thousand is decided for its whole column."""
 
 import re
-from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache
-from typing import NamedTuple
 
 from tablestock.sheets.cells import Figure
-from tablestock.sheets.problems import BadCell, BadFile, quoted
+from tablestock.sheets.problems import BadFile, Findings, quoted
+from tablestock.table.errors import Invalid
 
 MARKS = {"point": ".", "comma": ","}
-MARK_NAMES = {mark: name for name, mark in MARKS.items()}
-CURRENCY_CODES = (
-    "USD|EUR|GBP|JPY|CNY|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|RON|INR|BRL|MXN|ZAR|KRW|SGD|HKD"
-)
-CURRENCY = rf"[A-Z]{{0,2}}\$|[£¥\u20a0-\u20c0฿円元]|{CURRENCY_CODES}|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?"
-AMOUNT = re.compile(
-    rf"(?P<sign>[-+]?) ?(?P<before>{CURRENCY})? ?(?P<inner_sign>-?)"
-    rf"(?P<digits>[0-9.,][0-9.,' ]*?(?:[eE][-+]?[0-9]{{1,2}})?)(?:(?<=[.,])--?)? ?"
-    rf"(?P<after>{CURRENCY})?"
-)
+AMOUNT = re.compile(r"([-+]?) *([0-9.,][0-9.,' ]*?(?:[eE][-+]?[0-9]{1,2})?)(?:(?<=[.,])--?)? *")
 # Full-width forms only. Unicode's own folding would also turn 10² into 102.
-LOOKALIKES = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
-    ord(odd): ord(plain) for odd, plain in zip("\xa0\u202f\u2009’−–￥", "   '--¥", strict=True)
-}
+LOOKALIKES = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
+    "\xa0\u202f\u2009’−–", "   '--"
+)
 
 
 def _notation(mark: str, other: str) -> re.Pattern[str]:
@@ -32,108 +22,71 @@ def _notation(mark: str, other: str) -> re.Pattern[str]:
     return re.compile(rf"(?=.?\d)(?:\d*|{grouped}{indian})(?:[{mark}]\d*)?(?:[eE][-+]?\d+)?")
 
 
-NOTATIONS = {".": _notation(".", ","), ",": _notation(",", ".")}
+NOTATIONS = {"point": _notation(".", ","), "comma": _notation(",", ".")}
 
 
-class Written(NamedTuple):
-    readings: dict[str, Decimal]  # the value under each decimal mark that fits
-    currency: str = ""
-
-
-@lru_cache(maxsize=4096)
-def _parse(text: str) -> Written:
-    text = text.translate(LOOKALIKES)
-    if text.startswith("(") and text.endswith(")"):  # an accountant's minus
-        text = f"-{text[1:-1]}"
+@lru_cache(maxsize=4096, typed=True)
+def _readings(cell: str) -> dict[str, Decimal]:
+    """The value under each decimal mark that fits."""
+    text = re.sub(r"^\((.*)\)$", r"-\1", cell.translate(LOOKALIKES).strip())  # as accountants do
     if not (amount := AMOUNT.fullmatch(text)):
-        return Written({})
-    sign = "-" if "-" in (amount["sign"], amount["inner_sign"]) else ""
-    digits = amount["digits"].strip()
-    readings = {
-        mark: Decimal(sign + re.sub(rf"[^-+\deE{mark}]", "", digits).replace(",", "."))
+        return {}
+    sign, digits = amount.groups()
+    found = {
+        mark: Decimal(sign + re.sub(rf"[^-+\deE{MARKS[mark]}]", "", digits).replace(",", "."))
         for mark, notation in NOTATIONS.items()
         if notation.fullmatch(digits)
     }
-    return Written(readings, amount["before"] or amount["after"] or "")
+    return dict.fromkeys(MARKS, found["point"]) if type(cell) is Figure and found else found
 
 
-def _written(cell: str) -> Written:
-    if len(cell) > 50:
-        return Written({})
-    written = _parse(cell)
-    if isinstance(cell, Figure) and "." in written.readings:
-        return Written(dict.fromkeys(NOTATIONS, written.readings["."]))
-    return written
+class Numbers:
+    """A list's numbers. Show it every one with `see`, call `settle`, and then `read` each."""
 
+    def __init__(self, decimal: str = "") -> None:
+        self._stated = decimal
+        self._marks: dict[str, str] = {}
+        self._evidence: dict[str, dict[str, str]] = {}  # for each column and mark, a cell
+        self._doubts: dict[str, str] = {}
 
-class NumberColumn:
-    """Show it every cell with `see`, call `settle`, and then `read` each."""
-
-    def __init__(self, header: str, *, money: bool = False) -> None:
-        self.header = header
-        self.currencies: dict[str, str] = {}  # each with the first cell that shows it
-        self._money = money
-        self._mark = "."
-        self._evidence: dict[str, str] = {}
-        self._doubt = ""
-
-    def see(self, row: int, cell: str) -> None:
-        readings, currency = _written(cell)
-        if currency and self._money and currency not in self.currencies:
-            self.currencies[currency] = f"{quoted(cell)} in row {row}"
-        if len(readings) == 1:
-            if (mark := next(iter(readings))) not in self._evidence:
-                self._evidence[mark] = f"{quoted(cell)} in row {row}"
-        elif readings and not self._doubt and readings["."] != readings[","]:
+    def see(self, column: str, row: int, cell: str) -> None:
+        readings = _readings(cell) if len(cell) <= 50 else {}
+        evidence = self._evidence.setdefault(column, {})
+        if len(readings) == 1 and (mark := next(iter(readings))) not in evidence:
+            evidence[mark] = f"{quoted(cell)} in row {row}"
+        elif len(set(readings.values())) == 2 and column not in self._doubts:
             low, high = sorted(readings.values(), key=abs)
-            self._doubt = (
-                f"Row {row}, column {quoted(self.header)}: {quoted(cell)} could be "
-                f"{low.normalize():f} or {high:f}"
-            )
+            place = f"Row {row}, column {quoted(column)}: {quoted(cell)}"
+            self._doubts[column] = f"{place} could be {low.normalize():f} or {high:f}"
 
-    def read(self, cell: str) -> Decimal:
-        readings, currency = _written(cell)
-        if not readings or (currency and not self._money):
-            raise BadCell("is not a number")
-        if self._mark not in readings:
-            raise BadCell(f"is not a number with a decimal {MARK_NAMES[self._mark]}")
-        return readings[self._mark]
+    def settle(self, findings: Findings) -> None:
+        """Fix each column's mark: as stated, by its own cells, or else by its neighbours'."""
+        shown = {mark for evidence in self._evidence.values() for mark in evidence}
+        for column, evidence in self._evidence.items():
+            doubt = self._doubts.get(column)
+            if self._stated or len(evidence) == 1:
+                self._marks[column] = self._stated or next(iter(evidence))
+            elif evidence:
+                mixed = (
+                    f"Column {quoted(column)} mixes notations: {' and '.join(evidence.values())}"
+                )
+                findings.doubts.append(BadFile(f"{mixed}.", ask="decimal"))
+            elif doubt and len(shown) == 1:
+                (self._marks[column],) = (mark,) = shown
+                guess = f"It was read with a decimal {mark}, which another column has"
+                findings.warn(f"{doubt}. {guess}", ask="decimal")
+            elif doubt:
+                findings.doubts.append(BadFile(f"{doubt}.", ask="decimal"))
 
-    def read_whole(self, cell: str) -> int:
-        number = self.read(cell)
-        if number != number.to_integral_value():
-            raise BadCell("is not a whole number")
+    def read(self, column: str, cell: str) -> Decimal:
+        """Raises `Invalid`, whose message completes a sentence that starts with the cell."""
+        if len(cell) > 50 or not (readings := _readings(cell)):
+            raise Invalid("is not a number")
+        if (mark := self._marks.get(column) or next(iter(readings))) not in readings:
+            raise Invalid(f"is not a number with a decimal {mark}")
+        return readings[mark]
+
+    def read_whole(self, column: str, cell: str) -> int:
+        if (number := self.read(column, cell)) != number.to_integral_value():
+            raise Invalid("is not a whole number")
         return int(number)
-
-    def _settle(self, stated: str | None, elsewhere: set[str]) -> str | None:
-        advice = "Say which mark is the decimal one with --decimal point or --decimal comma."
-        if len(self.currencies) > 1:
-            first, second, *_ = self.currencies.values()
-            raise BadFile(
-                f"Column {quoted(self.header)} mixes currencies: {first} and {second}. "
-                "Give every amount in the same one."
-            )
-        marks = {MARKS[stated]} if stated else set(self._evidence)
-        if len(marks) > 1:
-            cells = " and ".join(self._evidence.values())
-            raise BadFile(f"Column {quoted(self.header)} mixes notations: {cells}. {advice}")
-        if marks or not self._doubt:
-            self._mark = next(iter(marks), ".")
-            return None
-        if len(elsewhere) != 1:
-            raise BadFile(f"{self._doubt}. {advice}")
-        (self._mark,) = elsewhere
-        return (
-            f"{self._doubt}. It was read with a decimal {MARK_NAMES[self._mark]}, which another "
-            "column has; --decimal would settle it"
-        )
-
-
-def settle(columns: Iterable[NumberColumn], decimal: str | None) -> list[str]:
-    """Fix each column's decimal mark: as stated, by its own cells, or else by its neighbours'.
-
-    Returns a warning for each column that had to follow its neighbours.
-    """
-    columns = list(columns)
-    shown = {mark for column in columns for mark in column._evidence}
-    return [warning for column in columns if (warning := column._settle(decimal, shown))]

@@ -1,22 +1,58 @@
 """What is wrong with a file, in words that are safe to print."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
 
 from tablestock.table.errors import Invalid
 
-PROBLEMS_KEPT = 100
+ERRORS_KEPT = 100
 ROWS_NAMED = 10
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class BadFile(Invalid):
-    """The file as a whole cannot be read or written."""
+    """A whole file is unusable. `ask` names the hint, or the field's column, that may mend it."""
+
+    def __init__(self, message: str, ask: str = "") -> None:
+        super().__init__(message)
+        self.ask = ask
 
 
-class BadCell(Invalid):
-    """One value is unusable. The message completes a sentence that starts with the value."""
+class Findings:
+    """All that is wrong or doubtful in a list, so that it can be mended in one go."""
+
+    def __init__(self) -> None:
+        self.bad_rows: set[int] = set()
+        # What spoils a whole column, so that leaving out rows would not help.
+        self.doubts: list[BadFile] = []
+        self._errors: dict[str, int] = {}
+        self._warnings: dict[tuple[str, str], set[int]] = {}
+
+    def error(self, row: int, reason: str, column: str = "") -> None:
+        self.bad_rows.add(row)
+        if len(self._errors) < ERRORS_KEPT:
+            place = f", column {quoted(column)}" if column else ""
+            self._errors[f"Row {row}{place}: {reason}."] = row
+
+    def warn(self, text: str, row: int | None = None, *, ask: str = "") -> None:
+        """The same text about many rows makes one warning."""
+        self._warnings.setdefault((text, ask), set()).update([] if row is None else [row])
+
+    def errors(self) -> list[str]:
+        more = len(self.bad_rows - set(self._errors.values()))
+        rest = [f"And errors in {counted(more, 'more row')}."] if more else []
+        return [*sorted(self._errors, key=self._errors.__getitem__), *rest]
+
+    def warnings(self, advise: Callable[[str, str], str] = lambda text, ask: text) -> list[str]:
+        """`advise` adds to a text how its reader can give the hint that it asks for."""
+        found = self._warnings.items()
+        return [advise(f"{text}{_naming(sorted(rows))}.", ask) for (text, ask), rows in found]
+
+
+def _naming(rows: list[int]) -> str:
+    more = f" and {len(rows) - ROWS_NAMED:,} more" if len(rows) > ROWS_NAMED else ""
+    named = ", ".join(map(str, rows[:ROWS_NAMED]))
+    return f": row{'s' if len(rows) > 1 else ''} {named}{more}" if rows else ""
 
 
 def printable(text: str) -> str:
@@ -36,64 +72,3 @@ def listed(texts: Iterable[str], limit: int = 12) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-@dataclass(frozen=True)
-class Problem:
-    row: int
-    reason: str
-    column: str = ""
-    value: str = ""
-
-    def __str__(self) -> str:
-        if not self.column:
-            return f"Row {self.row}: {self.reason}."
-        value = quoted(self.value) if self.value else "the cell"
-        return f"Row {self.row}, column {quoted(self.column)}: {value} {self.reason}."
-
-
-class BadRow(Invalid):
-    def __init__(self, problem: Problem) -> None:
-        super().__init__(str(problem))
-        self.problem = problem
-
-
-@dataclass
-class Problems:
-    """Counts every problem, and keeps as many as anyone would read."""
-
-    count: int = 0
-    first: list[Problem] = field(default_factory=list)
-
-    def add(self, problem: Problem) -> None:
-        self.count += 1
-        if len(self.first) < PROBLEMS_KEPT:
-            self.first.append(problem)
-
-    def lines(self) -> list[str]:
-        lines = [str(problem) for problem in sorted(self.first, key=lambda p: p.row)]
-        if self.count > len(lines):
-            lines.append(f"And {self.count - len(lines):,} more.")
-        return lines
-
-
-class Warnings:
-    """One line for each kind of warning, naming the rows that it concerns."""
-
-    def __init__(self) -> None:
-        self._rows: dict[str, list[int]] = {}
-
-    def add(self, text: str, row: int | None = None) -> None:
-        rows = self._rows.setdefault(text, [])
-        if row is not None:
-            rows.append(row)
-
-    def lines(self) -> list[str]:
-        return [f"{text}{_naming(rows)}." for text, rows in self._rows.items()]
-
-
-def _naming(rows: list[int]) -> str:
-    if not rows:
-        return ""
-    more = f" and {len(rows) - ROWS_NAMED:,} more" if len(rows) > ROWS_NAMED else ""
-    return f": row{'s' if len(rows) > 1 else ''} {', '.join(map(str, rows[:ROWS_NAMED]))}{more}"

@@ -1,44 +1,75 @@
 """The table in a file of any format: find its header, then read its rows by field."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import BinaryIO, NamedTuple, TypeVar
 
 from tablestock.sheets import limits
-from tablestock.sheets.cells import Grid, Unreadable, tidy
-from tablestock.sheets.delimited import delimited_grids
+from tablestock.sheets.cells import Unreadable, tidy
+from tablestock.sheets.delimited import delimited_lines, separators
 from tablestock.sheets.headers import Layout
-from tablestock.sheets.json_records import json_grids
-from tablestock.sheets.problems import BadCell, BadFile, BadRow, Problem, listed, quoted
+from tablestock.sheets.json_records import JsonTable, record_lists
+from tablestock.sheets.problems import BadFile, listed, quoted
 from tablestock.sheets.source import Source
-from tablestock.sheets.workbook import workbook_grids
+from tablestock.sheets.workbook import worksheets
+from tablestock.table.errors import Invalid
 
 T = TypeVar("T")
+_Grid = Callable[[], Iterable[tuple[int, list[str]]]]  # one view of a file, as numbered rows
 
 
-@dataclass(frozen=True)
-class Hints:
+class Hints(NamedTuple):
     """What the user says about a file, to settle what the file leaves open."""
 
-    columns: Mapping[str, str] = field(default_factory=dict)
-    decimal: str | None = None
-    sheet: str | None = None
+    columns: Mapping[str, str] = {}
+    decimal: str = ""
+    sheet: str = ""
+    encoding: str = ""
 
 
 class Row(NamedTuple):
     number: int
-    cells: dict[str, str]  # by field
-    surplus: str = ""  # a value beyond the last column
+    cells: dict[str, str]  # by field, tidied
+    typed: Sequence[str] = ()  # by column, as the file has them
 
 
-@dataclass
 class Sheet:
-    grid: Grid
-    layout: Layout
-    header_row: int
-    headers: list[str]
-    columns: dict[str, int]
+    """The list in a file. Its layout is the first that fits, so put the most general one last."""
+
+    def __init__(
+        self,
+        file: BinaryIO | Source,
+        layouts: Sequence[Layout],
+        hints: Hints = Hints(),  # noqa: B008 - a tuple
+        *,
+        most_rows: int = limits.ROWS,
+        most_bytes: int = 0,
+    ) -> None:
+        source = file if isinstance(file, Source) else Source(file, hints.encoding, most_bytes)
+        self.hints, self.findings, self._most_rows = hints, source.findings, most_rows
+        self._separated = not (source.is_workbook or source.is_json)
+        found, failures, depth = [], [], 1 if source.is_json else limits.ROWS_ABOVE_HEADER + 1
+        for name, grid in _grids(source, hints.sheet, most_rows):
+            headers = []
+            try:
+                for number, cells in islice(grid(), depth):
+                    headers += _as_header(number, cells, layouts, hints)
+            except BadFile as failure:  # a wrong separator is expected to fail
+                failures.append(failure)
+            if headers:
+                found.append((*max(headers, key=lambda header: header[0][:2]), name, grid))
+        best = max(found, key=lambda header: header[0], default=None)
+        if best is None or (failures and not best[0][1]):
+            raise failures[0] if failures else BadFile("The file is empty.")
+        if len(rivals := [name for fit, *_, name, _ in found if fit[0] and name]) > 1:
+            raise BadFile(f"The file has several lists: {listed(rivals)}.", ask="sheet")
+        _, self.layout, self._header_row, self.headers, self._name, self._grid = best
+
+    @cached_property
+    def columns(self) -> dict[str, int]:
+        """Each field's column. Raises `BadFile` if one is missing or in doubt."""
+        return self.layout.columns(self.headers, self.hints.columns)
 
     @property
     def used(self) -> dict[str, str]:
@@ -51,107 +82,77 @@ class Sheet:
 
     def describe(self) -> list[str]:
         """Say how the file was understood, so that a wrong guess cannot pass unseen."""
-        place = f" in {quoted(self.grid.name)}" if self.grid.name else ""
-        header = f", with its header in row {self.header_row}" if self.header_row > 1 else ""
+        place = f" in {quoted(self._name)}" if self._name else ""
+        header = f", with its header in row {self._header_row}" if self._header_row > 1 else ""
         used = ", ".join(f"{field} from {quoted(name)}" for field, name in self.used.items())
         lines = [f"Read {self.layout.name}{place}{header}.", f"Columns used: {used}."]
-        if self.ignored:
-            lines.append(f"Columns ignored: {listed(self.ignored, limit=100)}.")
-        return lines
+        return lines + [f"Columns ignored: {listed(self.ignored, 100)}."] * bool(self.ignored)
 
     def rows(self) -> Iterator[Row]:
-        width = len(self.headers)
-        named_width = max(index for index, header in enumerate(self.headers) if header) + 1
-        for number, cells in self.grid.rows():
-            if number - self.header_row > limits.ROWS:
-                raise BadFile(f"The file has over {limits.ROWS:,} rows, the limit. Split it.")
-            if number <= self.header_row or not any(map(tidy, cells)):
+        columns, width = self.columns.items(), len(self.headers)
+        named = max(index for index, header in enumerate(self.headers) if header) + 1
+        # Counted first, since looking into a million rows takes far longer.
+        if sum(1 for _ in islice(self._lines(), self._most_rows + 1)) > self._most_rows:
+            raise BadFile(f"The file has over {self._most_rows:,} rows, the limit. Split it.")
+        for number, cells in self._lines():
+            if not any(map(tidy, cells)):
                 continue
-            surplus = ""
-            if self.grid.separated and len(cells) > width:
-                surplus = next(filter(None, map(tidy, cells[named_width:])), "")
+            if self._separated and len(cells) < named:
+                self.findings.warn("A row has too few cells, so some may have slipped", number)
+            if self._separated and len(cells) > width and any(rest := [*map(tidy, cells[named:])]):
+                advice = "A value that contains the separator needs quotation marks"
+                surplus = quoted(next(filter(None, rest)))
+                self.findings.error(number, f"{surplus} lies beyond the last column. {advice}")
+                continue
             cells += [""] * (width - len(cells))
-            yield Row(number, {name: tidy(cells[i]) for name, i in self.columns.items()}, surplus)
+            yield Row(number, {field: tidy(cells[index]) for field, index in columns}, cells)
 
-    def read(self, row: Row, field: str, convert: Callable[[str], T]) -> T:
-        """Convert one cell, or raise `BadRow` with its row, column and value."""
-        if row.surplus:
-            reason = (
-                f"{quoted(row.surplus)} lies beyond the last column. A value that contains the "
-                "separator needs quotation marks"
-            )
-            raise BadRow(Problem(row.number, reason))
+    def read(self, row: Row, field: str, convert: Callable[[str], T]) -> T | None:
+        """Convert one cell. `Invalid` goes into the findings, with the row, column and value."""
         cell = row.cells.get(field, "")
-        if isinstance(cell, Unreadable):
-            raise BadRow(Problem(row.number, f"holds {cell}", self.used[field]))
         try:
+            if isinstance(cell, Unreadable):
+                cell, what = "", cell
+                raise Invalid(f"holds {what}")
             return convert(cell)
-        except BadCell as error:
-            raise BadRow(self.problem(row, field, str(error))) from None
+        except Invalid as error:
+            value = quoted(cell) if cell else "the cell"
+            self.findings.error(row.number, f"{value} {error}", self.used.get(field, field))
+            return None
 
-    def problem(self, row: Row, field: str, reason: str) -> Problem:
-        header = self.headers[self.columns[field]] if field in self.columns else field
-        return Problem(row.number, reason, header, row.cells.get(field, "")[:100])
-
-
-class _Header(NamedTuple):
-    fit: tuple[bool, int, int]  # all that is required; fields known; columns
-    grid: Grid
-    layout: Layout
-    row: int
-    cells: list[str]
+    def _lines(self) -> Iterator[tuple[int, list[str]]]:
+        for number, cells in self._grid():
+            if number - self._header_row > limits.ROWS:
+                raise BadFile(f"The file has over {limits.ROWS:,} rows, the limit. Split it.")
+            if number > self._header_row and any(cells):
+                yield number, cells
 
 
-def find_sheet(source: Source, layouts: Sequence[Layout], hints: Hints) -> Sheet:
-    """Find the header. The first layout that fits is used, so put the most general one last."""
-    found: list[_Header] = []
-    failures: list[BadFile] = []
-    for grid in _grids(source, hints):
-        headers: list[_Header] = []
-        try:
-            for number, cells in islice(grid.rows(), limits.ROWS_ABOVE_HEADER + 1):
-                if header := _as_header(grid, number, cells, layouts, hints):
-                    headers = [max([*headers, header], key=lambda each: each.fit[:2])]
-                if number == 0:  # JSON's keys
-                    break
-        except BadFile as failure:  # a wrong separator is expected to fail
-            failures.append(failure)
-        found += headers
-    best = max(found, key=lambda header: header.fit, default=None)
-    if failures and (best is None or not best.fit[1]):
-        raise failures[0]
-    if best is None:
-        raise BadFile("The file is empty.")
-    rivals = [header.grid.name for header in found if header.fit[0] and header.grid.name]
-    if len(rivals) > 1:
-        raise BadFile(f"The file has several lists: {listed(rivals)}. Choose one with --sheet.")
-    columns = best.layout.columns(best.cells, hints.columns)
-    return Sheet(best.grid, best.layout, best.row, best.cells, columns)
-
-
-def _grids(source: Source, hints: Hints) -> list[Grid]:
-    if source.is_zip:
-        grids = workbook_grids(source)
+def _grids(source: Source, wanted: str, most_rows: int) -> list[tuple[str, _Grid]]:
+    grids: list[tuple[str, _Grid]]
+    if source.is_workbook:
+        grids = [(name, rows.__iter__) for name, rows in worksheets(source, most_rows).items()]
+    elif source.is_json:
+        lists = record_lists(source).items()
+        grids = [(name, JsonTable(source, places, most_rows).rows) for name, places in lists]
     else:
-        grids = json_grids(source) if source.is_json else delimited_grids(source)
-    if not hints.sheet:
-        return grids
-    if chosen := [grid for grid in grids if grid.name.casefold() == hints.sheet.casefold()]:
+        grids = [("", partial(delimited_lines, source, mark)) for mark in separators(source)]
+    chosen = [grid for grid in grids if wanted.casefold() in ("", grid[0].casefold())]
+    if chosen or not wanted:
         return chosen
-    names = listed(grid.name for grid in grids if grid.name) or "no named sheets"
-    raise BadFile(f"--sheet names {quoted(hints.sheet)}, but the file has {names}.")
+    names = listed(name for name, _ in grids if name) or "no named sheets"
+    raise BadFile(f"There is no sheet {quoted(wanted)}: the file has {names}.")
 
 
 def _as_header(
-    grid: Grid, number: int, cells: list[str], layouts: Sequence[Layout], hints: Hints
-) -> _Header | None:
+    number: int, cells: list[str], layouts: Sequence[Layout], hints: Hints
+) -> Iterator[tuple[tuple[bool, int, int], Layout, int, list[str]]]:
+    """How well the row would do: whether it has all that is required, its fields, its columns."""
     if len(cells) > limits.COLUMNS:
         raise BadFile(f"Row {number} has over {limits.COLUMNS:,} columns, the limit.")
-    cells = [tidy(cell) for cell in cells]
-    if not any(cells):
-        return None
-    for layout in layouts:
-        fields = layout.candidates(cells, hints.columns)
-        if complete := all(field in fields for field in layout.required) and layout.signed(cells):
-            break
-    return _Header((complete, len(fields), len(cells)), grid, layout, number, cells)
+    if any(cells := [tidy(cell)[:200] for cell in cells]):
+        for layout in (each for each in layouts if each.signed(cells)):
+            fields = layout.candidates(cells, hints.columns)
+            if complete := all(field in fields for field in layout.required):
+                break
+        yield (complete, len(fields), len(cells)), layout, number, cells

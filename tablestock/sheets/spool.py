@@ -1,10 +1,12 @@
-"""A list on disk, so that a long file is checked whole and then written, in constant memory."""
+"""A list on disk, so that a long file is checked whole and then written, in little memory."""
 
 import pickle
 import tempfile
+import weakref
+from array import array
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Generic, Self, TypeVar
+from typing import Generic, Self, TypeVar, cast
 
 from tablestock.sheets.problems import BadFile
 
@@ -15,32 +17,35 @@ class Spool(Generic[T]):
     """What is written is what was checked, even if the user's file changes in between."""
 
     def __init__(self) -> None:
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115 - closed by __exit__
-        self._length = 0
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115 - closed with the spool
+        self._close = weakref.finalize(self, self._file.close)
+        self._starts = array("Q", [0])
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._file.close()
+        self._close()
 
     def __len__(self) -> int:
-        return self._length
+        return len(self._starts) - 1
+
+    def __getitem__(self, index: int) -> T:
+        self._file.seek(start := self._starts[index])
+        # The file has no name, so only we wrote it.
+        return cast(T, pickle.loads(self._file.read(self._starts[index + 1] - start)))
 
     def __iter__(self) -> Iterator[T]:
-        self._file.seek(0)
-        for _ in range(self._length):
-            yield pickle.load(self._file)  # the file has no name, so only we wrote it
+        return map(self.__getitem__, range(len(self)))
 
     def append(self, value: T) -> None:
+        """Not once reading has begun."""
         try:
-            self._file.write(pickle.dumps(value))
+            self._starts.append(self._starts[-1] + self._file.write(pickle.dumps(value)))
         except OSError as error:
             raise BadFile(f"Cannot write a temporary file: {error.strerror}.") from error
-        self._length += 1
 
 
 def batches(values: Iterable[T], size: int) -> Iterator[list[T]]:
     remaining = iter(values)
-    while batch := list(islice(remaining, size)):
-        yield batch
+    return iter(lambda: list(islice(remaining, size)), [])

@@ -10,7 +10,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import IO
 
-from tablestock.sheets.cells import guard
+from tablestock.sheets.cells import UNSAFE, needs_guard
 from tablestock.sheets.problems import BadFile, printable
 
 Value = str | int | Decimal | None
@@ -42,10 +42,17 @@ def csv_lines(header: Sequence[str], rows: Iterable[Sequence[Value]]) -> Iterato
     line = io.StringIO()
     writer = csv.writer(line)
     for row in rows:
-        writer.writerow(guard(value) if isinstance(value, str) else value for value in row)
+        writer.writerow(_guarded(value) if isinstance(value, str) else value for value in row)
         yield line.getvalue().encode()
         line.seek(0)
         line.truncate()
+
+
+def _guarded(text: str) -> str:
+    """An apostrophe makes it text to a spreadsheet, and tells our reader to undo the escapes."""
+    if not needs_guard(text):
+        return text
+    return "'" + UNSAFE.sub(lambda found: f"{found[0][:-1]}_x{ord(found[0][-1]):04X}_", text)
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Value]]) -> int:

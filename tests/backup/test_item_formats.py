@@ -4,8 +4,7 @@ import json
 import pytest
 
 from catalog.models import products
-from tablestock.table import rows
-from tests.support.files import figures, refusal, saved, shared
+from tests.support.files import figures, refusal, saved, shared, stored_rows
 
 ITEMS = [
     {"PK": {"S": "a"}, "SK": {"S": "1"}, "GSI1": {"S": "g"}, "Name": {"S": "Crème"}},
@@ -32,7 +31,7 @@ FORMATS = {
 @pytest.mark.parametrize("name", FORMATS)
 def test_every_format_gives_the_same_table(name, tmp_path):
     assert figures("import_items", saved(tmp_path, FORMATS[name]))["items"] == 2
-    assert list(rows.scan()) == ITEMS
+    assert stored_rows() == ITEMS
 
 
 @pytest.fixture
@@ -48,7 +47,7 @@ def s3_export(tmp_path):
 
 def test_an_s3_export_is_read_from_its_folder(s3_export):
     assert figures("import_items", s3_export)["items"] == 2
-    assert list(rows.scan()) == ITEMS
+    assert stored_rows() == ITEMS
 
 
 def test_an_s3_export_with_a_part_missing_is_refused(s3_export):
@@ -65,8 +64,8 @@ def test_a_csv_gives_declared_attributes_their_types(tmp_path):
     text = "PK;SK;quantity;price;archived\nPRODUCT#a;METADATA#a;3;2,50;TRUE\nb;b;3;;\n"
     figures("import_items", saved(tmp_path, text))
     product = products.get("a")
-    assert (product.quantity, str(product.price), product.archived) == (3, "2.50", True)
-    assert [row["quantity"] for row in rows.scan() if row["PK"]["S"] == "b"] == [{"S": "3"}]
+    assert (product.levels.available, str(product.price), product.archived) == (3, "2.50", True)
+    assert [row["quantity"] for row in stored_rows() if row["PK"]["S"] == "b"] == [{"S": "3"}]
 
 
 def test_a_csv_may_spell_declared_attributes_in_any_case(tmp_path):
@@ -77,7 +76,7 @@ def test_a_csv_may_spell_declared_attributes_in_any_case(tmp_path):
 def test_an_attribute_called_items_is_not_taken_for_a_scan(tmp_path):
     item = ITEMS[0] | {"Items": {"L": [{"M": {}}]}}
     figures("import_items", saved(tmp_path, json.dumps(item)))
-    assert list(rows.scan()) == [item]
+    assert stored_rows() == [item]
 
 
 def test_one_page_of_a_longer_scan_gets_a_warning(tmp_path):
@@ -89,7 +88,7 @@ def test_a_map_that_workbench_wrapped_twice_is_unwrapped_but_a_member_named_m_is
     proper = {"M": {"M": {"N": "1"}}}
     item = ITEMS[1] | {"twice": {"M": {"M": {"HP": {"N": "5"}}}}, "proper": proper}
     done = figures("import_items", saved(tmp_path, json.dumps([item])))
-    (stored,) = rows.scan()
+    (stored,) = stored_rows()
     assert (stored["twice"], stored["proper"]) == ({"M": {"HP": {"N": "5"}}}, proper)
     assert "unwrapped" in done["warning_messages"][0]
 
@@ -122,13 +121,13 @@ def test_one_bad_item_stops_the_import_before_any_write(cause, tmp_path):
 def test_the_public_online_shop_model_is_stored_as_it_is():
     path = shared("AnOnlineShop_14.json")
     assert figures("import_items", path)["items"] == 19
-    stored = list(rows.scan())
+    stored = stored_rows()
     assert all(item in stored for item in json.loads(path.read_text())["DataModel"][0]["TableData"])
 
 
 def test_the_public_model_with_facets_gives_14_items():
     assert figures("import_items", shared("GamePlayerProfilesSchema.json"))["items"] == 14
-    assert len(list(rows.scan())) == 14
+    assert len(stored_rows()) == 14
 
 
 def test_the_public_batch_write_request_is_refused_for_its_keys():

@@ -33,7 +33,7 @@ def test_orders_are_placed_in_file_order_and_each_refusal_has_its_reason(command
     assert "Refused 2: “ghost” is not in the catalogue." in output
     assert "Refused 3: Product 1: only 4 left" in output
     assert "1 placed, 3 refused" in output
-    assert products.get("p#0").quantity == 10
+    assert products.get("p#0").levels.available == 10
 
 
 def test_lines_of_one_order_belong_together_wherever_they_stand(command):
@@ -54,7 +54,7 @@ def test_a_reference_with_other_lines_is_an_error(command):
     run(*command(HEAD + "1,p#0,1\n"))
     with pytest.raises(CommandError, match="other lines"):
         run(*command(HEAD + "1,p#0,2\n2,p#0,4\n"))
-    assert products.get("p#0").quantity == 5
+    assert products.get("p#0").levels.available == 5
 
 
 @pytest.mark.parametrize("line", ["2,p#0,0", "2,p#0,-3", "2,p#0,1.5", "2,p#0,", ",p#0,1", "2,,1"])
@@ -66,6 +66,40 @@ def test_an_order_with_too_many_products_is_refused_alone(command):
     done = figures(*command(HEAD + "".join(f"1,x{n},1\n" for n in range(91)) + "2,p#0,1\n"))
     assert counts(done) == (1, 1, 0)
     assert "1 to 90" in done["refusals"][0]["reason"]
+
+
+def test_an_id_that_exists_as_typed_is_never_rewritten(command, tmp_path):
+    run(
+        "import_products", saved(tmp_path, "id,name,price,stock\n4,A,90,5\n4.0,B,2,5\n5,C,7,5", "a")
+    )
+    assert figures(*command(HEAD + "A,4.0,1\nA,5.0,1\n"))["revenue"] == "9.00"
+
+
+def test_a_product_is_found_by_its_id_or_else_by_its_sku(command, tmp_path):
+    text = "id,sku,name,price,stock\na,b,A,1,5\nb,B-1,B,20,5\nc,same,C,1,5\nd,same,D,1,5\n"
+    run("import_products", saved(tmp_path, text, "list"))
+    done = figures(*command(HEAD + "1,b,1\n2,B-1,1\n3,same,1\n"))
+    assert (counts(done), done["revenue"]) == ((2, 1, 0), "40.00")
+    assert "both have the SKU" in done["refusals"][0]["reason"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--column", "id=Variant SKU"]])
+def test_shopify_orders_need_no_flag_and_cancelled_ones_are_counted(flags, command, tmp_path):
+    text = "Handle,Title,Option1 Value,Variant SKU,Variant Inventory Qty,Variant Price\n"
+    run("import_products", saved(tmp_path, text + "hat,Hat,S,HAT-S,9,4\n", "list"), *flags)
+    done = figures(
+        *command(
+            "Name,Lineitem quantity,Lineitem name,Lineitem sku,Cancelled at,Id\n"
+            "#1,3,Hat - S,HAT-S,,71\n#2,1,Hat - S,HAT-S,2025-01-02,72\n#2,1,Hat - S,HAT-S,,\n"
+            "#3,1,Gift wrap,,,73\n"
+        )
+    )
+    assert (counts(done), done["cancelled"], done["revenue"]) == ((1, 1, 0), 1, "12.00")
+
+
+def test_a_status_of_cancelled_is_followed_in_any_list(command):
+    done = figures(*command("order,product,qty,status\n1,p#0,1,Canceled\n2,p#0,1,placed\n"))
+    assert (counts(done), done["cancelled"]) == ((1, 0, 0), 1)
 
 
 def test_an_unknown_buyer_is_named(command):
@@ -84,6 +118,7 @@ def test_the_export_has_a_row_for_each_line_of_every_status(command, tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_northwind_replays_to_its_true_totals_and_again_changes_nothing():
     def replay():
         run("populate_table")
@@ -92,27 +127,28 @@ def test_northwind_replays_to_its_true_totals_and_again_changes_nothing():
 
     done = replay()
     assert (counts(done), done["revenue"]) == ((95, 735, 0), "47749.90")
-    assert sum(p.quantity for p in products.all() if p.id.isdigit()) == 1060
+    assert sum(p.levels.available for p in products.all() if p.id.isdigit()) == 1060
     assert audit_stock().mismatches == []
     before = list(rows.scan())
     assert counts(replay()) == (0, 735, 95)
     assert list(rows.scan()) == before
 
 
+@pytest.mark.slow
 def test_a_run_killed_five_times_places_each_order_exactly_once(command, manage, tmp_path):
     total = 150
     run("import_products", saved(tmp_path, "id,name,price,stock\na,A,1,999\nb,B,2,999\n", "list"))
     arguments = [*map(str, command(HEAD + "".join(f"{n},a,1\n{n},b,2\n" for n in range(total))))]
     for _ in range(5):
-        sold = products.get("a").units_sold
+        sold = products.get("a").levels.sold
         with subprocess.Popen(
             [*manage.program, *arguments], env=os.environ | manage.env
         ) as process:
-            while process.poll() is None and products.get("a").units_sold < sold + 3:
+            while process.poll() is None and products.get("a").levels.sold < sold + 3:
                 time.sleep(0.01)
             process.kill()
-        assert sold < products.get("a").units_sold < total
-    before = products.get("a").units_sold
+        assert sold < products.get("a").levels.sold < total
+    before = products.get("a").levels.sold
     assert counts(json.loads(manage(*arguments, "--json").stdout)) == (total - before, 0, before)
     assert sorted(int(order.reference) for order in orders.of("U1")) == list(range(total))
-    assert (products.get("b").quantity, audit_stock().mismatches) == (999 - 2 * total, [])
+    assert (products.get("b").levels.available, audit_stock().mismatches) == (999 - 2 * total, [])

@@ -2,30 +2,31 @@ from decimal import Decimal
 
 import pytest
 
+from tablestock import Invalid
+from tablestock.sheets import Findings, Numbers
 from tablestock.sheets.cells import Figure
-from tablestock.sheets.numbers import NumberColumn, settle
-from tablestock.sheets.problems import BadCell, BadFile
 
 
-def column(*cells, money=True):
-    numbers = NumberColumn("Amount", money=money)
-    for row, cell in enumerate(cells, 2):
-        numbers.see(row, cell)
-    return numbers
+def settled(decimal="", **columns):
+    numbers, findings = Numbers(decimal), Findings()
+    for column, cells in columns.items():
+        for row, cell in enumerate(cells, 2):
+            numbers.see(column, row, cell)
+    numbers.settle(findings)
+    return numbers, findings
 
 
-def read(*cells, decimal=None, money=True):
-    numbers = column(*cells, money=money)
-    settle([numbers], decimal)
-    return [numbers.read(cell) for cell in cells]
+def read(*cells, decimal=""):
+    numbers, findings = settled(decimal, Amount=cells)
+    assert findings.doubts == []
+    return [numbers.read("Amount", cell) for cell in cells]
 
 
 @pytest.mark.parametrize(
     "cell",
     [
         *("1234.5", "1234,50", "1,234.50", "1.234,5", "1 234,50", "1\u202f234,5", "1'234.50"),
-        *("$1,234.50", "US$ 1234.5", "1.234,50 €", "EUR 1234,5", "1234,50 zł", "+1234.5"),
-        *("1.2345e3", "1,2345E+03", "１２３４．５"),
+        *("+1234.5", "1.2345e3", "1,2345E+03", "１２３４．５"),
     ],
 )
 def test_a_number_means_the_same_however_it_is_written(cell):
@@ -35,7 +36,7 @@ def test_a_number_means_the_same_however_it_is_written(cell):
 @pytest.mark.parametrize(
     ("cell", "value"),
     [
-        *(("-3", "-3"), ("−3", "-3"), ("(3)", "-3"), ("-$3", "-3"), ("$-3", "-3"), ("12,-", "12")),
+        *(("-3", "-3"), ("−3", "-3"), ("(3)", "-3"), ("12,-", "12")),
         *((".5", "0.5"), ("0,125", "0.125"), ("1,23,456", "123456"), ("1.234.567", "1234567")),
     ],
 )
@@ -47,7 +48,7 @@ def test_signs_and_regional_forms_are_understood(cell, value):
     "cell",
     [
         *(
-            "n/a",
+            "$2",
             "NaN",
             "inf",
             "-",
@@ -65,7 +66,7 @@ def test_signs_and_regional_forms_are_understood(cell, value):
     ],
 )
 def test_what_is_not_plainly_a_number_is_never_guessed(cell):
-    with pytest.raises(BadCell, match="not a number"):
+    with pytest.raises(Invalid, match="not a number"):
         read(cell)
 
 
@@ -74,38 +75,27 @@ def test_other_cells_of_the_column_settle_a_doubtful_one():
     assert read("1,234", "2,5")[0] == Decimal("1.234")
 
 
-def test_doubt_that_nothing_settles_names_the_row_the_value_and_the_flag():
-    with pytest.raises(BadFile, match=r'Row 3.*"1,234" could be 1.234 or 1234.*--decimal'):
-        read("7", "1,234")
+def test_doubt_that_nothing_settles_names_the_row_and_the_value():
+    (doubt,) = settled(Amount=["7", "1,234"])[1].doubts
+    assert str(doubt) == 'Row 3, column "Amount": "1,234" could be 1.234 or 1234.'
     assert read("1,234", decimal="point") == [1234]
     assert read("1,234", decimal="comma") == [Decimal("1.234")]
 
 
 def test_a_column_with_no_evidence_follows_its_neighbour_and_says_so():
-    counts = column("1.200")
-    (warning,) = settle([column("2,50"), counts], None)
-    assert "read with a decimal comma" in warning
-    assert counts.read("1.200") == 1200
+    numbers, findings = settled(Amount=["2,50"], Count=["1.200"])
+    assert "read with a decimal comma" in findings.warnings()[0]
+    assert numbers.read("Count", "1.200") == 1200
 
 
-def test_a_column_that_mixes_notations_is_refused():
-    with pytest.raises(BadFile, match=r'"2.5" in row 2 and "3,5" in row 3.*--decimal'):
-        read("2.5", "3,5")
+def test_a_column_that_mixes_notations_is_in_doubt():
+    (doubt,) = settled(Amount=["2.5", "3,5"])[1].doubts
+    assert ('"2.5" in row 2 and "3,5" in row 3' in str(doubt), doubt.ask) == (True, "decimal")
 
 
 def test_a_cell_against_the_stated_notation_is_an_error():
-    with pytest.raises(BadCell, match="decimal point"):
+    with pytest.raises(Invalid, match="decimal point"):
         read("3,5", decimal="point")
-
-
-def test_a_column_that_mixes_currencies_is_refused():
-    with pytest.raises(BadFile, match="mixes currencies"):
-        read("$2", "3 €")
-
-
-def test_an_amount_of_money_is_no_count():
-    with pytest.raises(BadCell):
-        read("$2", money=False)
 
 
 def test_a_typed_number_is_neither_in_doubt_nor_evidence():

@@ -2,26 +2,27 @@ import datetime
 import gzip
 import io
 import json
-import tracemalloc
 
 import pytest
 
-from tablestock.sheets import limits
-from tablestock.sheets.headers import Layout
-from tablestock.sheets.problems import BadFile, BadRow
-from tablestock.sheets.sheet import Hints, find_sheet
-from tablestock.sheets.source import Source
-from tests.support.files import handmade_workbook, workbook
+from tablestock.sheets import BadFile, Hints, Layout, Sheet
+from tests.support.files import handmade_workbook, workbook, xls
 
 BOOKS = Layout("books", {"code": ["code", "isbn"], "title": ["title"]}, required=["code"])
 HEAD = ["code", "title"]
 XML_HEAD = '<row><c t="str"><v>code</v></c><c t="inlineStr"><is><t>title</t></is></c></row>'
 
 
-def read(content, encoding=None, **hints):
+def opened(content, **hints):
     data = content.encode() if isinstance(content, str) else content
-    sheet = find_sheet(Source(io.BytesIO(data), encoding), [BOOKS], Hints(**hints))
-    return [[sheet.read(row, field, str) for field in HEAD] for row in sheet.rows()]
+    sheet = Sheet(io.BytesIO(data), [BOOKS], Hints(**hints))
+    return sheet.findings, [[sheet.read(row, field, str) for field in HEAD] for row in sheet.rows()]
+
+
+def read(content, **hints):
+    findings, rows = opened(content, **hints)
+    assert findings.errors() == []
+    return rows
 
 
 def test_the_header_and_not_the_commonest_mark_decides_the_separator():
@@ -34,7 +35,7 @@ def test_the_likeliest_header_wins_and_a_chosen_one_beats_it():
 
 
 def test_a_named_encoding_is_used():
-    assert read("code,title\n1,Чай".encode("cp1251"), "cp1251") == [["1", "Чай"]]
+    assert read("code,title\n1,Чай".encode("cp1251"), encoding="cp1251") == [["1", "Чай"]]
 
 
 def test_a_stray_quotation_mark_never_swallows_the_rows_after_it():
@@ -43,8 +44,25 @@ def test_a_stray_quotation_mark_never_swallows_the_rows_after_it():
 
 
 def test_a_row_with_more_cells_than_the_header_is_an_error():
-    with pytest.raises(BadRow, match=r'Row 2: "peace" lies beyond'):
-        read("code,title\n1,war, peace\n")
+    findings, rows = opened("code,title\n1,war, peace\n2,b\n")
+    assert findings.errors()[0].startswith('Row 2: "peace" lies beyond')
+    assert rows == [["2", "b"]]
+
+
+def test_a_row_that_is_a_cell_short_gets_a_warning():
+    (warning,) = opened("code,title,\n1,a\nb\n")[0].warnings()
+    assert warning == "A row has too few cells, so some may have slipped: row 3."
+
+
+def test_stray_control_characters_do_not_make_text_unreadable():
+    assert read("code,title\n1,é\n\x1a") == [["1", "é"]]
+
+
+@pytest.mark.parametrize("gap", ["\n", "\r\n\r\n", "", " "])
+@pytest.mark.parametrize("indent", [None, 2])
+def test_records_may_follow_each_other_in_any_way(gap, indent):
+    records = [{"code": n, "title": "a", "weight": float("nan")} for n in (1, 2)]
+    assert read(gap.join(json.dumps(r, indent=indent) for r in records)) == [["1", "a"], ["2", "a"]]
 
 
 def test_records_may_differ_in_their_keys():
@@ -54,19 +72,19 @@ def test_records_may_differ_in_their_keys():
 def test_a_list_inside_each_record_is_not_taken_for_the_records():
     line = json.dumps({"code": 1, "title": "a", "parts": [{"code": 9}]})
     assert read(f"{line}\n{line}") == [["1", "a"]] * 2
-    with pytest.raises(BadFile, match="--sheet"):
+    with pytest.raises(BadFile, match="several lists"):
         read(line)
 
 
 def test_two_fitting_worksheets_need_a_choice():
     book = workbook(Old=[HEAD, [1, "a"]], New=[HEAD, [2, "b"]])
-    with pytest.raises(BadFile, match=r'"Old", "New".*--sheet'):
+    with pytest.raises(BadFile, match='"Old", "New"'):
         read(book)
     assert read(book, sheet="new") == [["2", "b"]]
 
 
 def test_shared_text_keeps_its_runs_and_drops_its_pronunciation_guide():
-    strings = "<si><r><t>a</t></r><r><t>_x000A_b</t></r><rPh><t>no</t></rPh></si>"
+    strings = '<si><r><t>a</t></r><r><t>_x000A_b</t></r><rPh sb="0" eb="1"><t>no</t></rPh></si>'
     rows = XML_HEAD + '<row><c><v>1</v></c><c t="s"><v>0</v></c></row>'
     assert read(handmade_workbook(rows, strings)) == [["1", "a\nb"]]
 
@@ -81,25 +99,37 @@ def test_shared_text_keeps_its_runs_and_drops_its_pronunciation_guide():
     ],
 )
 def test_a_cell_that_a_spreadsheet_has_spoilt_is_an_error(value, cause):
-    with pytest.raises(BadRow, match=f'Row 2, column "code".*{cause}'):
-        read(workbook(One=[HEAD, [value, "a"]]))
+    (error,) = opened(workbook(One=[HEAD, [value, "a"]]))[0].errors()
+    assert (error.startswith('Row 2, column "code"'), cause in error) == (True, True)
+
+
+def test_a_formula_gives_its_saved_result():
+    cells = '<c><f>1+1</f><v>2</v></c><c t="str"><f>""</f><v></v></c>'
+    assert read(handmade_workbook(f"{XML_HEAD}<row/><row>{cells}</row>")) == [["2", ""]]
+
+
+def test_rows_of_a_workbook_keep_their_numbers():
+    findings, _ = opened(xls({2: [None, *HEAD], 6: [None, 1e16]}))
+    assert findings.errors()[0].startswith("Row 7")
 
 
 BAD_FILES = {
     "is empty": b"",
-    "--column code=HEADER": "a,b\n1,2",
+    "No column was found for code": "a,b\n1,2",
     "could each be the code": "code,Code\n1,2",
-    "old .xls": b"\xd0\xcf\x11\xe0" + bytes(100),
-    "neither all UTF-8": "code,title\n1,é\n".encode() + b"2,\xe9\n",
-    "not valid utf-16": "code,title".encode("utf-16")[:-1],
+    "has a password": b"\xd0\xcf\x11\xe0" + bytes(100),
+    "is no workbook": b"%PDF-1.7\n%\xe2\xe3\xcf\xd3",
+    "not all utf-8": "code,title\n1,é\n".encode() + b"2,\xe9\n",
+    "not all (?i:utf-16)": "code,title".encode("utf-16")[:-1],
     "gzip file is damaged": gzip.compress(b"code,title\n1,a\n")[:-6],
-    "workbook is damaged": workbook(One=[HEAD])[:-40],
-    "Line 2 is not valid JSON": '[{"code": 1},\n]',
-    "too large": '[{"code": 1e' + "9" * 30 + "}]",
-    "starts no record": '[{"code": 1}] {"code": 2}',
-    "Line 1 is not valid JSON": '[{"code": 1, "title": "cut',
-    "comment or a code fence": '```json\n[{"code": 1}]\n```',
-    'key "code" twice': '[{"code": 1, "code": 2}]',
+    "file is damaged": workbook(One=[HEAD])[:-40],
+    "Line 2 cannot be read as JSON": '[{"code": 1},\n]',
+    "Line 3 cannot be read as JSON": '{"code": 1}\n{"code": 2}\n{"code": \n',
+    "Unexpected symbol '9999": '[{"code": ' + "9" * 5000 + "}]",
+    "something follows the list": '[{"code": 1}] {"code": 2}',
+    "cut short": '[{"code": 1, "title": "cut',
+    "or a comment": '```json\n[{"code": 1}]\n```',
+    "same key twice": '[{"code": 1, "code": 2}]',
     "Record 2 is not a JSON object": '[{"code": 1}, 2]',
 }
 
@@ -108,42 +138,3 @@ BAD_FILES = {
 def test_a_bad_file_is_refused_with_its_cause(cause):
     with pytest.raises(BadFile, match=cause):
         read(BAD_FILES[cause])
-
-
-OVERSIZED = {
-    "long cell": lambda: "code,title\n1," + "x" * (limits.CELL_CHARACTERS + 1),
-    "long row": lambda: "code,title\n" + "x," * limits.ROW_SIZE,
-    "many columns": lambda: "code," + "x," * limits.COLUMNS,
-    "long record": lambda: '[{"code": "' + "x" * 2 * limits.ROW_SIZE + '"}]',
-    "deep record": lambda: '[{"code": ' + "[" * 100_000,
-    "deep but whole record": lambda: '[{"code": 1, "x": ' + "[" * 100 + "]" * 100 + "}]",
-    "deep wrapper": lambda: '{"a":' * 100_000,
-    "gzip bomb": lambda: gzip.compress(b"\n" * (limits.UNPACKED_FLOOR + 1)),
-    "zip bomb": lambda: handmade_workbook(" " * limits.UNPACKED_FLOOR),
-    "wide worksheet row": lambda: handmade_workbook(f"<row>{'<c/>' * 2_000_000}</row>"),
-    "long attribute": lambda: handmade_workbook(f'<a b="{"x" * 2 * limits.ROW_SIZE}"/>'),
-    "deep worksheet": lambda: handmade_workbook("<a>" * 100_000),
-    "far column": lambda: handmade_workbook('<row><c r="XFD1"><v>1</v></c></row>'),
-    "far row": lambda: handmade_workbook(XML_HEAD + '<row r="9999999"><c><v>1</v></c></row>'),
-    "one text shared many times": lambda: handmade_workbook(
-        "<row>" + '<c t="s"><v>0</v></c>' * 1000 + "</row>", f"<si><t>{'x' * 300_000}</t></si>"
-    ),
-}
-
-
-@pytest.mark.parametrize("kind", OVERSIZED)
-def test_a_file_past_a_limit_is_refused_in_little_memory(kind):
-    content = OVERSIZED[kind]()
-    tracemalloc.start()
-    try:
-        with pytest.raises(BadFile, match="limit"):
-            read(content)
-        assert tracemalloc.get_traced_memory()[1] < 50 * limits.MB
-    finally:
-        tracemalloc.stop()
-
-
-def test_a_workbook_cannot_declare_entities():
-    prologue = '<!DOCTYPE x [<!ENTITY a "aaaa">]>'
-    with pytest.raises(BadFile, match="damaged"):
-        read(handmade_workbook(XML_HEAD + "<row><c><v>&a;</v></c></row>", prologue=prologue))

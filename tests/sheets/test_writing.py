@@ -1,31 +1,38 @@
 import csv
 import io
 import os
+import re
 import stat
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
-from tablestock.sheets.headers import Layout
-from tablestock.sheets.problems import BadFile
-from tablestock.sheets.sheet import Hints, find_sheet
-from tablestock.sheets.source import Source
+from tablestock.sheets import BadFile, Layout, Sheet
 from tablestock.sheets.writing import csv_lines, private_file
 
-AWKWARD = st.lists(
-    st.sampled_from([*"'=+-@\"\t\r\n ,;\x00\u0301\ufeffe1", "NULL", "#N/A", ".0", '="7"'])
-).map("".join)
+PIECES = [
+    *"'=+-@\"\t\r\n ,;|_\x00\x1b\u0301\ufeffe1",
+    "NULL",
+    "#N/A",
+    ".0",
+    '="7"',
+    "x003D",
+    "_x003D_",
+]
+AWKWARD = st.lists(st.sampled_from(PIECES)).map("".join)
 
 
 @given(st.lists(AWKWARD | st.text(), min_size=1, max_size=8))
-def test_any_text_reads_back_unchanged_and_none_starts_like_a_formula(texts):
+@example(["a;=1+1", 'a;"=1', "a\n- b", "a\x1b[2J", "_x003D\x00", "'a;=1"])
+def test_any_text_reads_back_unchanged_and_is_no_formula_under_any_separator(texts):
     written = b"".join(csv_lines(["number", "text"], enumerate(texts)))
-    layout = Layout("texts", {"number": ["number"], "text": ["text"]}, ["text"])
-    sheet = find_sheet(Source(io.BytesIO(written)), [layout], Hints())
+    sheet = Sheet(io.BytesIO(written), [Layout("texts", {"text": ["text"]}, ["text"])])
     assert [sheet.read(row, "text", str) for row in sheet.rows()] == texts
-    for _, cell in csv.reader(io.StringIO(written.decode(), newline="")):
-        assert not cell.startswith(("=", "+", "-", "@", "\t", "\r"))
+    assert not re.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]", written.decode())
+    for separator in ",;\t|":
+        for row in csv.reader(io.StringIO(written.decode(), newline=""), delimiter=separator):
+            assert not any(cell.lstrip(" ").startswith(("=", "+", "-", "@")) for cell in row)
 
 
 def test_a_negative_number_stays_a_number():

@@ -6,9 +6,13 @@ import zipfile
 
 import openpyxl
 import pytest
+import xlwt
 from django.core.management import CommandError, call_command
 
+from odf import opendocument, table, text
+
 from tablestock.table import rows
+from tablestock.table.entity import is_derived
 from tests.support.commands import ROOT
 
 
@@ -28,6 +32,11 @@ def run(*args):
 
 def figures(*args):
     return json.loads(run(*args, "--json"))
+
+
+def stored_rows():
+    """Without what indexes derive."""
+    return [row for row in rows.scan() if not is_derived(row)]
 
 
 def refusal(*args):
@@ -61,19 +70,52 @@ def workbook(formats=None, **sheets):
     return output.getvalue()
 
 
-def handmade_workbook(sheet_data, strings="", prologue=""):
+def xls(lines):
+    book, output = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("List")
+    for row, line in lines.items() if isinstance(lines, dict) else enumerate(lines):
+        for column, value in enumerate(line):
+            if value is not None:
+                sheet.write(row, column, value)
+    book.save(output)
+    return output.getvalue()
+
+
+def ods(lines, repeated=1):
+    """The last line stands `repeated` times."""
+    book, sheet, output = (
+        opendocument.OpenDocumentSpreadsheet(),
+        table.Table(name="A"),
+        io.BytesIO(),
+    )
+    for line in lines:
+        sheet.addElement(row := table.TableRow(numberrowsrepeated=1))
+        for value in line:
+            typed = {"valuetype": "string"} if value else {}
+            if isinstance(value, int | float):
+                typed = {"valuetype": "float", "value": value}
+            row.addElement(cell := table.TableCell(**typed))
+            cell.addElement(text.P(text=str(value or "")))
+    row.setAttribute("numberrowsrepeated", repeated)
+    book.spreadsheet.addElement(sheet)
+    book.write(output)
+    return output.getvalue()
+
+
+def handmade_workbook(sheet_data, strings=""):
     """For what openpyxl will not write."""
-    links = {"worksheet": "/xl/one.xml", "sharedStrings": "text.xml"}
+    space = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
     parts = {
-        "workbook.xml": '<workbook><sheets><sheet name="A" r:id="worksheet"/></sheets></workbook>',
-        "_rels/workbook.xml.rels": "<Relationships>{}</Relationships>".format(
-            "".join(f'<Relationship Id="{k}" Type="x/{k}" Target="{v}"/>' for k, v in links.items())
-        ),
-        "one.xml": f"{prologue}<x:worksheet><x:sheetData>{sheet_data}</x:sheetData></x:worksheet>",
-        "text.xml": f"<sst>{strings}</sst>",
+        "xl/worksheets/sheet1.xml": f"<worksheet {space}><sheetData>{sheet_data}</sheetData>"
+        "</worksheet>",
+        "xl/sharedStrings.xml": f"<sst {space}>{strings}</sst>",
     }
-    output = io.BytesIO()
+    ordinary, output = zipfile.ZipFile(io.BytesIO(workbook(A=[["a"]]))), io.BytesIO()
+    kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml"
+    more = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{kind}"/></Types>'
+    types = "[Content_Types].xml"
+    parts[types] = ordinary.read(types).decode().replace("</Types>", more)
     with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, xml in parts.items():
-            archive.writestr(f"xl/{name}", xml)
+        for name, content in ({n: ordinary.read(n) for n in ordinary.namelist()} | parts).items():
+            archive.writestr(name, content)
     return output.getvalue()

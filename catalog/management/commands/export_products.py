@@ -1,5 +1,5 @@
 from catalog.exporting import HEADER, product_rows
-from tablestock.management.exporting import ExportCommand
+from tablestock.management import ExportCommand
 
 
 class Command(ExportCommand):

@@ -1,74 +1,94 @@
 from argparse import ArgumentParser
-from pathlib import Path
+from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 from django.core.management import CommandError
 
-from catalog.importing.loading import Loader
-from catalog.importing.reading import ProductList, read_list
-from tablestock.management.base import TableCommand
-from tablestock.management.files import add_sheet_arguments, hints_from
-from tablestock.sheets.problems import counted, printable
-from tablestock.sheets.progress import progress
-from tablestock.sheets.source import open_source
+from catalog.importing.comparing import Change, compare
+from catalog.importing.loading import BATCH, Loader, remarks, tally
+from catalog.importing.plain import CHOICES
+from catalog.importing.platforms import PLATFORMS
+from catalog.importing.reading import ProductList, StockMode, batches
+from tablestock.management import progress
+from tablestock.management.files import SheetCommand
+from tablestock.sheets import Sheet
+
+NEW_SHOWN = 50
+ADVICE = {
+    "stock_kept": " --set-stock or --count would set it.",
+    "waiting": " For a count of the shelf, use --count.",
+}
 
 
-class Command(TableCommand):
+class Command(SheetCommand):
     help = "Loads a product list: creates new products, and updates the names and prices of others."
     example = 'products.csv --column price="Net price" --dry-run'
-    reports = True
+    layouts = PLATFORMS
+    fields = CHOICES
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        add_sheet_arguments(parser, "id, name, description, price, stock")
-        for flag, help in {
-            "--dry-run": "Show what would change, and write nothing.",
-            "--skip-invalid": "Load the valid rows even if others have errors.",
-            "--set-stock": "Also set the stock of existing products, recording a count for each.",
-        }.items():
-            parser.add_argument(flag, action="store_true", help=help)
-
-    def handle(self, *args: Any, file: Path, set_stock: bool, **options: Any) -> None:
-        loader = Loader(by="import_products", set_stock=set_stock, dry_run=options["dry_run"])
-        with (
-            progress() as track,
-            open_source(file, options["encoding"]) as source,
-            read_list(source, hints_from(options), set_stock=set_stock, track=track) as found,
+        super().add_arguments(parser)
+        either = parser.add_mutually_exclusive_group()
+        for group, flag, help in (
+            (parser, "--dry-run", "Show what would change, and write nothing."),
+            (parser, "--skip-invalid", "Load the valid rows even if others have errors."),
+            (either, "--set-stock", "Also set what is available of existing products."),
+            (either, "--count", "As --set-stock, but the figures are the units on the shelf."),
         ):
-            if found.problems.count and not options["skip_invalid"]:
-                summary = (
-                    f"Errors in {counted(found.problems.count, 'row')}, so nothing was written. "
-                    "Mend them, or pass --skip-invalid to load the rest."
-                )
-                raise CommandError("\n".join([summary, *found.reading, *found.problems.lines()]))
-            loader.load(track(found.entries, "Comparing" if loader.dry_run else "Importing"))
-        self._report(found, loader)
+            group.add_argument(flag, action="store_true", help=help)
 
-    def _report(self, found: ProductList, loader: Loader) -> None:
-        warnings, errors = found.warnings.lines(), found.problems.lines()
-        lines = [*found.reading, *errors, *(f"Warning: {text}" for text in warnings)]
-        if loader.dry_run:
-            lines += [f"  {printable(c.entry.id)}: {c.summary}" for c in loader.first_changes]
-            if loader.further_changes:
-                lines.append(f"  and {loader.further_changes:,} more")
-            lines.append("Dry run, so nothing was written.")
-        if loader.stock_kept:
-            lines.append(
-                f"The list has other stock for {counted(loader.stock_kept, 'product')}, "
-                "which was left alone. --set-stock would set it."
-            )
-        counts = {
-            "created": loader.created,
-            "updated": loader.updated,
-            "unchanged": loader.unchanged,
-            "skipped": found.skipped,
-        }
-        lines.append(f"Products: {', '.join(f'{n:,} {name}' for name, n in counts.items())}.")
-        details = {
-            "warnings": len(warnings),
-            "warning_messages": warnings,
-            "errors": errors,
-            "stock_kept": loader.stock_kept,
-            "columns": found.columns,
-            "ignored": found.ignored,
-        }
-        self.report(counts | details, "\n".join(lines))
+    def handle_sheet(self, sheet: Sheet, /, **options: Any) -> None:
+        mode: StockMode = "count" if options["count"] else ""
+        findings, counts = sheet.findings, Counter[str]()
+        with progress() as track:
+            found = ProductList(sheet, "available" if options["set_stock"] else mode, track)
+            if findings.doubts:
+                raise self.refuse(sheet, "Nothing was written.")
+            if (bad := len(findings.bad_rows)) and not options["skip_invalid"]:
+                summary = f"Errors in {bad:,} row{'s' * (bad > 1)}, so nothing was written."
+                advice = "Mend them, or pass --skip-invalid to load the rest."
+                raise self.refuse(sheet, f"{summary} {advice}")
+            if options["dry_run"]:
+                parts = batches(track(found, "Comparing"), BATCH)
+                lines = _preview((c for p in parts for c in compare(p, found.mode)), found, counts)
+            else:
+                lines, loader = [], Loader(by="import_products", mode=found.mode)
+                for change, failure in loader.load(track(found, "Importing")):
+                    if failure:
+                        findings.error(change.entry.row, failure)
+                        counts["failed"] += 1
+                    else:
+                        tally(counts, change, found.mode)
+        self._report(sheet, found, counts, lines)
+        if counts["failed"]:
+            raise CommandError("Some rows could not be stored. The others were.")
+
+    def _report(
+        self, sheet: Sheet, found: ProductList, counts: Counter[str], lines: list[str]
+    ) -> None:
+        said = {name: text + ADVICE.get(name, "") for name, text in remarks(counts).items()}
+        if waiting := said.pop("waiting", ""):
+            sheet.findings.warn(waiting.rstrip("."))
+        lines += said.values()
+        if found.mode == "count":
+            lines.append("The stock figures were taken as units on hand, waiting ones included.")
+        if hosts := found.hosts_to_allow:
+            lines.append(f"To show its pictures, allow {', '.join(hosts)} at /settings/.")
+        totals = {name: counts[name] for name in ("created", "updated", "unchanged")}
+        totals["skipped"] = found.skipped + counts["failed"]
+        lines.append(f"Products: {', '.join(f'{n:,} {name}' for name, n in totals.items())}.")
+        more = {"stock_kept": counts["stock_kept"], "picture_hosts": hosts}
+        self.report_on(sheet, totals | more, lines)
+
+
+def _preview(changes: Iterable[Change], found: ProductList, counts: Counter[str]) -> list[str]:
+    """Every change to an existing product, and then the first new ones."""
+    edits, new = list[str](), list[str]()
+    for change in changes:
+        tally(counts, change, found.mode)
+        if change.writes and (change.product or len(new) < NEW_SHOWN):
+            (edits if change.product else new).append(f"  {change.entry.id}: {change.summary}")
+    if more := counts["created"] - len(new):
+        new.append(f"  and {more:,} more new ones")
+    return [*edits, *new, "Dry run, so nothing was written."]

@@ -1,55 +1,53 @@
 from argparse import ArgumentParser
-from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandError
 
 from catalog.models import users
 from catalog.money import money
-from orders.order_files import LAYOUT, place_all, read_orders
-from tablestock.management.base import TableCommand
-from tablestock.management.files import add_sheet_arguments, hints_from
-from tablestock.sheets.problems import counted, printable
-from tablestock.sheets.progress import progress
-from tablestock.sheets.sheet import find_sheet
-from tablestock.sheets.source import open_source
+from orders.order_files import FIELDS, LAYOUTS, ids_by_sku, place_all, read_orders
+from tablestock.management import progress
+from tablestock.management.files import SheetCommand
+from tablestock.sheets import Sheet
 
 
-class Command(TableCommand):
+class Command(SheetCommand):
     help = "Places a file's orders in file order, at catalogue prices, and none of them twice."
     example = "orders.csv --user U1"
-    reports = True
+    layouts = LAYOUTS
+    fields = FIELDS
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        add_sheet_arguments(parser, ", ".join(LAYOUT.fields))
+        super().add_arguments(parser)
         parser.add_argument("--user", required=True, metavar="ID", help="The buyer.")
 
-    def handle(self, *args: Any, file: Path, **options: Any) -> None:
-        buyer, hints = users.get(options["user"]), hints_from(options)
-        with open_source(file, options["encoding"]) as source:
-            sheet = find_sheet(source, [LAYOUT], hints)
-            orders = read_orders(sheet, hints.decimal)
+    def handle_sheet(self, sheet: Sheet, /, **options: Any) -> None:
+        buyer = users.get(options["user"])
+        orders, cancelled = read_orders(sheet)
+        if sheet.findings.bad_rows or sheet.findings.doubts:
+            # An order placed without one of its lines could not be completed later.
+            raise self.refuse(sheet, "The file has errors, so nothing was ordered.")
         with progress() as track:
-            outcome = place_all(buyer.id, track(orders.items(), "Ordering"))
-        warnings = [f"{note}." for note in source.notes]
+            skus = ids_by_sku(orders.values())
+            outcome = place_all(buyer.id, track(orders.items(), "Ordering"), skus)
         figures = {
             "placed": outcome.placed,
             "refused": len(outcome.refusals),
             "already_placed": outcome.already_placed,
+            "cancelled": cancelled,
             "revenue": outcome.revenue,
             "refusals": [refusal._asdict() for refusal in outcome.refusals],
-            "warning_messages": warnings,
         }
+        passed_over = f", {cancelled:,} passed over as cancelled" if cancelled else ""
         lines = [
-            *sheet.describe(),
-            *(f"Warning: {text}" for text in warnings),
-            *(printable(f"Refused {order}: {reason}") for order, reason in outcome.refusals),
+            *(f"Refused {order}: {reason}" for order, reason in outcome.refusals),
             f"Orders: {outcome.placed:,} placed, {len(outcome.refusals):,} refused, "
-            f"{outcome.already_placed:,} already placed. Revenue: {money(outcome.revenue)}.",
+            f"{outcome.already_placed:,} already placed{passed_over}. "
+            f"Revenue: {money(outcome.revenue)}.",
         ]
-        self.report(figures, "\n".join(lines))
+        self.report_on(sheet, figures, lines)
         if outcome.clashes:
             raise CommandError(
-                f"{counted(outcome.clashes, 'reference')} had been placed before with other lines. "
+                f"References that had been placed before with other lines: {outcome.clashes:,}. "
                 "Give a new order a new reference."
             )

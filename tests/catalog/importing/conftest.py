@@ -17,5 +17,6 @@ def refused(tmp_path):
 @pytest.fixture
 def catalogue():
     return lambda: [
-        (p.id, p.name, p.description, p.price and str(p.price), p.quantity) for p in products.all()
+        (p.id, p.name, p.description, p.price and str(p.price), p.levels.available)
+        for p in products.all()
     ]

@@ -6,7 +6,9 @@ import unicodedata
 
 import pytest
 
-from tests.support.files import workbook
+from catalog.models import Product, products
+from catalog.operations import add_product
+from tests.support.files import ods, workbook, xls
 
 EXPECTED = [
     ("007", "Café Crème", 'Rich, dark "roast"', "1234.50", 1200),
@@ -66,6 +68,8 @@ FORMS = {
     "xlsx with zeros by format": workbook(
         {"A2": "000", "D2": '#,##0.00 "USD";[Red]-0.00'}, List=[HEAD, [7, *TYPED[0][1:]], TYPED[1]]
     ),
+    "xls": xls([HEAD, *TYPED]),
+    "ods": ods([HEAD, *TYPED]),
     "json": json.dumps(RECORDS, indent=2),
     "json with binary noise": json.dumps(RECORDS).replace("3.25", "3.2500000000000004"),
     "json under a key": json.dumps({"meta": {}, "data": {"products": RECORDS}}),
@@ -90,3 +94,10 @@ def test_ids_saved_as_floats_are_whole_unless_others_have_decimals(load, catalog
     load("id,name\n1.0,a\n2.0,b\n")
     load("id,name\n3.0,c\n3.1,d\n")
     assert [product[0] for product in catalogue()] == ["1", "2", "3.0", "3.1"]
+
+
+@pytest.mark.parametrize("id", ["2.0", "１２", "e\u0301", "n/a", "NULL", "1E+10", "a "])
+def test_an_id_that_exists_as_typed_is_never_rewritten(id, load):
+    add_product(Product(id=id, name="Old"), by="admin")
+    assert load(f"id,name\n{id},New\n")["updated"] == 1
+    assert [(product.id, product.name) for product in products.all()] == [(id, "New")]

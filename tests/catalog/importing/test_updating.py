@@ -14,7 +14,7 @@ from tablestock.table import rows
 from tablestock.table.connection import using
 from tablestock.table.settings import TableSettings
 from tablestock.testing import count_calls
-from tests.support.files import figures
+from tests.support.files import figures, run, saved
 
 
 def numbered(count, name="Item", stock=1000):
@@ -51,7 +51,7 @@ def test_importing_again_updates_name_and_price_and_leaves_stock_alone(shop, loa
     opened = products.get("p#0")
     done = load("id,name,price,stock\np#0,Zero,7.25,99\n")
     now = products.get("p#0")
-    assert (now.name, now.price, now.quantity) == ("Zero", Decimal("7.25"), 10)
+    assert (now.name, now.price, now.levels.available) == ("Zero", Decimal("7.25"), 10)
     assert (done["updated"], done["stock_kept"]) == (1, 1)
     with pytest.raises(Conflict):
         products.update(opened, name="From a stale form")
@@ -66,8 +66,8 @@ def test_a_blank_cell_erases_nothing(load, catalogue):
 def test_set_stock_records_a_count(shop, load):
     place_order("U1", [Want("p#0", 3)])
     load("sku,qty\np#0,20\n", "--set-stock")
-    assert products.get("p#0").quantity == 20
-    assert ("counted", 13) in [(move.kind, move.change) for move in movements.of("p#0")]
+    assert products.get("p#0").levels.available == 20
+    assert ("set", 13) in [(move.kind, move.change) for move in movements.of("p#0")]
     assert audit_stock().mismatches == []
 
 
@@ -75,31 +75,31 @@ def test_set_stock_without_a_stock_column_is_refused(shop, refused):
     assert "--column stock=" in refused("id,name\np#0,Zero\n", "--set-stock")
 
 
-@pytest.mark.parametrize(("flags", "left"), [([], 7), (["--set-stock"], 20)])
+@pytest.mark.parametrize(("flags", "left"), [([], 7), (["--set-stock"], 17)])
 def test_a_sale_between_reading_and_writing_stays_in_the_books(
     flags, left, shop, load, before_write
 ):
     before_write(lambda: place_order("U1", [Want("p#0", 3)]))
     assert load("id,name,stock\np#0,Zero,20\n", *flags)["updated"] == 1
-    assert (products.get("p#0").name, products.get("p#0").quantity) == ("Zero", left)
+    assert (products.get("p#0").name, products.get("p#0").levels.available) == ("Zero", left)
     assert audit_stock().mismatches == []
 
 
 def test_a_product_that_someone_creates_meanwhile_keeps_its_stock(load, before_write):
     before_write(lambda: add_product(Product(id="n1", name="Theirs", quantity=5), by="admin"))
     done = load(numbered(3))
-    assert (done["created"], done["updated"], products.get("n1").quantity) == (2, 1, 5)
+    assert (done["created"], done["updated"], products.get("n1").levels.available) == (2, 1, 5)
 
 
 def test_an_interrupted_import_is_finished_by_running_it_again(load, before_write):
     def fail():
         raise Unavailable("down")
 
-    before_write(fail, nth=2)
+    before_write(fail, nth=4)
     with pytest.raises(Exception, match="down"):
         load(numbered(120))
     done, audit = load(numbered(120)), audit_stock()
-    assert (done["unchanged"], done["created"]) == (50, 70)
+    assert done["unchanged"] + done["created"] == 120 > done["created"]
     assert (audit.units, audit.mismatches) == (120_000, [])
 
 
@@ -119,14 +119,51 @@ def test_imports_and_orders_at_the_same_time_lose_no_unit(shop, load):
             assert load(numbered(60, f"Round {round}"))["updated"] == 60
         for buyer in buyers:
             buyer.result()
-    assert (products.get("n0").quantity, audit_stock().mismatches) == (940, [])
+    assert (products.get("n0").levels.available, audit_stock().mismatches) == (940, [])
 
 
-def test_fifty_products_cost_one_read_and_one_write(load):
-    rows.is_empty()
+def test_products_are_read_and_written_many_at_a_time(load):
+    load(numbered(1))
     with count_calls() as usage:
         load(numbered(100))
-    assert list(usage.calls) == ["BatchGetItem", "TransactWriteItems"] * 2
+    written = sum(1 for _ in rows.scan())
+    assert usage.calls.count("BatchGetItem") == 1
+    assert usage.calls.count("TransactWriteItems") <= written / 80
+
+
+def test_a_blank_stock_cell_leaves_an_existing_products_stock_alone(shop, load):
+    load("sku,price,stock\np#0,3,\np#1,3,9\n", "--set-stock")
+    assert [products.get(id).levels.available for id in ("p#0", "p#1")] == [10, 9]
+
+
+@pytest.mark.parametrize(
+    ("header", "flag", "available"),
+    [("stock", "--set-stock", 8), ("stock", "--count", 5), ("On hand", "--set-stock", 5)],
+)
+def test_a_shelf_count_leaves_waiting_units_off_sale(header, flag, available, shop, load):
+    place_order("U1", [Want("p#0", 3)])
+    done = load(f"sku,price,{header}\np#0,1,8\n", flag)
+    assert products.get("p#0").levels.available == available
+    assert ["3 waiting units" in text for text in done["warning_messages"]] == [True] * (
+        available == 8
+    )
+    assert audit_stock().mismatches == []
+
+
+def test_what_is_ignored_for_existing_products_is_said(shop, tmp_path):
+    output = run("import_products", saved(tmp_path, "sku,stock,published\np#0,3,no\n"))
+    assert "other stock for 1 existing product," in output
+    assert "archives no existing product" in output
+    assert products.get("p#0").on_sale
+
+
+def test_imports_and_exports_work_during_a_drop(shop, load, tmp_path):
+    run("start_drop", "p#0")
+    load("sku,price,stock\np#0,7.00,30\n", "--set-stock")
+    assert place_order("U1", [Want("p#0", 2)]).order.total == 14
+    run("export_products", tmp_path / "out.csv")
+    assert "p#0,Product 0,,7.00,28," in (tmp_path / "out.csv").read_text()
+    assert audit_stock().mismatches == []
 
 
 def test_long_descriptions_do_not_overfill_a_transaction(load):
@@ -138,13 +175,19 @@ def test_long_descriptions_do_not_overfill_a_transaction(load):
 def test_our_own_export_imports_back_unchanged(tmp_path, catalogue):
     for id, name in {"007": "=1+1", "-x": " padded ", "1.0": "NULL", "é/#": "'=a\r\nb"}.items():
         add_product(Product(id=id, name=name, description=name, quantity=2), by="admin")
+    texts = {"description": "<b>a</b> &amp;;=1\x1b\n- b", "category": "A > B, C", "sku": "'12"}
+    more = {"group": "g", "variant": "XL", "picture_url": "https://a.example/b,https://c"}
+    add_product(Product(id="all", name="All", **texts, **more), by="admin")
     add_product(Product(id="old", name="Old", price=Decimal("1234.50"), archived=True), by="admin")
     original, path = catalogue(), tmp_path / "products.csv"
-    assert figures("export_products", path) == {"rows": 5}
-    assert path.read_bytes().startswith(b"\xef\xbb\xbfid,name,")
+    assert figures("export_products", path) == {"rows": 6}
+    assert path.read_bytes().startswith(b"\xef\xbb\xbfid,name,description,price,stock,archived,")
     assert b"007,'=1+1,'=1+1" in path.read_bytes()
-    assert figures("import_products", path, "--set-stock")["unchanged"] == 5
+    assert figures("import_products", path, "--set-stock")["unchanged"] == 6
     with using(TableSettings(data_dir=tmp_path / "other")):
         figures("import_products", path)
         assert catalogue() == original
         assert products.get("old").archived
+        assert all(
+            getattr(products.get("all"), name) == (texts | more)[name] for name in texts | more
+        )

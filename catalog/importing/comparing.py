@@ -1,0 +1,85 @@
+"""What a list's row would do to the product that is stored."""
+
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from catalog import stock
+from catalog.importing.reading import Entry, StockMode
+from catalog.models import Product, products
+from catalog.money import to_cents
+
+
+class Change(NamedTuple):
+    entry: Entry
+    product: Product | None  # as stored
+    values: dict[str, Any]  # those that differ
+    units: int | None = None  # the stock to set
+    shelf: bool = False  # whether that is on hand, rather than available
+    # Someone recorded other stock after the preview, which is newer than the list.
+    overtaken: bool = False
+
+    @property
+    def writes(self) -> bool:
+        return self.product is None or bool(self.values) or self.units is not None
+
+    @property
+    def summary(self) -> str:
+        if (product := self.product) is None:
+            price = f"price {self.values['price']}" if "price" in self.values else "no price"
+            state = ", archived" if self.entry.archived else ""
+            return f"new, {_shown(self.values['name'])}, {price}, stock {self.units or 0}{state}"
+        parts = [
+            f"{name.removesuffix('_url')} {_shown(_stored(product, name))} to {_shown(value)}"
+            for name, value in self.values.items()
+        ]
+        if self.units is not None:
+            before = stock.level(product, shelf=self.shelf)
+            parts.append(f"{'on hand' if self.shelf else 'stock'} {before} to {self.units}")
+        return ", ".join(parts)
+
+    def as_previewed(self) -> Entry:
+        """The entry that does only what was shown, and knows what has been sold since."""
+        if self.product is None:
+            return self.entry
+        values = {name: self.entry.values[name] for name in self.values}
+        seen = None if self.units is None else _position(self.product, self.shelf)
+        return self.entry._replace(values=values, stock=self.units, seen=seen)
+
+
+def compare(entries: list[Entry], mode: StockMode, *, previewed: bool = False) -> list[Change]:
+    stored = products.get_many(entry.id for entry in entries)
+    return [_compare(entry, stored.get(entry.id), mode, previewed) for entry in entries]
+
+
+def _compare(entry: Entry, product: Product | None, mode: StockMode, previewed: bool) -> Change:
+    values = {name: Decimal(v) if name == "price" else v for name, v in entry.values.items()}
+    if product is None:
+        return Change(entry, None, values, entry.stock)
+    values = {name: value for name, value in values.items() if value != _stored(product, name)}
+    change = Change(entry, product, values, shelf=mode == "count")
+    if not mode or (units := entry.stock) is None or (previewed and not entry.seen):
+        return change
+    if entry.seen:
+        (level, gone), (level_then, gone_then) = _position(product, change.shelf), entry.seen
+        units = max(units - (gone - gone_then), 0)
+        if level + gone != level_then + gone_then:
+            return change._replace(overtaken=level != units)
+    differs = stock.level_differs(product, units, shelf=change.shelf)
+    return change._replace(units=units) if differs else change
+
+
+def _position(product: Product, shelf: bool) -> tuple[int, int]:
+    """A sale takes units from what is available; only shipping takes them from the shelf."""
+    level = stock.level(product, shelf=shelf)
+    return level, (product.levels.shipped or 0) if shelf else product.levels.sold
+
+
+def _stored(product: Product, name: str) -> Any:
+    value = getattr(product, name)
+    return to_cents(value) if isinstance(value, Decimal) else value
+
+
+def _shown(value: object) -> str:
+    if value is None or value == "":
+        return "none"
+    return f"“{value[:40]}{'…' * (len(value) > 40)}”" if isinstance(value, str) else str(value)

@@ -1,0 +1,76 @@
+"""Prices as people write them, in a file or in a form."""
+
+import re
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+from django.conf import settings
+
+from catalog.models import MAX_PRICE
+from tablestock import Invalid
+from tablestock.sheets import Findings, Numbers
+
+CODES = (
+    "USD|EUR|GBP|JPY|CNY|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|RON|INR|BRL|MXN|ZAR|KRW|SGD|HKD"
+)
+_SIGN = rf"{CODES}|[A-Z]{{0,2}}[$＄]|[£¥￥\u20a0-\u20c0฿円元]|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?"
+_CURRENCY = re.compile(rf"^([-+−(]?\s?)(?P<before>{_SIGN})|(?P<after>{_SIGN})(\)?)$")
+_IN_HEADER = re.compile(rf"(?<![A-Za-z])((?i:{CODES})|[$£¥€₹])(?![A-Za-z])")
+# The currencies that each sign can stand for.
+_MEANINGS = {
+    **dict.fromkeys("$＄", "USD CAD AUD NZD SGD HKD MXN ARS CLP COP TWD"),
+    **dict.fromkeys("¥￥円元", "JPY CNY"),
+    **{"€": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW", "₽": "RUB", "₺": "TRY", "₴": "UAH"},
+    **{"฿": "THB", "₪": "ILS", "₫": "VND", "₱": "PHP", "₦": "NGN", "zł": "PLN", "Kč": "CZK"},
+    **{"US$": "USD", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD"},
+    **{"R$": "BRL", "S$": "SGD", "HK$": "HKD", "MX$": "MXN", "Ft": "HUF", "Fr": "CHF"},
+    **{"kr": "SEK NOK DKK ISK", "Rs": "INR PKR LKR NPR"},
+}
+_CENT = Decimal("0.01")
+
+
+def split_currency(cell: str) -> tuple[str, str]:
+    """The bare number, and the sign or code that stood with it."""
+    if len(cell) > 50 or not (found := _CURRENCY.search(cell)):
+        return cell, ""
+    return _CURRENCY.sub(r"\1\4", cell, count=1), found["before"] or found["after"]
+
+
+def header_currency(header: str) -> str:
+    return found[1].upper() if (found := _IN_HEADER.search(header)) else ""
+
+
+def is_foreign(currency: str) -> bool:
+    meanings = _MEANINGS.get(currency.rstrip("."), currency.upper())
+    return bool(currency) and settings.TABLESTOCK_CURRENCY.upper() not in meanings.split()
+
+
+def checked_price(amount: Decimal) -> Decimal:
+    if not 0 <= amount <= MAX_PRICE:
+        raise Invalid(f"is not a price from 0 to {MAX_PRICE:,}")
+    if amount != amount.quantize(_CENT):
+        raise Invalid("has more than two decimals")
+    return abs(amount).quantize(_CENT)
+
+
+class PriceField(forms.Field):
+    """Takes what a list's price column does: 1.234,50 as well as $1,234.50."""
+
+    widget = forms.TextInput({"inputmode": "decimal"})
+
+    def to_python(self, value: Any) -> Decimal | None:
+        if not (typed := str("" if value is None else value).strip()):
+            return None
+        number, currency = split_currency(typed)
+        numbers, findings = Numbers(), Findings()
+        numbers.see("", 0, number)
+        numbers.settle(findings)
+        try:
+            if is_foreign(currency):
+                raise Invalid(f"is not in the shop’s currency, {settings.TABLESTOCK_CURRENCY}")
+            if findings.doubts:
+                raise Invalid("could be read in two ways. Write it as 1234 or as 1.23")
+            return checked_price(numbers.read("", number))
+        except Invalid as error:
+            raise forms.ValidationError(f"“{typed[:50]}” {error}.", code="invalid") from None
