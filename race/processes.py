@@ -1,8 +1,12 @@
 """Running the race's buyers in several processes, which meet at one barrier."""
 
-from typing import TYPE_CHECKING
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
 
 import django
+from django.conf import settings
+
+from tablestock import current_table
 
 if TYPE_CHECKING:
     from multiprocessing.synchronize import Barrier
@@ -22,16 +26,19 @@ def run_in_processes(
     from multiprocessing import get_context
 
     context = get_context("spawn")
-    with ProcessPoolExecutor(processes, context, _start, (context.Barrier(processes),)) as pool:
+    table = {name.upper(): value for name, value in asdict(current_table().settings).items()}
+    shared = (table, context.Barrier(processes))
+    with ProcessPoolExecutor(processes, context, _start, shared) as pool:
         shares = [user_ids[first::processes] for first in range(processes)]
         runs = [pool.submit(_run, product_id, share, policy) for share in shares]
         return [attempt for run in runs for attempt in run.result()]
 
 
-def _start(barrier: "Barrier") -> None:
+def _start(table: dict[str, Any], barrier: "Barrier") -> None:
     global _barrier
     _barrier = barrier
-    # The environment names the same settings, and so the same table.
+    # The table in use may be another than the settings name, as it is in a test.
+    settings.TABLESTOCK = table
     django.setup()
 
 

@@ -37,7 +37,7 @@ units = st.integers(1, 4)
 
 
 @pytest.mark.usefixtures("few_lanes")
-@pytest.mark.parametrize("examples", [10, pytest.param(50, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("examples", [20, pytest.param(100, marks=pytest.mark.slow)])
 def test_the_shop_never_owes_more_than_the_shelf_holds_unless_a_count_said_so(tmp_path, examples):
     runs, happened = count(), Counter()
 
