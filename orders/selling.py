@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Generic, TypeVar, cast
 
-from catalog.models.lane import Drop, Tally
+from catalog.models.lane import Drop
 from catalog.models.stocked import Stocked
 from catalog.money import to_cents
 from catalog.stock import drops, limits, sales
@@ -60,7 +60,9 @@ class Sale(Generic[T]):
         faults = find_faults(self.wants, self._current, strict=self.strict, buyer_id=self.buyer_id)
         at_fault = {fault.want.product_id for fault in faults}
         for id, product in self._current.items():
-            turn_for(id, product.stamp).doubted = id in at_fault or not _has_plenty(product)
+            turn = turn_for(id, product.stamp)
+            turn.doubted = id in at_fault or product.available < PLENTY
+            turn.empty_lanes = frozenset(it.id for it in product.levels.lanes if not it.quantity)
         if faults:
             raise OrderConflict(faults, self._current)
         moved = (what_moved(want.seen, self._current[want.product_id]) for want in self.wants)
@@ -87,10 +89,9 @@ class Sale(Generic[T]):
             except Refused as error:
                 if not sales.is_about_stock(error):
                     raise
-                refused = {each.ids[0] for each in error.failures if each.entity_type is not Tally}
-                for id, turn in turns.items():
-                    if refused & {id, *lanes.get(id, ())}:
-                        turn.tell_others()
+                for refusal in error.failures:
+                    if refusal.entity_type is self.kind:
+                        turns[refusal.ids[0]].tell_others()
                 raise Overtaken from error
         return order
 
@@ -99,7 +100,7 @@ class Sale(Generic[T]):
 
     def _lanes(self, want: Want, drop: Drop, turn: Turn) -> dict[str, int]:
         if not self._current:
-            return {sales.any_lane(drop): want.quantity}
+            return {turn.choose_lane(drop.lane_ids): want.quantity}
         product = self._current[want.product_id]
         taken = sales.shares(drops.selling_lanes(product.levels), want.quantity)
         if sum(taken.values()) == want.quantity:
@@ -136,7 +137,3 @@ def _needs_no_read(want: Want) -> bool:
         most = min(seen.quantity // drop.lanes, drop.limit or want.quantity)
         return drop.is_open and want.quantity <= most and seen.quantity >= PLENTY
     return seen.quantity - want.quantity >= PLENTY
-
-
-def _has_plenty(product: Stocked) -> bool:
-    return product.available >= PLENTY and all(lane.quantity for lane in product.levels.lanes)

@@ -61,10 +61,6 @@ def _can_sell(units: int) -> Condition:
     return (Stocked.quantity >= units) & (Stocked.archived == False) & NO_DROP  # noqa: E712
 
 
-def any_lane(drop: Drop) -> str:
-    return _chance.choice(drop.lane_ids)
-
-
 def shares(lanes: Iterable[Lane], units: int) -> dict[str, int]:
     """What to take from which lane: one at random if any has enough, else as few as will do."""
     taken = {}

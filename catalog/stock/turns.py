@@ -3,11 +3,13 @@
 None of this guards the stock: the conditions do. It saves writes that are sure to fail.
 """
 
+import random
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
+from itertools import count
 
 
 class Overtaken(Exception):
@@ -21,6 +23,14 @@ class Turn:
         # Set by a refusal, and cleared by a read that finds plenty. Meanwhile buyers read first.
         self.doubted = False
         self.news_at = 0.0
+        # A drop's lanes that were empty when last read.
+        self.empty_lanes: frozenset[str] = frozenset()
+        self._next_lane = count(random.SystemRandom().randrange(2**16))
+
+    def choose_lane(self, ids: Sequence[str]) -> str:
+        """Each in turn from a random start, so that they run out together."""
+        stocked = [id for id in ids if id not in self.empty_lanes] or ids
+        return stocked[next(self._next_lane) % len(stocked)]
 
     def tell_others(self) -> None:
         self.doubted, self.news_at = True, time.monotonic()
