@@ -10,19 +10,19 @@ from catalog.shop import change_shop
 from storefront import drawing
 from storefront.pictures import set_picture
 
-_WALLS = {"Kitchen": "#efe4d3", "Home": "#dfe7df", "Clothes": "#e2e6ee", "Paper": "#f1e0da"}
+_WALLS = {"Kitchen": "#efe4d3", "Living": "#dfe7df", "Clothes": "#e2e6ee", "Paper": "#f1e0da"}
 _BLUE, _GREEN, _RUST, _OCHRE, _IRON = "#3f6591", "#5d8a72", "#bd6244", "#d6a243", "#39434a"
 
 # For each name: its category, its drawing and its description.
 _WARES = {
     "Stoneware mug": ("Kitchen", drawing.mug, "Dipped by hand, so no two match. Holds 350 ml."),
     "Fruit bowl": ("Kitchen", drawing.bowl, "Glazed earthenware, 26 cm across."),
-    "Beeswax candle": ("Home", drawing.candle, "Burns for thirty hours, in a jar worth keeping."),
-    "Clay planter": ("Home", drawing.plant, "With a hole and a saucer. The plant is up to you."),
-    "Pleated lamp": ("Home", drawing.lamp, "A linen shade on an oak stem, 42 cm tall."),
+    "Beeswax candle": ("Living", drawing.candle, "Burns for thirty hours, in a jar worth keeping."),
+    "Clay planter": ("Living", drawing.plant, "With a hole and a saucer. The plant is up to you."),
+    "Pleated lamp": ("Living", drawing.lamp, "A linen shade on an oak stem, 42 cm tall."),
     "Pocket notebook": ("Paper", drawing.notebook, "Ninety-six plain pages that lie flat."),
     "Cast iron teapot": ("Kitchen", drawing.teapot, "Keeps four cups hot. Enamelled inside."),
-    "Bud vase": ("Home", drawing.vase, "For the three stems that a walk brings home."),
+    "Bud vase": ("Living", drawing.vase, "For the three stems that a walk brings home."),
     "Canvas tote": ("Clothes", drawing.tote, "Heavy cotton, leather handles and one pocket."),
     "Striped shirt": ("Clothes", drawing.shirt, "Thick cotton jersey, cut straight."),
 }

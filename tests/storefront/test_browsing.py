@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import pytest
 
 from catalog.models import products
@@ -115,6 +118,22 @@ def test_rows_that_another_program_wrote_are_shown_page_by_page(visitor):
         put_own_row("PRODUCT", id)
     assert all_titles(visitor.open("/")) == ids
     assert titles(visitor.open("/?q=29")) == ["29"]
+
+
+def test_a_release_1_table_has_a_storefront_before_and_after_its_upgrade(table, visitor, manage):
+    table.settings.data_dir.mkdir(exist_ok=True)
+    shutil.copy(Path(__file__).parents[1] / "stored/format-1.sqlite3", table.settings.file)
+    for id, label in (("p#0", "S"), ("p#1", "M")):
+        edit_product(products.get(id), name=f"Cap {label}", group="c", variant=label, category="Hat")
+
+    def seen():
+        return [titles(visitor.open(f"/?{query}")) for query in ("", "q=cap", "category=Hat")]
+
+    before = seen()
+    assert (before[0][:2], before[1:]) == (["Cap", "Product 2"], [["Cap"], ["Cap"]])
+    assert "Order now" in visitor.open("/products/p%230/").text
+    manage("upgrade_table")
+    assert (seen(), shop_settings().categories) == (before, ("Hat",))
 
 
 @pytest.mark.parametrize("query", ["sort=x", "q=%00", "q=%21", "category=" + "茶" * 3000])

@@ -105,5 +105,5 @@ def test_the_demo_shows_pictures_categories_and_variants_and_its_stock_adds_up(v
     page = visitor.open("/")
     assert len(sources(page)) == len(cards(page)) == 10
     assert "Striped shirt From $36.00 4 choices" in cards(page)
-    assert menu(page) == ["All", "Clothes", "Home", "Kitchen", "Paper"]
+    assert menu(page) == ["All", "Clothes", "Kitchen", "Living", "Paper"]
     manage("check_stock")
