@@ -8,7 +8,6 @@ from django.conf import settings
 from django.core.management import CommandError, CommandParser, call_command
 
 from accounts.operations import open_account
-from catalog.samples import populate
 from config.serving.worker import serve_on
 from tablestock import Misconfigured, Unavailable, current_table, is_upgraded
 from tablestock.management import TableCommand, whole_number
@@ -82,7 +81,10 @@ class Command(TableCommand):
                 "For an account, run createsuperuser or changepassword."
             )
         else:
-            populate()
+            # Imported here, since it loads Pillow, which every worker would then carry.
+            from storefront.demo import open_demo_shop
+
+            open_demo_shop()
             self.stdout.write("Added the samples and these accounts. The passwords are shown once:")
             for username, user_id in _DEMO_ACCOUNTS.items():
                 password = secrets.token_hex(8)
