@@ -23,6 +23,7 @@ MEASURES = {
     "checkout": "checkout.measure",
     "overhead": "overhead.measure",
     "contention": "contention.measure",
+    "rush": "rush.measure",
     "pages": "pages.measure",
     "engine": "engine.measure",
     "import": "importing.measure",

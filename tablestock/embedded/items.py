@@ -107,6 +107,3 @@ def _select(value: Json, paths: list[Path]) -> Json | None:
     if not kept:
         return None
     return {"M": kept} if "M" in value else {"L": [kept[index] for index in sorted(kept)]}
-
-
-Item = StoredItem

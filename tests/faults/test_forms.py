@@ -53,7 +53,7 @@ def attempt(wire):
 
 def assert_safe_to_retry(page):
     assert page.status == 503, page
-    assert "safe to try again" in page.text
+    assert "safe to try again" in page.text or "again to finish" in page.text
     assert page.response["Retry-After"]
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from catalog.models import Membership, Project, memberships, projects
+from orders.models import orders
 from orders.operations import cancel_order, place_order, ship_order
 from orders.wants import Want
 from tablestock import InUse
@@ -92,11 +93,11 @@ def test_lists_from_a_lagging_index_survive_rows_that_are_gone(wire, staff, urls
             assert staff.open(url).status == 200
 
 
-def test_order_shipped_but_still_in_the_lagging_queue_opens_as_shipped(wire, staff):
+def test_order_that_the_lagging_index_calls_placed_opens_as_shipped(wire, staff):
     order = place_order("U1", [Want("p#0", 1)]).order
     with wire.lagging():
         ship_order(order, by="admin")
-        assert order.id in staff.open("/queue/").text
+        assert [each.id for each in orders.in_group("placed")] == [order.id]
         assert "shipped" in staff.open(f"/orders/{order.id}/").html.h1.text.lower()
 
 
