@@ -7,5 +7,6 @@ class CatalogConfig(AppConfig):
     name = "catalog"
 
     def ready(self) -> None:
-        # It registers a step of the upgrade.
+        # They declare the rows of uploads, and a step of the upgrade.
+        import_module("catalog.importing.storage")
         import_module("catalog.arranging")

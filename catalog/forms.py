@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 
+from catalog.importing.prices import PriceField
 from catalog.models import MAX_STOCK, Product
 from tablestock.web import entity_form
 
@@ -21,6 +22,8 @@ _LABELS = {"sku": "SKU", "group": "Group of variants", "picture_url": "Picture a
 
 
 class ProductForm(entity_form(Product, PRODUCT_FIELDS)):  # type: ignore[misc]
+    price = PriceField(required=False)
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         for name, label in _LABELS.items():

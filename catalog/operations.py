@@ -5,14 +5,20 @@ from typing import Any
 from catalog import stock
 from catalog.arranging import arrange
 from catalog.models import Product, products
-from tablestock import InUse, Transaction, transaction
+from tablestock import AlreadyExists, InUse, Transaction, transaction
 
 __all__ = ["add_product", "arrange", "edit_product", "remove_product", "stage_product"]
 
 
 def add_product(product: Product, *, by: str, reason: str = "") -> None:
-    with transaction() as writes:
-        stage_product(writes, product, by=by, reason=reason)
+    try:
+        with transaction() as writes:
+            stage_product(writes, product, by=by, reason=reason)
+    except AlreadyExists as error:
+        if error.repeated:
+            # The first sending may have been cut short between the two steps.
+            _arrange(product)
+        raise
     _arrange(product)
 
 

@@ -22,15 +22,6 @@ def variants_of(product: Product) -> list[Product]:
     return variants if any(variant.id != product.id for variant in variants) else []
 
 
-def with_sku(sku: str) -> list[Product]:
-    """Archived ones too. Raises `NeedsUpgrade`."""
-    if not sku:
-        return []
-    # One whose SKU is its ID has no entry.
-    named = [it for it in products.get_many([sku]).values() if it.sku == sku]
-    return [*named, *products.through(Product.by_sku, sku)]
-
-
 def with_projects(page: Page[Membership]) -> list[tuple[Membership, Project | None]]:
     found = projects.get_many(membership.id for membership in page)
     return [(membership, found.get(membership.id)) for membership in page]

@@ -1,6 +1,7 @@
 """A large shop, written as raw rows with their index entries, since filling is not measured."""
 
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
 from ulid import ULID
@@ -8,7 +9,8 @@ from ulid import ULID
 from benchmarks.support import bulk
 from catalog.models import Product
 from orders.models import STATUSES, Order
-from tablestock import Entity
+from tablestock import Entity, current_table
+from tablestock.embedded.items import StoredItem
 from tablestock.table.entity import INDEX, Item, key_item
 from tablestock.table.indexes import declared
 from tablestock.table.keys import ChildKey
@@ -61,14 +63,18 @@ def add_orders(model: Order, count: int) -> None:
 
 
 def _add(entity_type: type[Entity], items: Iterable[Item]) -> None:
-    def with_entries() -> Iterator[Item]:
+    """Straight into the engine's file in one transaction: twice as quick as batch writes."""
+    table = current_table()
+    assert table.engine
+    with table.engine._database.write(time.monotonic() + 10) as store:
+        stored = store.table(table.name)
         for item in items:
-            yield item
             entity = entity_type.from_item(item)
-            for index in declared(entity_type):
-                yield from index.entries(entity).values()
-
-    bulk.put_rows(with_entries())
+            entries = (
+                it for index in declared(entity_type) for it in index.entries(entity).values()
+            )
+            for row in (item, *entries):
+                store.put(stored, stored.admit(StoredItem.parse(row)))
 
 
 def _moment(number: int) -> str:

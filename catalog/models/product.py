@@ -71,8 +71,6 @@ class Product(Stocked, Named):
     by_group = sorted_by(
         "added", within="group", when=lambda group, archived: group and not archived
     )
-    # Most lists use the SKU as the ID, and then it needs no entry.
-    by_sku = sorted_by("added", within="sku", when=lambda id, sku: sku not in ("", id))
     words = searchable("sku", "name", "variant", "id", when=lambda archived: not archived)
 
     @property

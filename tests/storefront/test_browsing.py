@@ -5,7 +5,6 @@ import pytest
 
 from catalog.models import products
 from catalog.operations import edit_product, remove_product
-from catalog.queries import with_sku
 from catalog.shop import shop_settings
 from orders.operations import place_order
 from orders.wants import Want
@@ -124,7 +123,9 @@ def test_a_release_1_table_has_a_storefront_before_and_after_its_upgrade(table, 
     table.settings.data_dir.mkdir(exist_ok=True)
     shutil.copy(Path(__file__).parents[1] / "stored/format-1.sqlite3", table.settings.file)
     for id, label in (("p#0", "S"), ("p#1", "M")):
-        edit_product(products.get(id), name=f"Cap {label}", group="c", variant=label, category="Hat")
+        edit_product(
+            products.get(id), name=f"Cap {label}", group="c", variant=label, category="Hat"
+        )
 
     def seen():
         return [titles(visitor.open(f"/?{query}")) for query in ("", "q=cap", "category=Hat")]
@@ -144,9 +145,3 @@ def test_odd_parameters_still_give_the_page(kitchen, visitor, query):
 @pytest.mark.parametrize("cursor", ["x", "~x"])
 def test_a_damaged_cursor_is_refused(kitchen, visitor, cursor):
     assert visitor.open(f"/?cursor={cursor}").status == 400
-
-
-def test_a_sku_finds_every_product_that_has_it():
-    stock_up(ware("A1", sku="A1"), ware("b", sku="A1", archived=True), ware("c", sku="A10"))
-    assert [product.id for product in with_sku("A1")] == ["A1", "b"]
-    assert with_sku("b") == with_sku("") == []
