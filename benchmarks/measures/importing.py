@@ -1,7 +1,8 @@
-"""`import_products` against writing the same items with no reading, checks or conditions."""
+"""`import_products` against writing the same rows with no reading, checks or conditions."""
 
 import io
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -9,44 +10,39 @@ from django.core.management import call_command
 
 from benchmarks.support import bulk, shop
 from benchmarks.support.results import Result, check, ratio
-from benchmarks.support.timing import interleave, timed
+from benchmarks.support.timing import timed
 from tablestock.table import rows
-from tablestock.table.connection import Table
-from tablestock.table.entity import Item
+from tablestock.table.entity import Item, address_of
+
+PRODUCT = re.compile(r"sku-(\d{7})")
 
 
 def measure(folder: Path, rounds: int = 5, count: int = 100_000) -> Iterator[Result]:
     """Each round adds the next share of the rows to both tables, so that the sides take turns."""
-    # A list of one row warms the code up, and shows which items a row becomes.
-    with shop.table_in(folder / "sample") as table:
-        _import(table, range(1))
-        product, movement = rows.scan()
-
-    def write_raw(table: Table, numbers: range) -> float:
-        items = _copies(product, movement, numbers)
-        return timed(lambda: bulk.batch_write(table.client, table.name, items))[0]
-
-    def shares(name: str, write: Callable[[Table, range], float]) -> Iterator[float]:
-        share = count // rounds
-        for end in range(share, count + 1, share):
-            with shop.table_in(folder / name) as table:
-                seconds = write(table, range(end - share, end))
-                check("Items stored", bulk.item_count(table.client, table.name), 2 * end)
-            yield seconds
-
-    sides = [partial(next, side) for side in (shares("ours", _import), shares("raw", write_raw))]
-    ours, raw = interleave(rounds, *sides, warm_up=False)
-    yield Result(f"import_products, {count:,} rows", f"{sum(ours):.1f} s")
-    yield Result(f"BatchWriteItem, {2 * count:,} items", f"{sum(raw):.1f} s")
+    with shop.table_in(folder / "warm"):
+        _import(folder, range(1))
+    ours, raw, share, written = [], [], count // rounds, 0
+    for start in range(0, share * rounds, share):
+        with shop.table_in(folder / "ours"):
+            ours.append(_import(folder, range(start, start + share)))
+            items, stored = _rows_from(start), bulk.item_count()
+        with shop.table_in(folder / "raw"):
+            raw.append(timed(partial(bulk.put_rows, items))[0])
+            check("Rows stored", bulk.item_count(), stored)
+        written += len(items)
+        del items  # or the garbage collector would walk them during the next import
+    yield Result(f"import_products, {count:,} products", f"{sum(ours):.1f} s")
+    yield Result(f"BatchWriteItem, their {written:,} rows", f"{sum(raw):.1f} s")
     yield ratio("Time of the import to the raw writes", ours, raw, at_most=2)
 
 
-def _import(table: Table, numbers: range) -> float:
-    file = bulk.write_product_list(table.settings.data_dir / "list.csv", numbers)
+def _import(folder: Path, numbers: range) -> float:
+    file = bulk.write_product_list(folder / "list.csv", numbers)
     return timed(lambda: call_command("import_products", file, stdout=io.StringIO()))[0]
 
 
-def _copies(product: Item, movement: Item, numbers: range) -> Iterator[Item]:
-    for copy in bulk.product_copies(product, numbers):
-        yield copy
-        yield movement | {"PK": copy["PK"]}
+def _rows_from(start: int) -> list[Item]:
+    """The products from this number on, each with its movement and its index entries."""
+    found = ((PRODUCT.search(" ".join(address_of(row))), row) for row in rows.scan())
+    numbered = [(int(id[1]), row) for id, row in found if id and int(id[1]) >= start]
+    return [row for _, row in sorted(numbered, key=lambda pair: pair[0])]

@@ -92,7 +92,7 @@ class Figures:
     def stock(self, row: Row) -> int | None:
         """At all of the row's locations together."""
         found = [units for field in self._stocks if (units := self._units(row, field)) is not None]
-        return sum(found) if found else None
+        return sum(max(units, 0) for units in found) if found[1:] else next(iter(found), None)
 
     def _units(self, row: Row, field: str) -> int | None:
         def convert(cell: str) -> int | None:

@@ -1,7 +1,6 @@
 """Checks a whole product list, before anything is written."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from itertools import islice
 from typing import Any, Literal, NamedTuple, TypeVar, cast
 

@@ -70,7 +70,8 @@ class Families:
     def _keys(self, cells: dict[str, str]) -> list[str]:
         if self._by_handle:
             return [cells["handle"]]
-        return [cells["id"], f"id:{cells.get('post_id')}"] if self._linked else []
+        keys = [cells["id"], cells.get("sku", ""), f"id:{cells.get('post_id', cells['id'])}"]
+        return list(filter(None, keys)) if self._linked else []
 
     def _is_parent(self, cells: dict[str, str]) -> bool:
         has_variants = not self._wanted.isdisjoint(self._keys(cells))

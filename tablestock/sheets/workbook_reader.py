@@ -18,6 +18,7 @@ from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 def xlsx_sheets(path: str) -> Iterator[tuple[str, Iterator[list[Any]]]]:
     """calamine would drop the zeros that a format puts before a code, and read #N/A as blank."""
+
     def rows(name: str, results: bool) -> Iterator[tuple[int, Any]]:
         sheet = (load(data_only=True) if results else book)[name]
         sheet.reset_dimensions()

@@ -8,7 +8,6 @@ import openpyxl
 import pytest
 import xlwt
 from django.core.management import CommandError, call_command
-
 from odf import opendocument, table, text
 
 from tablestock.table import rows

@@ -198,7 +198,8 @@ def test_magento_sells_what_is_online_and_can_be_reached(load, catalogue):
 @pytest.mark.parametrize(
     "head",
     [
-        "Product ID;Active (0/1);Name *;Price tax included;Unit price;Reference #;Categories (x,y,z...)",
+        "Product ID;Active (0/1);Name *;Price tax included;Unit price;Reference #;"
+        "Categories (x,y,z...)",
         "Product ID;Status;Name;Price (tax incl.);Unit price;Reference;Category",
     ],
 )
