@@ -10,8 +10,7 @@ from catalog.importing.loading import BATCH, Loader, remarks, tally
 from catalog.importing.plain import CHOICES
 from catalog.importing.platforms import PLATFORMS
 from catalog.importing.reading import ProductList, StockMode, batches
-from tablestock.management import progress
-from tablestock.management.files import SheetCommand
+from tablestock.management import SheetCommand, progress
 from tablestock.sheets import Sheet
 
 NEW_SHOWN = 50

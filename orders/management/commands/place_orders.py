@@ -6,8 +6,7 @@ from django.core.management import CommandError
 from catalog.models import users
 from catalog.money import money
 from orders.order_files import FIELDS, LAYOUTS, ids_by_sku, place_all, read_orders
-from tablestock.management import progress
-from tablestock.management.files import SheetCommand
+from tablestock.management import SheetCommand, progress
 from tablestock.sheets import Sheet
 
 
