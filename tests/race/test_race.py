@@ -74,14 +74,17 @@ def test_the_page_draws_the_three_policies_side_by_side(staff):
     page = staff.open("/race/")
     before = list(map(address_of, all_rows()))
     page = page.press("Run the race", buyers=6, stock=2)
-    drawn = [sorted(t.get_text() for t in svg.select(".mark text")) for svg in page.html("svg")]
+    drawn = [
+        sorted(t.get_text() for t in svg.select(".mark text"))
+        for svg in page.html.select(".timeline")
+    ]
     assert drawn == [
         ["oversold"] * 4 + ["placed", "stock wrong"],
         ["conflict"] * 5 + ["placed"],
         ["placed"] * 2 + ["sold out"] * 4,
     ]
     assert list(map(address_of, all_rows())) == before
-    assert len(page.press("Run the race", policy="strict").html("svg")) == 1
+    assert len(page.press("Run the race", policy="strict").html.select(".timeline")) == 1
 
 
 def test_the_page_bounds_its_inputs(staff):

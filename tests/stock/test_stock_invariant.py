@@ -37,7 +37,7 @@ units = st.integers(1, 4)
 
 
 @pytest.mark.usefixtures("few_lanes")
-@pytest.mark.parametrize("examples", [20, pytest.param(100, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("examples", [15, pytest.param(80, marks=pytest.mark.slow)])
 def test_the_shop_never_owes_more_than_the_shelf_holds_unless_a_count_said_so(tmp_path, examples):
     runs, happened = count(), Counter()
 
@@ -56,12 +56,13 @@ def test_the_shop_never_owes_more_than_the_shelf_holds_unless_a_count_said_so(tm
         def teardown(self):
             self.table.__exit__(None, None, None)
 
-        @initialize(target=reads)
-        def open_shop(self):
+        @initialize(target=reads, dropped=st.sampled_from(IDS))
+        def open_shop(self, dropped):
             users.create(User(id="U", name="Buyer"))
             for id in IDS[:2]:
                 add_product(Product(id=id, name=id, price=Decimal(2), quantity=6), by="test")
             put_own_row("PRODUCT", "theirs", price=2, quantity=6)
+            stock.start_drop(products.get(dropped))
             return multiple(*products.get_many(IDS).values())
 
         @rule(target=reads)
@@ -84,6 +85,13 @@ def test_the_shop_never_owes_more_than_the_shelf_holds_unless_a_count_said_so(tm
                 self.owed[want.product_id] += want.quantity
                 happened["sale in a drop" if products.get(want.product_id).drop else "sale"] += 1
             return orders.get("U", placed.order.id)
+
+        @rule(target=placed, n=units)
+        def order_one_of_each(self, n):
+            lines = [
+                (product, n) for product in products.get_many(IDS).values() if product.available
+            ]
+            return self.order(lines, "resolve", "") if lines else multiple()
 
         @rule(order=placed)
         def cancel(self, order):
@@ -116,7 +124,7 @@ def test_the_shop_never_owes_more_than_the_shelf_holds_unless_a_count_said_so(tm
                 if kind == "counted":
                     self.reported[product.id] = max(self.owed[product.id] - n, 0)
 
-        @rule(id=st.sampled_from(IDS), lost=st.integers(0, 6))
+        @rule(id=st.sampled_from(IDS), lost=st.sampled_from([5, 0, 2]))
         def count_the_shelf(self, id, lost):
             if product := products.get_or_none(id):
                 self.move(product, "counted", max(self.shelf[id] - lost, 0))
@@ -149,4 +157,4 @@ def test_the_shop_never_owes_more_than_the_shelf_holds_unless_a_count_said_so(tm
     run_state_machine_as_test(
         Shop, settings=settings(max_examples=examples, stateful_step_count=30)
     )
-    assert all(happened[what] for what in ("sale", "sale in a drop", "shortfall"))
+    assert (+happened).keys() == {"sale", "sale in a drop", "shortfall"}

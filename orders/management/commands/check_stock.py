@@ -31,7 +31,7 @@ def _figures(mismatch: Mismatch) -> dict[str, Any]:
 
 def _advice(mismatch: Mismatch) -> str:
     if isinstance(mismatch, WaitingMismatch):
-        return "Run upgrade_table to work out the waiting units again."
+        return "Run upgrade_table. If waiting units still differ, another program changed an order."
     return "Record a count on each one's stock page."
 
 
