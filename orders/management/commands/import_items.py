@@ -1,7 +1,7 @@
-from tablestock.management.commands import import_items
+from tablestock.management.restoring import RestoreCommand
 
 
-class Command(import_items.Command):
+class Command(RestoreCommand):
     merge_warning = (
         "The table had data of its own. Products that were there keep their stock, so the file's "
         "orders and movements may not add up to it, and cancelling such an order returns units "
