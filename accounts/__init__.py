@@ -1,1 +1,1 @@
-"""Sign-in, sign-up and staff rights, with no SQL."""
+"""The shop's customers and staff: signing in and up, rights and privacy, on `tablestock.auth`."""

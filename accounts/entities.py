@@ -1,29 +1,21 @@
-"""What `accounts` stores. `models.py` wraps an account for Django's sign-in machinery."""
-
-import unicodedata
+"""What `accounts` stores besides the backend's `Account`."""
 
 from catalog.models import User
-from tablestock import Children, Entity, Flag, Independents, Integer, Text, child_of, independent
+from tablestock import Children, Entity, Independents, Integer, Text, child_of, independent
+from tablestock.auth import Account, account_id, accounts
 
-MAX_USERNAME = 150
+__all__ = [
+    "MAX_USERNAME",
+    "Account",
+    "AccountLink",
+    "HeldForm",
+    "account_id",
+    "account_links",
+    "accounts",
+    "held_forms",
+]
 
-
-def account_id(username: str) -> str:
-    """The key, which is what makes a username unique whatever its case."""
-    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", username).casefold())
-
-
-class Account(Entity):
-    key = independent("ACCOUNT", listed=False)
-    never_shown = True
-
-    username: Text = Text(max_length=MAX_USERNAME, required=True)
-    password: Text = Text(max_length=500)
-    user_id: Text = Text(required=True)
-    staff: Flag = Flag()
-    disabled: Flag = Flag()
-    # Part of each session's proof, so that enabling an account revives no old session.
-    times_disabled: Integer = Integer(guarded=True)
+MAX_USERNAME = Account.username.max_length
 
 
 class AccountLink(Entity):
@@ -32,17 +24,16 @@ class AccountLink(Entity):
     key = child_of(User, "ACCOUNT", protect=True)
 
 
-class Attempts(Entity):
-    """A throttle's count for one stretch of time."""
+class HeldForm(Entity):
+    """A form that waits while its sender signs in. Its ID is a hash of their cookie."""
 
-    key = independent("ATTEMPTS", listed=False)
+    key = independent("#HELD_FORM", listed=False)
     never_shown = True
     transient = True
 
-    tally: Integer = Integer()
+    sent: Text = Text(max_length=300_000)
     expires_at: Integer = Integer()
 
 
-accounts = Independents(Account)
 account_links = Children(AccountLink)
-attempts = Independents(Attempts)
+held_forms = Independents(HeldForm)

@@ -1,11 +1,33 @@
+"""The forms of signing in and up, of a customer's own details, and of staff rights."""
+
+from typing import Any
+
 from django import forms
 from django.contrib.auth.forms import AuthenticationForm, SetPasswordMixin, UsernameField
 from django.contrib.auth.validators import UnicodeUsernameValidator
 
-from accounts.entities import MAX_USERNAME, account_id
+from accounts.entities import MAX_USERNAME, Account, account_id
 from accounts.models import SignedIn
+from accounts.passwords import knows_password
+from catalog.models import User
+from tablestock import Invalid
+from tablestock.web import TextField
 
 USERNAME_TAKEN = "That username is taken. Choose another."
+
+
+class EmailField(forms.EmailField):
+    def __init__(self, **options: Any) -> None:
+        widget = forms.EmailInput(attrs={"autocomplete": "email"})
+        super().__init__(label="Email", widget=widget, **options)
+
+    def validate(self, value: str) -> None:
+        super().validate(value)
+        # Django also takes a few forms of address that an account cannot hold.
+        try:
+            Account.email.check(value)
+        except Invalid:
+            raise forms.ValidationError("Enter an address such as name@example.com.") from None
 
 
 class SignInForm(AuthenticationForm):
@@ -15,11 +37,11 @@ class SignInForm(AuthenticationForm):
     }
 
 
-class SignUpForm(SetPasswordMixin, forms.Form):  # type: ignore[type-arg]
+class NewAccountForm(SetPasswordMixin, forms.Form):  # type: ignore[type-arg]
     username = UsernameField(
         max_length=MAX_USERNAME,
         validators=[UnicodeUsernameValidator()],
-        help_text=f"Up to {MAX_USERNAME} letters, digits and @ . + - _. Other visitors can see it.",
+        help_text=f"Up to {MAX_USERNAME} letters, digits and @ . + - _",
     )
     password1, password2 = SetPasswordMixin.create_password_fields()
 
@@ -33,6 +55,63 @@ class SignUpForm(SetPasswordMixin, forms.Form):  # type: ignore[type-arg]
     def clean(self) -> None:
         self.validate_passwords()
         self.validate_password_for_user(SignedIn(username=self.cleaned_data.get("username", "")))
+
+
+class SignUpForm(NewAccountForm):
+    email = EmailField(
+        required=False,
+        help_text="Optional. For news of your orders, and in case you forget your password.",
+    )
+
+    field_order = ["username", "email"]
+
+
+class ResetForm(forms.Form):
+    email = EmailField()
+    username = UsernameField(
+        required=False,
+        max_length=MAX_USERNAME,
+        help_text="Optional. Give it if several accounts have that address.",
+    )
+
+
+class OwnDetailsForm(forms.Form):
+    """It carries the values that it was opened with, so an old tab undoes nothing."""
+
+    name = TextField(max_length=User.name.max_length, show_hidden_initial=True)
+    listed = forms.BooleanField(
+        label="Show me on the public list of users",
+        required=False,
+        show_hidden_initial=True,
+        help_text="Anyone can then see your name, games and projects, but never your orders.",
+    )
+    email = EmailField(required=False, show_hidden_initial=True)
+    password = forms.CharField(
+        label="Your password",
+        required=False,
+        strip=False,
+        widget=forms.PasswordInput(attrs={"autocomplete": "current-password"}),
+        help_text="Needed only to change your e-mail address.",
+    )
+
+    def __init__(self, user: User, visitor: SignedIn, data: Any = None) -> None:
+        initial = {"name": user.name, "listed": not user.private, "email": visitor.email}
+        super().__init__(data, initial=initial)
+        self._visitor = visitor
+
+    def clean(self) -> None:
+        # The address can reset the password, so a borrowed browser must not be able to set it.
+        password = self.cleaned_data.get("password")
+        if "email" in self.changes and not (password and knows_password(self._visitor, password)):
+            self.add_error("password", "To change your e-mail address, give your present password.")
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        return {
+            name: value
+            for name, value in self.cleaned_data.items()
+            if name in self.changed_data and value != self.initial.get(name, value)
+        }
 
 
 class AccessForm(forms.Form):

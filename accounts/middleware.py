@@ -1,26 +1,52 @@
+"""What happens to a visitor who is not signed in, or who has tried something too often."""
+
 from collections.abc import Callable
+from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
+from accounts.views.resuming import keep_for_later
 from tablestock import TableError
-from tablestock.web.errors import error_response
+from tablestock.auth import TooManyAttempts
+from tablestock.web import error_page, error_response
 
-Handler = Callable[[HttpRequest], HttpResponse]
+# Open even in a shop for members only. Those that need an account ask for it themselves.
+_OPEN = ("/accounts/", "/logo/")
 
 
-def require_login(get_response: Handler) -> Handler:
-    def middleware(request: HttpRequest) -> HttpResponse:
+class SignInMiddleware:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        posted = request.method == "POST"
         try:
-            # Read here, where a table that is down can still be answered with a 503.
-            stranger = not request.user.is_authenticated
+            # Read here, where a table that is down can still be answered with a 503. A password
+            # change looks at the session itself, before reading the user can end it.
+            if not (posted and request.path == reverse("password_change")):
+                _ = request.user.is_authenticated
+            if not posted and (refusal := self.process_view(request)):
+                return refusal
+            response = self.get_response(request)
+            if posted and response.status_code == 302:
+                keep_for_later(request, response)
         except TableError as error:
             return error_response(request, error)
-        closed = stranger and settings.TABLESTOCK_REQUIRE_LOGIN
-        if closed and request.path not in (reverse("login"), reverse("signup")):
-            return redirect_to_login(request.get_full_path())
-        return get_response(request)
+        return response
 
-    return middleware
+    def process_view(self, request: HttpRequest, *_: Any) -> HttpResponse | None:
+        """A form is turned away only here, after the CSRF check, since it will be kept."""
+        closed = settings.TABLESTOCK_REQUIRE_LOGIN and not request.path.startswith(_OPEN)
+        if closed and not request.user.is_authenticated:
+            return redirect_to_login(request.get_full_path())
+        return None
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, TooManyAttempts):
+            return None
+        response = error_page(request, 429, "Please wait", error.messages[0])
+        response["Retry-After"] = error.seconds
+        return response

@@ -1,20 +1,13 @@
-"""The pages of users."""
+"""The pages of users. `accounts` adds what it knows of them."""
 
 from typing import Any
 
 from django.http import HttpRequest
 
-from catalog import queries
-from catalog.models import (
-    User,
-    games,
-    memberships,
-    users,
-)
+from catalog.models import User, games, memberships, projects, users
+from catalog.models.user import PRIVATE, can_see
 from catalog.projects.pages import GamePages
-from tablestock import Listing
 from tablestock.web import Pages
-from tablestock.web.access import is_staff
 
 PREVIEW = 10
 
@@ -23,14 +16,26 @@ class UserPages(Pages[User]):
     repository = users
     fields = ["name", "description"]
 
-    def listing(self, request: HttpRequest, parent_id: str) -> Listing[User]:
-        return queries.visible(users.all(), archived=is_staff(request))
+    def entity_is_visible(self, request: HttpRequest, entity: User) -> bool:
+        return can_see(request.user, entity)
 
     def detail_context(self, request: HttpRequest, entity: User) -> dict[str, Any]:
         joined = memberships.of(entity.id).page(size=PREVIEW)
+        found = projects.get_many(membership.id for membership in joined)
         return {
             "games": games.of(entity.id).page(size=PREVIEW),
             "can_change_games": GamePages().can_change(request, entity.id),
-            "memberships": queries.with_projects(joined),
+            "memberships": [(membership, found.get(membership.id)) for membership in joined],
             "more_memberships": joined.next_cursor,
         }
+
+    def save_edited(
+        self, request: HttpRequest, entity: User, changes: dict[str, Any], data: dict[str, Any]
+    ) -> User:
+        if changes and entity.private:
+            # Until the upgrade marks a customer, it is their name that keeps them private.
+            changes = changes | {"visibility": PRIVATE}
+        return super().save_edited(request, entity, changes, data)
+
+    def set_aside_as(self, entity: User) -> str:
+        return "archived" if entity.archived else ""

@@ -1,4 +1,4 @@
-"""Reading settings from the environment, so that a wrong one is named rather than guessed at."""
+"""The settings' source: the environment and `.env`, checked so that a wrong value is named."""
 
 import os
 import re
@@ -8,31 +8,38 @@ from contextlib import suppress
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
+from environ import Env
 
-_ON, _OFF = ("1", "on", "true", "yes"), ("0", "off", "false", "no")
-
-
-def load_dotenv(*folders: Path) -> None:
-    """The real environment wins, then the first folder's `.env`."""
-    for file in (folder / ".env" for folder in folders):
-        if file.is_file():
-            import environ
-
-            try:
-                environ.Env.read_env(file, parse_comments=False, encoding="utf-8-sig")
-            except UnicodeError:
-                raise ImproperlyConfigured(f"{file} must be saved as UTF-8.") from None
-
-
-def text(name: str, default: str = "", pattern: str = ".*", expected: str = "") -> str:
-    value = os.environ.get(name, "").strip() or default
-    if not re.fullmatch(pattern, value, re.DOTALL):
-        raise ImproperlyConfigured(f"{name} is {expected}, not {value!r}.")
-    return value
+# django-environ would read any other word as “off”, which for HTTPS is no safe guess.
+_SWITCH = ("(?i)1|on|true|yes|0|off|false|no", "“on” or “off”")
+_FORMS = {
+    "TABLESTOCK_BACKEND": ("embedded|aws", "“embedded” or “aws”"),
+    "TABLESTOCK_DEADLINE": (r"\d+(\.\d+)?", "a number of seconds"),
+    "TABLESTOCK_ORDER_POLICY": ("resolve|strict", "“resolve” or “strict”"),
+    "TABLESTOCK_CURRENCY": ("[A-Za-z]{3}", "a three-letter code such as EUR"),
+    "TABLESTOCK_PROXIES": ("[0-9]", "from 0 to 9"),
+    "TABLESTOCK_REQUIRE_LOGIN": _SWITCH,
+    "TABLESTOCK_HTTPS": _SWITCH,
+    "DJANGO_DEBUG": _SWITCH,
+}
 
 
-def switch(name: str) -> bool:
-    return text(name, "off", f"(?i){'|'.join(_ON + _OFF)}", "“on” or “off”").lower() in _ON
+def read_environment(*folders: Path) -> Env:
+    """The real environment wins, then the first folder's `.env`. An empty value is not set."""
+    for file in filter(Path.is_file, (folder / ".env" for folder in folders)):
+        try:
+            Env.read_env(file, parse_comments=False, encoding="utf-8-sig")
+        except UnicodeError:
+            raise ImproperlyConfigured(f"{file} must be saved as UTF-8.") from None
+    given = {name: value.strip() for name, value in os.environ.items() if value.strip()}
+    for name, (pattern, expected) in _FORMS.items():
+        if name in given and not re.fullmatch(pattern, given[name]):
+            raise ImproperlyConfigured(f"{name} is {expected}, not {given[name]!r}.")
+    env = Env()
+    # A secret key can start with “$”, which unescaped would name another variable.
+    env.ENVIRON = {name: value.replace("$", r"\$") for name, value in given.items()}
+    env.escape_proxy = True
+    return env
 
 
 def stored_secret_key(data_dir: Path) -> str:

@@ -4,7 +4,8 @@ from django.core.exceptions import DisallowedHost, RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from tablestock.web.errors import error_page
+from accounts.views.resuming import after_stale_token
+from tablestock.web import error_page
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -37,6 +38,8 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    if way_on := after_stale_token(request):
+        return way_on
     message = (
         "This form has expired or came from another site, so nothing was done. "
         f"Go back, copy what you typed, reload the page and send it again. ({reason})"

@@ -7,25 +7,19 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
 from config.errors import wrong_method
-from tablestock import TableError
-from tablestock.table import rows
-from tablestock.table.keys import Address
-from tablestock.table.retries import deadline
+from storefront.middleware import shop_of
+from tablestock import Misconfigured, TableError, current_table
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
 CONTENT_SECURITY_POLICY = (
-    "default-src 'none'; style-src 'self'; img-src 'self'; "
+    "default-src 'none'; style-src 'self'; img-src {pictures}; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
+_NO_ANSWER = "The table does not answer. The log says why."
+_NOT_SET_UP = "The table is not set up. Run create_table, or see the log."
 
 logger = logging.getLogger("tablestock")
-
-
-def ping_table() -> None:
-    # Short, as load balancers give up after a few seconds.
-    with deadline(2):
-        rows.get(Address("HEALTH", "HEALTH"))
 
 
 def health_check(get_response: Handler) -> Handler:
@@ -36,10 +30,11 @@ def health_check(get_response: Handler) -> Handler:
             return get_response(request)
         status, body = 200, "ok"
         try:
-            ping_table()
+            current_table().ping()
         except TableError as error:
+            # Anyone may ask, so the cause goes to the log alone.
             logger.error("%s", error)
-            status, body = 503, str(error)
+            status, body = 503, _NOT_SET_UP if isinstance(error, Misconfigured) else _NO_ANSWER
         headers = {"Cache-Control": "no-store"}
         return HttpResponse(f"{body}\n", "text/plain; charset=utf-8", status, headers=headers)
 
@@ -65,9 +60,23 @@ def page_headers(get_response: Handler) -> Handler:
             response = wrong_method(response["Allow"])
         # Django's debug pages need their inline styles.
         if not (settings.DEBUG and response.status_code in (404, 500)):
-            response["Content-Security-Policy"] = CONTENT_SECURITY_POLICY
+            hosts = [f"https://{host}" for host in shop_of(request).picture_hosts]
+            pictures = " ".join(["'self'", *hosts])
+            response["Content-Security-Policy"] = CONTENT_SECURITY_POLICY.format(pictures=pictures)
         # A page holds one buyer's order ID, so no cache may hand it to another.
-        response.setdefault("Cache-Control", "private, no-cache")
+        kept = "no-cache" if _is_kept_for_back(request) else "no-store"
+        response.setdefault("Cache-Control", f"private, {kept}")
         return response
 
     return middleware
+
+
+def _is_kept_for_back(request: HttpRequest) -> bool:
+    """What a browser keeps, the Back button shows to the next person after a sign-out.
+
+    A product's pages are kept all the same: their forms carry one-time IDs, and with new ones
+    going back and pressing again would order, or take a delivery in, twice.
+    """
+    path = request.path_info
+    personal = settings.SESSION_COOKIE_NAME in request.COOKIES or path.startswith("/accounts/")
+    return path.startswith("/products/") or not personal

@@ -3,40 +3,58 @@
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
+from platformdirs import user_data_path
 
-from config.environment import load_dotenv, stored_secret_key, switch, text
-from tablestock.table.settings import default_data_dir
+from config.environment import read_environment, stored_secret_key
+from mail.settings import email_settings
 
 BASE_DIR = Path(__file__).resolve().parent.parent
-load_dotenv(Path.cwd(), BASE_DIR)
+_env = read_environment(Path.cwd(), BASE_DIR)
 
-_backend = text("TABLESTOCK_BACKEND", "embedded", "embedded|aws", "“embedded” or “aws”")
-_data_dir = Path(text("TABLESTOCK_DATA_DIR") or default_data_dir()).expanduser().absolute()
+_backend = _env.str("TABLESTOCK_BACKEND", default="embedded")
+_folder = _env.str("TABLESTOCK_DATA_DIR", default="") or user_data_path("tablestock", appauthor=False)
+_data_dir = Path(_folder).expanduser().absolute()
 TABLESTOCK = {
     "BACKEND": _backend,
-    "TABLE": text("TABLESTOCK_TABLE", "tablestock"),
+    "TABLE": _env.str("TABLESTOCK_TABLE", default="tablestock"),
     "DATA_DIR": _data_dir,
-    "DEADLINE": float(text("TABLESTOCK_DEADLINE", "10", r"\d+(\.\d+)?", "a number of seconds")),
+    "DEADLINE": _env.float("TABLESTOCK_DEADLINE", 10.0),
 }
-TABLESTOCK_ORDER_POLICY = text(
-    "TABLESTOCK_ORDER_POLICY", "resolve", "resolve|strict", "“resolve” or “strict”"
-)
-TABLESTOCK_CURRENCY = text(
-    "TABLESTOCK_CURRENCY", "USD", "[A-Za-z]{3}", "a three-letter code such as EUR"
-).upper()
-TABLESTOCK_REQUIRE_LOGIN = switch("TABLESTOCK_REQUIRE_LOGIN")
-_https = switch("TABLESTOCK_HTTPS")
+TABLESTOCK_ORDER_POLICY = _env.str("TABLESTOCK_ORDER_POLICY", default="resolve")
+TABLESTOCK_CURRENCY = _env.str("TABLESTOCK_CURRENCY", default="USD").upper()
+TABLESTOCK_REQUIRE_LOGIN = _env.bool("TABLESTOCK_REQUIRE_LOGIN", False)
+_https = _env.bool("TABLESTOCK_HTTPS", False)
 # `serve` speaks plain HTTP, so HTTPS means that a proxy stands in front.
-TABLESTOCK_PROXIES = int(text("TABLESTOCK_PROXIES", str(int(_https)), "[0-9]", "from 0 to 9"))
+TABLESTOCK_PROXIES = _env.int("TABLESTOCK_PROXIES", int(_https))
 
-DEBUG = switch("DJANGO_DEBUG")
-ALLOWED_HOSTS = text("DJANGO_ALLOWED_HOSTS", "localhost,127.0.0.1,[::1]").replace(",", " ").split()
-if _backend == "aws" and not text("DJANGO_SECRET_KEY"):
+TABLESTOCK_EMAIL_URL = _env.str("TABLESTOCK_EMAIL_URL", default="")
+TABLESTOCK_EMAIL_FROM = _env.str("TABLESTOCK_EMAIL_FROM", default="")
+TABLESTOCK_SITE_URL = _env.str("TABLESTOCK_SITE_URL", default="")
+globals().update(email_settings(TABLESTOCK_EMAIL_URL, TABLESTOCK_EMAIL_FROM, TABLESTOCK_SITE_URL))
+
+# For `print_infra lambda`: the commands to run each minute, and the stack's parameters.
+TABLESTOCK_LAMBDA_SCHEDULE = ["send_mail"]
+TABLESTOCK_LAMBDA_PARAMETERS = [
+    "TABLESTOCK_CURRENCY",
+    "TABLESTOCK_ORDER_POLICY",
+    "TABLESTOCK_REQUIRE_LOGIN",
+    "TABLESTOCK_EMAIL_URL",
+    "TABLESTOCK_EMAIL_FROM",
+    "TABLESTOCK_SITE_URL",
+    "DJANGO_SECRET_KEY_FALLBACKS",
+]
+
+DEBUG = _env.bool("DJANGO_DEBUG", False)
+_hosts = _env.str("DJANGO_ALLOWED_HOSTS", default="localhost,127.0.0.1,[::1]")
+ALLOWED_HOSTS = _hosts.replace(",", " ").split()
+if _backend == "aws" and "DJANGO_SECRET_KEY" not in _env:
     raise ImproperlyConfigured(
         "DJANGO_SECRET_KEY is required with TABLESTOCK_BACKEND=aws. "
         "Give every server the same 50 or more random characters."
     )
-SECRET_KEY = text("DJANGO_SECRET_KEY") or stored_secret_key(_data_dir)
+SECRET_KEY = _env.str("DJANGO_SECRET_KEY", default="") or stored_secret_key(_data_dir)
+# Apart by spaces, since a key may hold a comma.
+SECRET_KEY_FALLBACKS = _env.str("DJANGO_SECRET_KEY_FALLBACKS", default="").split()
 
 DATABASES: dict[str, dict[str, str]] = {}
 # Ours come first, so that their commands and templates replace Django's and the backend's.
@@ -49,6 +67,7 @@ INSTALLED_APPS = [
     "accounts",
     "mail",
     "catalog",
+    "tablestock.auth",
     "tablestock",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -61,14 +80,15 @@ MIDDLEWARE = [
     "config.middleware.behind_proxy",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "storefront.middleware.with_shop",
     "config.middleware.page_headers",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "tablestock.web.sessions.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
-    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "tablestock.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
-    "accounts.middleware.require_login",
+    "accounts.middleware.SignInMiddleware",
 ]
 ROOT_URLCONF = "config.urls"
 WSGI_APPLICATION = "config.wsgi.application"
@@ -94,12 +114,13 @@ STATIC_URL = "/static/"
 # Served from where they are, so there is no collectstatic step.
 WHITENOISE_USE_FINDERS = True
 
-SESSION_ENGINE = "tablestock.web.sessions"
+SESSION_ENGINE = "tablestock.auth.sessions"
 # Showing a message then costs no write to the session.
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
 AUTH_USER_MODEL = "accounts.SignedIn"
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"
+PASSWORD_RESET_TIMEOUT = 24 * 3600
 PASSWORD_HASHERS = ["accounts.hashers.Argon2Hasher"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}

@@ -1,6 +1,6 @@
 """The backend's own entity. Django imports this module, so every command can recognise it."""
 
-from tablestock import Entity, Independents, Integer, Text, independent
+from tablestock import Entity, Flag, Independents, Integer, Text, independent
 
 
 class WebSession(Entity):
@@ -11,6 +11,8 @@ class WebSession(Entity):
     transient = True
 
     data: Text = Text(max_length=300_000)
+    # The browser was sent a new key, and this row only serves requests that were on their way.
+    replaced: Flag = Flag()
     expires_at: Integer = Integer()
 
 

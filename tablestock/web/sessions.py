@@ -11,8 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.crypto import get_random_string
 
 from tablestock.models import WebSession, web_sessions
-from tablestock.table import rows
-from tablestock.table.connection import current_table
+from tablestock.table.conflicts import retrying
 from tablestock.table.errors import (
     AlreadyExists,
     Conflict,
@@ -21,24 +20,27 @@ from tablestock.table.errors import (
     TableError,
     Unavailable,
 )
-from tablestock.table.retries import tries
-from tablestock.table.writes import PRESENT, Write, send
+from tablestock.table.lookups import scan
+from tablestock.table.transactions import transaction
 from tablestock.web.errors import error_response
+
+# Seconds for which a replaced key still gives what the session held before it was replaced.
+GRACE = 120
 
 
 class SessionStore(SessionBase):
     _row: WebSession | None = None
-    _replaced_key: str | None = None
+    _replaced: WebSession | None = None
 
     def load(self) -> dict[str, Any]:
-        self._row = _live_row(self.session_key) if self.session_key else None
+        self._row = self._live_row(self.session_key) if self.session_key else None
         if self._row is None:
             self._session_key = None
             return {}
         return self.decode(self._row.data)
 
     def exists(self, session_key: str) -> bool:
-        return _live_row(session_key) is not None
+        return self._live_row(session_key) is not None
 
     def create(self) -> None:
         data = dict(self.items())
@@ -54,31 +56,43 @@ class SessionStore(SessionBase):
             self._insert(data)
         else:
             self._update(data)
-        if replaced := self._replaced_key:
-            self._replaced_key = None
+        old, self._replaced = self._replaced, None
+        if old and not old.replaced:
+            ends_at = min(old.expires_at, int(time.time()) + GRACE)
             # A 503 now would keep the new key from the browser. The old row expires anyway.
-            with suppress(Unavailable):
-                self.delete(replaced)
+            with suppress(NotFound, Unavailable), transaction() as writes:
+                writes.adjust(old, replaced=True, expires_at=ends_at)
 
     def cycle_key(self) -> None:
-        """The old key lasts until the next save, so that a sign-in that fails keeps the cart."""
-        self.keys()  # Loading drops a key that has no row.
-        self._replaced_key = self.session_key
+        """The old key lasts a little longer, since the second of a double click still sends it.
+
+        What is added from here on, such as who signed in, is under the new key alone.
+        """
+        self.keys()  # Loading finds the old row.
+        self._replaced = self._row
         self.create()
 
     def delete(self, session_key: str | None = None) -> None:
         if key := session_key or self.session_key:
             # Whatever its version: signing out must win over another tab.
             with suppress(NotFound):
-                send([Write("Delete", WebSession, (_row_id(key),), PRESENT)])
+                retrying(lambda: web_sessions.delete(web_sessions.get(_row_id(key))), "the session")
 
     @classmethod
     def clear_expired(cls) -> None:
-        for row in filter(None, map(WebSession.from_item, rows.scan())):
+        for row in scan(WebSession):
             if row.expires_at <= time.time():
                 # One that was renewed meanwhile stays.
                 with suppress(Refused):
                     web_sessions.delete(row)
+
+    def _read(self, row_id: str) -> WebSession | None:
+        return web_sessions.get_or_none(row_id)
+
+    def _live_row(self, session_key: str) -> WebSession | None:
+        row = self._read(_row_id(session_key))
+        # TTL may delete a row days after it expires.
+        return row if row and row.expires_at > time.time() else None
 
     def _insert(self, data: dict[str, Any]) -> None:
         row = WebSession(
@@ -90,27 +104,30 @@ class SessionStore(SessionBase):
             raise CreateError from error
 
     def _update(self, data: dict[str, Any]) -> None:
-        row = self._row or _live_row(self.session_key or "")
-        if row is None:
+        if (first := self._row or self._live_row(self.session_key or "")) is None:
             raise UpdateError
-        loaded, merged = self.decode(row.data), data
-        table = current_table()
-        for _ in tries(table.settings.deadline):
+        row, merged = first, data
+        expiry = first.expires_at if first.replaced else self._expiry()
+
+        def attempt() -> WebSession:
+            nonlocal row, merged
             try:
-                self._row = web_sessions.update(
-                    row, data=self.encode(merged), expires_at=self._expiry()
-                )
-            except NotFound as error:
-                raise UpdateError from error
+                return web_sessions.update(row, data=self.encode(merged), expires_at=expiry)
             except Conflict as conflict:
-                # Another tab saved first. Keep its keys, and apply only what this request changed.
                 assert isinstance(conflict.current, WebSession)
                 row = conflict.current
-                merged = _reapply(loaded, data, self.decode(row.data))
-            else:
-                self._session_cache = merged
-                return
-        raise table.unavailable("the session keeps changing")
+                if row.replaced and not first.replaced:
+                    # Our reply would put the old key back in the browser.
+                    raise UpdateError from conflict
+                # Another tab saved first. Keep its keys, and apply only what this request changed.
+                merged = _reapply(self.decode(first.data), data, self.decode(row.data))
+                raise
+
+        try:
+            self._row = retrying(attempt, "the session")
+        except NotFound as error:
+            raise UpdateError from error
+        self._session_cache = merged
 
     def _expiry(self) -> int:
         return int(self.get_expiry_date().timestamp())
@@ -128,12 +145,6 @@ class SessionMiddleware(middleware.SessionMiddleware):
 
 def _row_id(session_key: str) -> str:
     return hashlib.sha256(session_key.encode(errors="replace")).hexdigest()
-
-
-def _live_row(session_key: str) -> WebSession | None:
-    row = web_sessions.get_or_none(_row_id(session_key))
-    # TTL may delete a row days after it expires.
-    return row if row and row.expires_at > time.time() else None
 
 
 def _reapply(

@@ -2,8 +2,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from accounts import throttle
 from accounts.operations import open_account
+from tablestock.auth import throttles as throttle
 from tests.support.rows import all_rows, at_once
 from tests.support.visitors import Visitor
 
@@ -58,7 +58,7 @@ def test_one_address_or_ipv6_network_cannot_try_many_names(monkeypatch):
 
 
 def test_sign_ups_are_throttled(monkeypatch):
-    monkeypatch.setattr(throttle, "SIGN_UPS_AT_ADDRESS", 2)
+    monkeypatch.setattr("accounts.views.signing_in.SIGN_UPS_AT_ADDRESS", 2)
     passwords = {"password1": "long enough 1", "password2": "long enough 1"}
     pages = [
         Visitor().open("/accounts/signup/").press("Sign up", username=name, **passwords)

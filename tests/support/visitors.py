@@ -11,6 +11,7 @@ from accounts.models import SignedIn
 class Visitor:
     def __init__(self, account=None, **defaults):
         self.client = Client(enforce_csrf_checks=True, **defaults)
+        self.origin = f"http://{defaults.get('HTTP_HOST', 'testserver')}"
         if account:
             self.client.force_login(SignedIn.of(account))
 
@@ -18,7 +19,7 @@ class Visitor:
         return self._land(url, self.client.get(url))
 
     def post(self, url, data):
-        return self._land(url, self.client.post(url, data))
+        return self._land(url, self.client.post(url, data, headers={"origin": self.origin}))
 
     def _land(self, url, response):
         if response.status_code in (301, 302):

@@ -2,6 +2,7 @@ import pytest
 from django.contrib.sessions.backends.base import CreateError, UpdateError
 
 from tablestock.models import WebSession
+from tablestock.table.entity import is_derived
 from tablestock.web.sessions import SessionStore
 from tests.support.rows import all_rows, tamper
 
@@ -24,7 +25,7 @@ def test_an_expired_session_is_refused_though_its_row_is_there(buyer):
 
 def test_the_table_holds_no_cookie_and_the_index_no_session():
     key = saved(colour="blue")
-    (row,) = all_rows()
+    (row,) = (row for row in all_rows() if not is_derived(row))
     assert (key in str(row), "GSI1" in row) == (False, False)
     assert (SessionStore(key)["colour"], SessionStore().exists(key)) == ("blue", True)
 

@@ -1,6 +1,6 @@
 from django.contrib.sessions.management.commands import clearsessions
 
-from tablestock.management.base import TableCommand
+from tablestock.management import TableCommand
 
 
 class Command(TableCommand, clearsessions.Command):

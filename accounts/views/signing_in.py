@@ -1,6 +1,5 @@
-"""Signing in, signing up and changing a password."""
+"""Signing in, up and out."""
 
-import math
 from typing import Any
 
 from django.conf import settings
@@ -8,28 +7,21 @@ from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth import views as auth
 from django.contrib.auth.forms import AuthenticationForm
-from django.contrib.messages.views import SuccessMessageMixin
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
-from django.urls import reverse_lazy
 from django.utils.crypto import get_random_string, salted_hmac
 from django.utils.decorators import method_decorator
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.generic import FormView
 
-from accounts import operations, throttle
+from accounts import holding, operations
 from accounts.forms import USERNAME_TAKEN, SignInForm, SignUpForm
 from accounts.models import SignedIn
 from tablestock import AlreadyExists
-from tablestock.web.errors import error_page
-from tablestock.web.views.base import quoted
+from tablestock.auth import Throttle, TooManyAttempts, remember_browser
+from tablestock.web import in_quotes
 
-
-def _too_many(request: HttpRequest, seconds: int) -> HttpResponse:
-    message = f"There have been too many attempts. Try again in {math.ceil(seconds / 60)} min."
-    response = error_page(request, 429, "Please wait", message)
-    response["Retry-After"] = seconds
-    return response
+SIGN_UPS_AT_ADDRESS = 50
 
 
 class SignInView(auth.LoginView):
@@ -37,19 +29,15 @@ class SignInView(auth.LoginView):
     form_class = SignInForm
     extra_context = {"title": "Sign in"}
 
-    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        self.throttle = throttle.for_sign_in(request, request.POST.get("username", ""))
-        if wait := self.throttle.wait:
-            return _too_many(request, wait)
-        return super().post(request, *args, **kwargs)
-
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         response = super().form_valid(form)
-        throttle.remember_device(response, form.get_user().get_username())
+        remember_browser(response, form.get_user().get_username())
         return response
 
     def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
-        self.throttle.count()
+        for error in form.non_field_errors().as_data():
+            if isinstance(error, TooManyAttempts):
+                raise error
         return super().form_invalid(form)
 
 
@@ -66,31 +54,31 @@ class SignUpView(auth.RedirectURLMixin, FormView):  # type: ignore[type-arg]
         return super().dispatch(request, *args, **kwargs)
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        limit = throttle.for_sign_up(request)
-        if wait := limit.wait:
-            return _too_many(request, wait)
-        limit.count()
+        Throttle.for_address(request, "sign-up", SIGN_UPS_AT_ADDRESS).count()
         return super().post(request, *args, **kwargs)
 
     def form_valid(self, form: SignUpForm) -> HttpResponse:
-        username = form.cleaned_data["username"]
-        # The same until this browser signs in, so that after a 503 it can finish its sign-up.
+        data = form.cleaned_data
+        # The same until this browser signs in, so that it can send its sign-up again.
         life = salted_hmac("sign-up", self.request.META.get("CSRF_COOKIE") or get_random_string(32))
         try:
             account = operations.open_account(
-                username, form.cleaned_data["password1"], life=life.hexdigest()[:16]
+                data["username"], data["password1"], email=data["email"], life=life.hexdigest()[:16]
             )
         except AlreadyExists:
             form.add_error("username", USERNAME_TAKEN)
             return self.render_to_response(self.get_context_data(form=form), status=409)
         login(self.request, SignedIn.of(account))
-        messages.success(self.request, f"Welcome, {quoted(username)}.")
+        messages.success(self.request, f"Welcome, {in_quotes(account.username)}.")
         response = super().form_valid(form)
-        throttle.remember_device(response, username)
+        remember_browser(response, account.username)
         return response
 
 
-class PasswordView(SuccessMessageMixin, auth.PasswordChangeView):  # type: ignore[type-arg]
-    template_name = "tablestock/form.html"
-    success_url = reverse_lazy("home")
-    success_message = "Your password is changed."
+class SignOutView(auth.LogoutView):
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        response = super().post(request, *args, **kwargs)
+        # For the few pages that are kept for the Back button.
+        response["Clear-Site-Data"] = '"cache"'
+        holding.let_go(request, response)
+        return response

@@ -1,0 +1,28 @@
+"""Marks users of layout 1 with their username, and as private if they had signed up."""
+
+from contextlib import suppress
+from typing import Any
+
+from accounts.entities import Account
+from catalog.models import User, users
+from catalog.models.user import PRIVATE
+from tablestock import Conflict, NotFound, Upgrade, scan, upgrade_step
+
+
+@upgrade_step("private customers")
+def mark_users(run: Upgrade) -> None:
+    for account in scan(Account):
+        user = users.get_or_none(account.user_id) if account.user_id else None
+        if user and (marks := _missing_marks(user, account)):
+            run.differs(f"The user {user.id} lacks: {', '.join(marks)}.")
+            if not run.check:
+                # Whoever wrote meanwhile, the user or another upgrade, knew better.
+                with suppress(Conflict, NotFound):
+                    users.merge(user, **marks)
+
+
+def _missing_marks(user: User, account: Account) -> dict[str, Any]:
+    marks = {} if user.username else {"username": account.username}
+    if not user.visibility and user.signed_up_as(account.username):
+        marks["visibility"] = PRIVATE
+    return marks

@@ -1,0 +1,1 @@
+"""The pages of accounts, a module for each visitor's errand."""

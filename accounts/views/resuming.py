@@ -1,0 +1,74 @@
+"""Leading a form that came too late through signing in, and back to what was typed."""
+
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_safe
+
+from accounts import holding
+from accounts.entities import account_id
+from accounts.views.signing_in import SignUpView
+from tablestock.web import error_page
+
+# A stranger may send these forms as they are.
+_FOR_STRANGERS = ("/accounts/", "/cart/")
+
+
+def keep_for_later(request: HttpRequest, response: HttpResponse) -> None:
+    """If the response sends a form's sender to sign in, have that lead back to the form."""
+    if response.get("Location") != redirect_to_login(request.get_full_path())["Location"]:
+        return
+    if not _came_from_elsewhere(request) and (name := holding.hold(request, response)):
+        response["Location"] = redirect_to_login(reverse("resume", args=[name]))["Location"]
+
+
+@require_safe
+@login_required
+def resume(request: HttpRequest, name: str) -> HttpResponse:
+    if form := holding.held(request, name):
+        return _offer(request, form, 200)
+    message = "That form is no longer kept. If you had not sent it again, open its page anew."
+    return error_page(request, 410, "Nothing to send", message)
+
+
+def after_stale_token(request: HttpRequest) -> HttpResponse | None:
+    """For a form of ours whose token was replaced by a sign-in, or went with the cookies.
+
+    Nothing is done until its sender presses a button on a page with the present token.
+    """
+    if _came_from_elsewhere(request) or not request.POST.get("csrfmiddlewaretoken"):
+        return None
+    if _has_signed_in_already(request):
+        view = SignUpView()
+        view.setup(request)
+        return redirect(view.get_success_url())
+    stranger = not request.user.is_authenticated
+    if stranger and "Origin" in request.headers and not request.path.startswith(_FOR_STRANGERS):
+        return redirect_to_login(request.get_full_path())
+    return _offer(request, holding.SentForm.of(request), 403)
+
+
+def _has_signed_in_already(request: HttpRequest) -> bool:
+    """As when the first of a double click was answered before the second was sent."""
+    name = account_id(request.POST.get("username", "").strip())
+    same = request.user.is_authenticated and account_id(request.user.get_username()) == name
+    return same and request.path in (reverse("login"), reverse("signup"))
+
+
+def _came_from_elsewhere(request: HttpRequest) -> bool:
+    """A browser sends `Origin` with every form from another site, and no page can forge it."""
+    own = f"{request.scheme}://{request.get_host()}"
+    return (
+        request.headers.get("Origin", own) != own
+        or request.headers.get("Sec-Fetch-Site", "same-origin") != "same-origin"
+        or not f"{request.headers.get('Referer', own)}/".startswith(f"{own}/")
+    )
+
+
+def _offer(request: HttpRequest, form: holding.SentForm, status: int) -> HttpResponse:
+    context = {"title": "Your form is not sent yet", "sent": form, "cookies": bool(request.COOKIES)}
+    response = render(request, "accounts/resume.html", context, status=status)
+    response["Cache-Control"] = "no-store"
+    return response

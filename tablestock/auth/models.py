@@ -1,0 +1,151 @@
+"""Django's view of an account: a user model that is never stored in or read from SQL."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar, NoReturn, Self
+
+from asgiref.sync import sync_to_async
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.db import models
+
+from tablestock import Invalid, NotFound
+from tablestock.auth.apps import MODEL_BACKEND
+from tablestock.auth.entities import MAX_USERNAME, Account, account_id, accounts
+from tablestock.auth.throttles import Throttle, TooManyAttempts
+
+RESETS_FOR_EMAIL = 3
+_NO_QUERIES = "Accounts are not in SQL. Use get(username=…), or tablestock.auth.accounts."
+
+
+class AccountManager(BaseUserManager["AbstractUser"]):
+    """Answers from the table the few questions that Django's views and commands ask."""
+
+    def get(self, *conditions: Any, **lookup: Any) -> "AbstractUser":
+        if conditions or list(lookup) not in (["pk"], ["username"]):
+            raise TypeError(_NO_QUERIES)
+        (username,) = lookup.values()
+        try:
+            return self.model.of(accounts.get(account_id(username)))
+        except (NotFound, Invalid):
+            raise self.model.DoesNotExist from None
+
+    async def aget(self, *conditions: Any, **lookup: Any) -> "AbstractUser":
+        return await sync_to_async(self.get)(*conditions, **lookup)
+
+    def filter(self, **lookup: Any) -> list["AbstractUser"]:  # type: ignore[override]
+        """Only the question of `PasswordResetForm`: who is sent a link."""
+        if lookup.keys() != {"email__iexact", "is_active"}:
+            raise TypeError(_NO_QUERIES)
+        email = lookup["email__iexact"].lower()
+        try:
+            Throttle({("reset", email): RESETS_FOR_EMAIL}).count()
+        except TooManyAttempts:
+            # The links that were already sent still work.
+            return []
+        found = accounts.through(Account.by_email, email)
+        return [self.model.of(account) for account in found if not account.disabled]
+
+    def all(self) -> NoReturn:
+        raise TypeError(_NO_QUERIES)
+
+    def using(self, alias: str | None) -> Self:  # type: ignore[override]
+        return self
+
+    def create_user(
+        self, username: str, email: str = "", password: str | None = None, *, is_staff: bool = False
+    ) -> "AbstractUser":
+        user = self.model(username=self.model.normalize_username(username), email=email or "")
+        user.is_staff = is_staff
+        user.set_password(password)
+        user.save()
+        return user
+
+    def create_superuser(
+        self, username: str, email: str = "", password: str | None = None
+    ) -> "AbstractUser":
+        return self.create_user(username, email, password, is_staff=True)
+
+
+class AbstractUser(AbstractBaseUser):
+    username = models.CharField(
+        primary_key=True, max_length=MAX_USERNAME, validators=[UnicodeUsernameValidator()]
+    )
+    email = models.EmailField(blank=True)
+    is_staff = False
+    # Or Django would write to the account at every sign-in.
+    last_login = None
+    # `login` asks for this once there are two backends.
+    backend = MODEL_BACKEND
+
+    objects: ClassVar[AccountManager] = AccountManager()
+    USERNAME_FIELD = "username"
+
+    account: Account
+
+    class Meta:
+        abstract = True
+        managed = False
+        verbose_name = "account"
+
+    def __str__(self) -> str:
+        return self.get_username()
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        """Store what was changed, unless someone else has changed that same thing."""
+        values: dict[str, Any] = {
+            "password": self.password,
+            "email": self.email,
+            "staff": self.is_staff,
+            "disabled": not self.is_active,
+        }
+        if self._state.adding:
+            self.account = self.create_account(
+                Account(id=account_id(self.username), username=self.username, **values)
+            )
+            self._state.adding = False
+            return
+        if self.username != self.account.username:
+            raise Invalid("A username cannot be changed.")
+        changes = {name: new for name, new in values.items() if new != getattr(self.account, name)}
+        if changes.get("disabled"):
+            changes["times_disabled"] = self.account.times_disabled + 1
+        if changes:
+            self.account = accounts.merge(self.account, **changes)
+
+    def create_account(self, account: Account) -> Account:
+        """Override this to store rows of your own in the same transaction."""
+        return accounts.create(account)
+
+    def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
+        accounts.delete(self.account)
+        return 1, {self._meta.label: 1}
+
+    @classmethod
+    def of(cls, account: Account) -> Self:
+        user = cls(username=account.username, password=account.password, email=account.email)
+        user.account = account
+        user.is_staff, user.is_active = account.staff, not account.disabled
+        user._state.adding = False
+        return user
+
+    def get_session_auth_hash(self) -> str:
+        return f"{super().get_session_auth_hash()}:{self.account.times_disabled}"
+
+    def get_session_auth_fallback_hash(self) -> Iterator[str]:
+        for proof in super().get_session_auth_fallback_hash():
+            yield f"{proof}:{self.account.times_disabled}"
+
+    def has_perm(self, perm: Any, obj: object = None) -> bool:
+        """Staff have every permission, and others none."""
+        return self.is_active and self.is_staff
+
+    has_perms = has_module_perms = has_perm
+
+    @property
+    def is_superuser(self) -> bool:
+        return self.is_staff
+
+
+class User(AbstractUser):
+    class Meta(AbstractUser.Meta):
+        swappable = "AUTH_USER_MODEL"
