@@ -81,7 +81,7 @@ def give_account(user: User, username: str, password: str) -> None:
 def set_rights(
     user: User, account: Account, *, staff: bool, disabled: bool, seen: str, by: Account
 ) -> None:
-    """`Conflict` if the account's stamp is no longer the one `seen`, unless nothing would change."""
+    """`Conflict` if this would change an account whose stamp is no longer the one `seen`."""
     if account.id == by.id and (disabled or not staff):
         raise Invalid("You cannot take away your own access.")
     if (staff, disabled) == (account.staff, account.disabled):

@@ -12,8 +12,10 @@ BASE_DIR = Path(__file__).resolve().parent.parent
 _env = read_environment(Path.cwd(), BASE_DIR)
 
 _backend = _env.str("TABLESTOCK_BACKEND", default="embedded")
-_folder = _env.str("TABLESTOCK_DATA_DIR", default="") or user_data_path("tablestock", appauthor=False)
-_data_dir = Path(_folder).expanduser().absolute()
+_own_folder = user_data_path("tablestock", appauthor=False)
+    "tablestock", appauthor=False
+)
+_data_dir = Path(_env.str("TABLESTOCK_DATA_DIR", default="") or _own_folder).expanduser().absolute()
 TABLESTOCK = {
     "BACKEND": _backend,
     "TABLE": _env.str("TABLESTOCK_TABLE", default="tablestock"),

@@ -1,4 +1,4 @@
-"""What staff do with a user: open an account, set its rights, reset its password, restore, erase."""
+"""What staff do with a user: their account and its rights, restoring them, and erasing them."""
 
 from django import forms
 from django.conf import settings

@@ -1,6 +1,6 @@
 """Accounts in the table, for Django's own sign-in views and commands.
 
-Importing this declares the key prefixes ACCOUNT and ATTEMPTS, so the rest of the backend never does.
+Importing this takes the key prefixes ACCOUNT and ATTEMPTS, so the rest of the backend never does.
 """
 
 from typing import TYPE_CHECKING

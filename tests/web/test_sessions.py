@@ -19,7 +19,8 @@ def saved(**data):
 
 
 def test_an_expired_session_is_refused_though_its_row_is_there(buyer):
-    tamper(sessions()[0], expires_at=1)
+    for session in sessions():
+        tamper(session, expires_at=1)
     assert buyer.open("/orders/").url.startswith("/accounts/login/")
 
 
