@@ -13,8 +13,6 @@ _env = read_environment(Path.cwd(), BASE_DIR)
 
 _backend = _env.str("TABLESTOCK_BACKEND", default="embedded")
 _own_folder = user_data_path("tablestock", appauthor=False)
-    "tablestock", appauthor=False
-)
 _data_dir = Path(_env.str("TABLESTOCK_DATA_DIR", default="") or _own_folder).expanduser().absolute()
 TABLESTOCK = {
     "BACKEND": _backend,
