@@ -47,7 +47,8 @@ class Seen:
     @classmethod
     def unpacked(cls, packed: list[Any]) -> "Seen":
         # A form that release 1 showed has only the first four.
-        stamp, name, price, units, drop, complete = [*packed, None, False][:6]
+        padded: list[Any] = [*packed, None, False]
+        stamp, name, price, units, drop, complete = padded[:6]
         drop = Drop.unpacked(drop) if drop else None
         return cls(stamp, name, Decimal(price) if price else None, units, drop, bool(complete))
 

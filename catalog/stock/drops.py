@@ -63,7 +63,7 @@ def _begin(product: Stocked, drop: Drop, units: int) -> None:
         raise Invalid(f"{product} is short of what orders wait for. Record a delivery first.")
     condition = NO_DROP & NO_SHORTFALL
     if product.audited:
-        emptied = Stocked.quantity.add(-units)
+        emptied: Action = Stocked.quantity.add(-units)
         condition &= ~(Stocked.quantity < units)
     else:
         # Another program's quantity may be missing or no number, so it cannot be added to.

@@ -7,7 +7,7 @@ from ulid import ULID
 
 from catalog.models import MAX_STOCK, Movement, Product
 from catalog.models.lane import Lane
-from catalog.stock.sales import LANE_IS_OPEN, shares
+from catalog.stock.sales import LANE_IS_OPEN, NO_SHORTFALL, shares
 from tablestock import Action, Condition, Conflict, Invalid, NeedsUpgrade, Transaction
 
 # The kinds that state a level, rather than a difference.
@@ -144,10 +144,10 @@ def _new_balance(product: Product, change: int, *, exactly: bool) -> tuple[list[
     """Where it can, this adds rather than sets, so that steady sales cannot starve it."""
     balance = product.quantity - product.shortfall + change
     # A quantity that reads as 0 may be missing or no number, which cannot be added to.
-    if product.audited and product.quantity > 0 and balance >= 0 and not exactly:
+    can_add = product.audited and product.quantity > 0 and not product.shortfall
+    if can_add and balance >= 0 and not exactly:
         in_range = Product.quantity.between(-change, MAX_STOCK - change)
-        shortfall = product.unchanged(Product.shortfall)
-        return [Product.quantity.add(change)], in_range & shortfall
+        return [Product.quantity.add(change)], in_range & NO_SHORTFALL
     actions: list[Action] = [
         Product.quantity.set(max(balance, 0)),
         Product.shortfall.set(max(-balance, 0)),

@@ -11,7 +11,8 @@ from catalog.money import to_cents
 from tablestock import Action, Condition, Refused, Transaction
 
 LANE_IS_OPEN = Lane.closed == False  # noqa: E712
-NO_DROP = Stocked.drop.does_not_exist()
+_NOT_ARCHIVED = Stocked.archived == False  # noqa: E712
+NO_DROP: Condition = Stocked.drop.does_not_exist()
 NO_SHORTFALL = ~(Stocked.shortfall > 0)
 
 # Not the shared generator: forked workers would all choose the same lanes.
@@ -58,7 +59,8 @@ def _sale(units: int) -> list[Action]:
 
 def _can_sell(units: int) -> Condition:
     # Checked beside the version too, since other programs write without moving it.
-    return (Stocked.quantity >= units) & (Stocked.archived == False) & NO_DROP  # noqa: E712
+    in_stock: Condition = Stocked.quantity >= units
+    return in_stock & _NOT_ARCHIVED & NO_DROP
 
 
 def shares(lanes: Iterable[Lane], units: int) -> dict[str, int]:
