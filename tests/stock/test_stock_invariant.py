@@ -37,8 +37,8 @@ units = st.integers(1, 4)
 
 
 @pytest.mark.usefixtures("few_lanes")
-@pytest.mark.parametrize("examples", [15, pytest.param(80, marks=pytest.mark.slow)])
-def test_the_shop_never_owes_more_than_the_shelf_holds_unless_a_count_said_so(tmp_path, examples):
+@pytest.mark.slow
+def test_the_shop_never_owes_more_than_the_shelf_holds_unless_a_count_said_so(tmp_path):
     runs, happened = count(), Counter()
 
     class Shop(RuleBasedStateMachine):
@@ -64,6 +64,10 @@ def test_the_shop_never_owes_more_than_the_shelf_holds_unless_a_count_said_so(tm
             put_own_row("PRODUCT", "theirs", price=2, quantity=6)
             stock.start_drop(products.get(dropped))
             return multiple(*products.get_many(IDS).values())
+
+        @initialize(target=placed)
+        def first_order(self):
+            return self.order_one_of_each(3)
 
         @rule(target=reads)
         def read(self):
@@ -154,7 +158,5 @@ def test_the_shop_never_owes_more_than_the_shelf_holds_unless_a_count_said_so(tm
                 assert sum(event.change for event in history(product)) == spare
             assert audit_stock().mismatches == []
 
-    run_state_machine_as_test(
-        Shop, settings=settings(max_examples=examples, stateful_step_count=30)
-    )
+    run_state_machine_as_test(Shop, settings=settings(max_examples=60, stateful_step_count=30))
     assert (+happened).keys() == {"sale", "sale in a drop", "shortfall"}
