@@ -1,17 +1,9 @@
-"""Reads for the catalogue's pages."""
+"""Reads for a product's page."""
 
-from typing import TypeVar
-
-from catalog.models import Membership, Product, Project, User, products, projects
-from tablestock import Listing, Page, is_upgraded
+from catalog.models import Product, products
+from tablestock import is_upgraded
 
 MAX_CHOICES = 299
-
-Archivable = TypeVar("Archivable", User, Product)
-
-
-def visible(listing: Listing[Archivable], *, archived: bool) -> Listing[Archivable]:
-    return listing.where(lambda it: archived or not it.archived)
 
 
 def variants_of(product: Product) -> list[Product]:
@@ -20,8 +12,3 @@ def variants_of(product: Product) -> list[Product]:
         return []
     variants = products.through(Product.by_group, product.group).page(size=MAX_CHOICES).items
     return variants if any(variant.id != product.id for variant in variants) else []
-
-
-def with_projects(page: Page[Membership]) -> list[tuple[Membership, Project | None]]:
-    found = projects.get_many(membership.id for membership in page)
-    return [(membership, found.get(membership.id)) for membership in page]

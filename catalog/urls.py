@@ -10,5 +10,4 @@ urlpatterns = [
     path("", include("catalog.projects.urls")),
     path("products/", ProductPages().urls),
     path("products/<entity_id:id>/restore/", views.restore, name="product-restore"),
-    path("users/<entity_id:id>/restore/", views.restore_user, name="user-restore"),
 ]

@@ -4,7 +4,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from catalog.models import products, users
+from catalog.models import products
 from catalog.operations import edit_product
 from tablestock.web import in_quotes, post_only, staff_only, url_for
 
@@ -15,12 +15,3 @@ def restore(request: HttpRequest, id: str) -> HttpResponse:
     product = edit_product(products.get(id), archived=False)
     messages.success(request, f"{in_quotes(product)} is no longer archived.")
     return redirect(url_for(product))
-
-
-@staff_only
-@post_only
-def restore_user(request: HttpRequest, id: str) -> HttpResponse:
-    user = users.merge(users.get(id), archived=False)
-    note = "An account stays disabled until you enable it."
-    messages.success(request, f"{in_quotes(user)} is no longer archived. {note}")
-    return redirect(url_for(user))

@@ -1,6 +1,7 @@
 """What the frame of every page shows: the shop's name and logo, and the links."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 from django.conf import settings
 from django.http import HttpRequest
@@ -34,9 +35,21 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
         links["own"] = _links(request, OWN)
         user_id = request.user.user_id  # type: ignore[attr-defined]
         links["catalogue"] += _links(request, {"Your games": "game-list"}, user_id)
+    else:
+        frame["way_back"] = _way_back(request)
     if is_staff(request):
         links["staff"] = _links(request, STAFF)
     return frame | {"navigation": links, "cart_lines": len(Cart(request.session).quantities)}
+
+
+def _way_back(request: HttpRequest) -> str:
+    """The query that leads back here after signing in or up. Those pages check where it leads."""
+    if request.path.startswith(reverse("login").removesuffix("login/")):
+        back = request.POST.get("next") or request.GET.get("next")
+    else:
+        # The answer to a form cannot be opened again.
+        back = request.get_full_path() if request.method == "GET" else None
+    return f"?{urlencode({'next': back}, safe='/')}" if back and back != reverse("home") else ""
 
 
 def _links(request: HttpRequest, pages: dict[str, str], *ids: str) -> list[tuple[str, str, bool]]:

@@ -95,8 +95,10 @@ def test_users_projects_and_games_are_one_click_away_and_staff_pages_for_staff(b
 
 
 def test_the_header_s_sign_up_link_keeps_the_way_back(stranger):
-    page = stranger.open("/cart/").follow("Sign in").follow("Sign up")
-    assert page.html.select_one("[name=next]")["value"] == "/cart/"
+    cart = stranger.open("/cart/")
+    refused = cart.follow("Sign in").press("Sign in", username="nobody", password="wrong")
+    for page in (cart, cart.follow("Sign in"), refused):
+        assert page.links("Sign up")[0] == "/accounts/signup/?next=/cart/"
 
 
 @pytest.mark.slow
