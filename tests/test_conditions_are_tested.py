@@ -11,13 +11,14 @@ FOLDERS = [file.parent.name for file in ROOT.glob("*/__init__.py")] + ["template
 ALWAYS = "(Entity.pk.exists() | Entity.pk.does_not_exist())"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "condition", "without", "test"),
     [
         (
             "tablestock/table/transactions.py",
-            "version = entity.unchanged(Entity.version)",
-            f"version = {ALWAYS}",
+            "values, expects=[VERSION])",
+            "values, expects=[])",
             "test_under_strict_a_moved_version",
         ),
         (

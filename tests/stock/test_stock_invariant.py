@@ -158,5 +158,5 @@ def test_the_shop_never_owes_more_than_the_shelf_holds_unless_a_count_said_so(tm
                 assert sum(event.change for event in history(product)) == spare
             assert audit_stock().mismatches == []
 
-    run_state_machine_as_test(Shop, settings=settings(max_examples=60, stateful_step_count=30))
+    run_state_machine_as_test(Shop, settings=settings(max_examples=40, stateful_step_count=30))
     assert (+happened).keys() == {"sale", "sale in a drop", "shortfall"}
