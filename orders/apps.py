@@ -7,5 +7,6 @@ class OrdersConfig(AppConfig):
     name = "orders"
 
     def ready(self) -> None:
-        # It registers a step of the upgrade.
+        # They register steps of the upgrade, and what erasing a customer does to orders.
         import_module("orders.waiting")
+        import_module("orders.upkeep")

@@ -1,13 +1,15 @@
-"""The cart, kept in the session with a key for each product so that two tabs can both add."""
+"""The cart, kept in the session with keys for each product so that two tabs can both add."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
 
 from django.contrib.sessions.backends.base import SessionBase
 
-from orders.wants import MAX_LINES, MAX_QUANTITY
+from catalog.money import money
+from orders.wants import MAX_LINES, MAX_QUANTITY, Want
 from tablestock import Invalid
 
-_PREFIX = "cart:"
+_UNITS, _PRICE = "cart:", "carted_at:"
 
 
 class Cart:
@@ -17,42 +19,68 @@ class Cart:
     @property
     def quantities(self) -> dict[str, int]:
         return {
-            key.removeprefix(_PREFIX): quantity
+            key.removeprefix(_UNITS): quantity
             for key, quantity in self._session.items()
-            if key.startswith(_PREFIX)
+            if key.startswith(_UNITS)
         }
 
     @property
     def last_order_id(self) -> str:
         return str(self._session.get("checked_out", ""))
 
-    def add(self, product_id: str, quantity: int) -> None:
+    @property
+    def never_used(self) -> bool:
+        return not (self.quantities or self.last_order_id or "added" in self._session)
+
+    def price_changes(self, wants: Iterable[Want]) -> list[str]:
+        """A sentence for each line that is shown at another price than it was added at."""
+        return [
+            f"The price of {seen.name} changed from {money(Decimal(old))} to {money(seen.price)}."
+            for want in wants
+            if (seen := want.seen)
+            and seen.price is not None
+            and (old := self._session.get(_PRICE + want.product_id))
+            and money(Decimal(old)) != money(seen.price)
+        ]
+
+    def add(self, want: Want) -> None:
         held = self.quantities
-        if product_id not in held and len(held) >= MAX_LINES:
+        if want.product_id not in held and len(held) >= MAX_LINES:
             raise Invalid(
                 f"The cart is full: an order takes {MAX_LINES} different products. "
                 "Place this order first, or remove something."
             )
-        if (total := held.get(product_id, 0) + quantity) > MAX_QUANTITY:
+        if (total := held.get(want.product_id, 0) + want.quantity) > MAX_QUANTITY:
             raise Invalid(f"An order takes at most {MAX_QUANTITY:,} of one product.")
-        self._session[_PREFIX + product_id] = total
+        self._session[_UNITS + want.product_id] = total
+        if want.seen and want.seen.price is not None:
+            # The first price stays, since adding one more does not show what the others now cost.
+            self._session.setdefault(_PRICE + want.product_id, str(want.seen.price))
 
-    def add_once(self, form_id: str, product_id: str, quantity: int) -> bool:
+    def add_once(self, form_id: str, want: Want) -> bool:
         """False if this very form was the last to add, as when it is sent again after a 503."""
-        if self._session.get("added") == [form_id, quantity] and product_id in self.quantities:
+        addition = [form_id, want.quantity]
+        if self._session.get("added") == addition and want.product_id in self.quantities:
             return False
-        self.add(product_id, quantity)
-        self._session["added"] = [form_id, quantity]
+        self.add(want)
+        self._session["added"] = addition
         return True
+
+    def recover(self, wants: Iterable[Want]) -> None:
+        """Put back what a page showed, if its cart has been lost with the session since."""
+        if self.never_used:
+            self._session["added"] = []
+            for want in wants:
+                self.add(want)
 
     def change(self, quantities: Mapping[str, int]) -> None:
         """Set the quantities of lines that are still in the cart; 0 removes one."""
         for product_id, quantity in quantities.items():
-            key = _PREFIX + product_id
             if not quantity:
-                self._session.pop(key, None)
-            elif key in self._session:
-                self._session[key] = quantity
+                self._session.pop(_UNITS + product_id, None)
+                self._session.pop(_PRICE + product_id, None)
+            elif _UNITS + product_id in self._session:
+                self._session[_UNITS + product_id] = quantity
 
     def remove_ordered(self, order_id: str, shown: Mapping[str, int]) -> None:
         """Take out the lines as the checkout showed them. What another tab added since stays."""

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from orders import file_views
-from orders.views import cart, checkout, handling
+from orders.views import cart, checkout, desk, handling
 
 urlpatterns = [
     path("cart/", cart.show, name="cart"),
@@ -13,7 +13,9 @@ urlpatterns = [
     path("orders/<entity_id:id>/", handling.order_detail, name="order-detail"),
     path("orders/<entity_id:id>/cancel/", handling.cancel, name="order-cancel"),
     path("orders/<entity_id:id>/ship/", handling.ship, name="order-ship"),
-    path("queue/", handling.queue, name="queue"),
+    path("queue/", desk.queue, name="queue"),
     path("queue/-/export/", file_views.export_orders, name="order-export"),
-    path("queue/<slug:status>/", handling.queue, name="queue-status"),
+    path("queue/-/ship/", desk.ship_many, name="queue-ship"),
+    path("queue/-/slips/", desk.slips, name="queue-slips"),
+    path("queue/<slug:status>/", desk.queue, name="queue-status"),
 ]

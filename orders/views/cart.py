@@ -3,36 +3,43 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from catalog.models import products
 from orders.cart import Cart
 from orders.conflicts import find_faults
-from orders.forms import Offer, OrderForm
-from orders.views.checkout import bad_quantity
-from tablestock.web.access import post_only
+from orders.forms.ordering import OrderForm
+from orders.offers import Offer, as_they_are
+from orders.views.reviews import bad_quantity
+from orders.views.shoppers import buyer_id, cart_behind, cart_to_fill, sign_in_again
+from tablestock.web import post_only
 
 
 @require_safe
+@never_cache
 def show(request: HttpRequest) -> HttpResponse:
-    quantities = Cart(request.session).quantities
-    current = products.get_many(quantities)
-    offer = Offer.of(quantities, current, held=quantities)
+    cart, buyer = Cart(request.session), buyer_id(request)
+    held = cart.quantities
+    current = products.get_many(held)
+    offer = Offer(buyer, as_they_are(held, current), held, cart.last_order_id)
+    faults = find_faults(offer.wants, current, strict=False, buyer_id=buyer)
     context = {
         "title": "Cart",
-        "form": OrderForm(request, offer),
-        "faults": find_faults(offer.wants, current, strict=False),
+        "form": OrderForm(offer, most={fault.want.product_id: fault.available for fault in faults}),
+        "problems": [fault.message for fault in faults] + cart.price_changes(offer.wants),
     }
     return render(request, "orders/cart.html", context)
 
 
 @post_only
 def add(request: HttpRequest) -> HttpResponse:
-    form = OrderForm.posted(request)
+    form = OrderForm.posted(request.POST)
     if not form.is_valid():
         return bad_quantity(request, form, "Add to cart")
-    for want in form.wants():
-        if Cart(request.session).add_once(form.shown.order_id, want.product_id, want.quantity):
+    cart = cart_to_fill(request)
+    for want in form.shown.with_quantities(form.edits()).wants:
+        if cart.add_once(form.shown.order_id, want):
             messages.success(request, "Added to your cart.")
         else:
             messages.info(request, "That was already added to your cart.")
@@ -41,14 +48,24 @@ def add(request: HttpRequest) -> HttpResponse:
 
 @post_only
 def update(request: HttpRequest) -> HttpResponse:
-    form = OrderForm.posted(request)
+    form = OrderForm.posted(request.POST)
+    if sign_in := sign_in_again(request, form.shown):
+        return sign_in
     if not form.is_valid():
         return bad_quantity(request, form, "Update quantities")
-    Cart(request.session).change(form.edits())
+    cart_behind(request, form.shown).change(form.edits())
     return redirect("cart")
 
 
 @require_POST
 def remove(request: HttpRequest, id: str) -> HttpResponse:
+    # The cart's page sends its quantities along. A script need not.
+    if "offer" in request.POST:
+        form = OrderForm.posted(request.POST)
+        if sign_in := sign_in_again(request, form.shown):
+            return sign_in
+        cart_behind(request, form.shown).change(form.edits())
+        if any(line.field.errors and line.want.product_id != id for line in form.lines()):
+            messages.warning(request, "A quantity that was no whole number was left as it was.")
     Cart(request.session).change({id: 0})
     return redirect("cart")

@@ -1,25 +1,27 @@
-"""A buyer's orders, the staff's queues, and shipping and cancelling."""
+"""A buyer's orders, and one order: its page, shipping it and cancelling it."""
 
 from collections.abc import Callable
+from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from accounts.models import signed_in
+from catalog.models import users
 from orders import operations, queries
-from orders.models import CANCELLED, PLACED, SHIPPED, STATUSES, Order, orders
+from orders.models import CANCELLED, PLACED, SHIPPED, Order, orders
 from tablestock import Conflict
-from tablestock.web.access import post_only, staff_only
+from tablestock.web import post_only, staff_only
 
 
 @login_required
 @require_safe
 def order_list(request: HttpRequest) -> HttpResponse:
-    page = orders.of(signed_in(request).user_id).reversed().page(request.GET.get("cursor"))
+    page = queries.of_customer(signed_in(request).user_id, request.GET.get("cursor"))
     return render(request, "orders/list.html", {"title": "Your orders", "page": page})
 
 
@@ -30,28 +32,19 @@ def order_detail(request: HttpRequest, id: str) -> HttpResponse:
 
 
 @staff_only
-@require_safe
-def queue(request: HttpRequest, status: str = PLACED) -> HttpResponse:
-    if id := request.GET.get("order", "").strip():
-        # An ID read over the phone may be typed in lower case.
-        return redirect("order-detail", id.upper())
-    if status not in STATUSES:
-        raise Http404
-    page = queries.queue(status, request.GET.get("cursor"))
-    context = {"title": "Order queue", "page": page, "status": status, "statuses": STATUSES}
-    return render(request, "orders/queue.html", context)
-
-
-@staff_only
 @post_only
 def ship(request: HttpRequest, id: str) -> HttpResponse:
     return _close(request, _load(request, id), operations.ship_order, SHIPPED)
 
 
 @login_required
-@post_only
 def cancel(request: HttpRequest, id: str) -> HttpResponse:
-    return _close(request, _load(request, id), operations.cancel_order, CANCELLED)
+    order = _load(request, id)
+    if request.method == "POST":
+        return _close(request, order, operations.cancel_order, CANCELLED)
+    if order.status != PLACED:
+        return redirect(_url(request, order))
+    return _order_page(request, order, asking=True)
 
 
 def _load(request: HttpRequest, id: str) -> Order:
@@ -59,6 +52,15 @@ def _load(request: HttpRequest, id: str) -> Order:
     if account.is_staff:
         return queries.any_order(id, request.GET.get("buyer") or account.user_id)
     return orders.get(account.user_id, id)
+
+
+def _is_own(request: HttpRequest, order: Order) -> bool:
+    return order.parent_id == signed_in(request).user_id
+
+
+def _url(request: HttpRequest, order: Order) -> str:
+    query = None if _is_own(request, order) else {"buyer": order.parent_id}
+    return reverse("order-detail", args=[order.id], query=query)
 
 
 def _close(
@@ -74,13 +76,19 @@ def _close(
         messages.info(request, f"This order was already {status}.")
     else:
         messages.success(request, f"The order is {status}.")
-    own = order.parent_id == signed_in(request).user_id
-    query = None if own else {"buyer": order.parent_id}
-    return redirect(reverse("order-detail", args=[order.id], query=query))
+    return redirect(_url(request, order))
 
 
-def _order_page(request: HttpRequest, order: Order, too_late_for: str = "") -> HttpResponse:
-    own = order.parent_id == signed_in(request).user_id
+def _order_page(request: HttpRequest, order: Order, **context: Any) -> HttpResponse:
+    own = _is_own(request, order)
     crumb = ("Your orders", reverse("order-list")) if own else ("Order queue", reverse("queue"))
-    context = {"title": "Order", "crumbs": [crumb], "order": order, "too_late_for": too_late_for}
-    return render(request, "orders/detail.html", context, status=409 if too_late_for else 200)
+    context |= {
+        "title": f"Order {order}",
+        "crumbs": [crumb],
+        "order": order,
+        "url": _url(request, order),
+        "buyer": None if own else users.get_or_none(order.parent_id) or order.parent_id,
+        "unfinished": operations.is_unfinished(order),
+    }
+    status = 409 if "too_late_for" in context else 200
+    return render(request, "orders/detail.html", context, status=status)

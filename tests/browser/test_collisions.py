@@ -4,11 +4,7 @@ from catalog.models import products, projects
 from orders.models import orders
 from orders.operations import place_order
 from orders.wants import Want
-from tests.support.browser import press
-
-
-def text(page):
-    return page.locator("main").inner_text()
+from tests.support.browser import press, text
 
 
 def test_the_last_unit(visit):
@@ -66,6 +62,7 @@ def test_a_delete_during_an_edit(visit):
 def test_ship_against_cancel(visit):
     url = f"/orders/{place_order('U1', [Want('p#1', 3)]).order.id}/"
     buyer, staff = visit("abel", url), visit("admin", url)
+    buyer.get_by_role("link", name="Cancel order").click()
     press(buyer, "Cancel order")
     assert (press(staff, "Ship order"), "already cancelled" in text(staff)) == (409, True)
     assert products.get("p#1").quantity == 4

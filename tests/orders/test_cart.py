@@ -1,22 +1,16 @@
+import time
 from decimal import Decimal
-from urllib.parse import quote
+from functools import partial
 
 from accounts.operations import open_account
 from catalog.models import products
 from orders.models import orders
 from orders.operations import place_order
+from orders.views import shoppers
 from orders.wants import Want
-from tests.support.rows import put_own_row
-
-
-def fill(visitor, quantities):
-    for id, quantity in quantities.items():
-        page = visitor.open(f"/products/{quote(id)}/").press("Add to cart", quantity=quantity)
-    return page
-
-
-def held(visitor):
-    return [int(box["value"]) for box in visitor.open("/cart/").html.select("[type=number]")]
+from tests.support.rows import all_rows, at_once, put_own_row
+from tests.support.shopping import fill, held, total
+from tests.support.visitors import Visitor
 
 
 def test_a_cart_open_in_two_tabs_is_ordered_again_only_on_purpose(buyer):
@@ -24,11 +18,8 @@ def test_a_cart_open_in_two_tabs_is_ordered_again_only_on_purpose(buyer):
     first.press("Place order")
     (order,) = orders.of("U1")
     refusal = second.press("Place order")
-    assert (refusal.status, order.id in refusal.text, products.get("p#0").quantity) == (
-        409,
-        True,
-        8,
-    )
+    assert (refusal.status, order.label in refusal.text) == (409, True)
+    assert products.get("p#0").quantity == 8
     assert "Your order is placed" in refusal.press("Place a second order").text
     assert order.id in first.press("Place order").url
     assert (len(list(orders.of("U1"))), products.get("p#0").quantity) == (2, 6)
@@ -36,9 +27,8 @@ def test_a_cart_open_in_two_tabs_is_ordered_again_only_on_purpose(buyer):
 
 def test_a_cart_becomes_one_order_and_is_emptied(buyer):
     fill(buyer, {"p#0": 1})
-    fill(buyer, {"p#0": 1, "p#1": 1, "p#2": 1}).press(
-        "Place order", **{"quantity-1": 3, "quantity-2": 0}
-    )
+    cart = fill(buyer, {"p#0": 1, "p#1": 1, "p#2": 1})
+    cart.press("Update quantities", **{"quantity-1": 3, "quantity-2": 0}).press("Place order")
     assert [order.quantities for order in orders.of("U1")] == [{"p#0": 2, "p#1": 3}]
     assert "Your cart is empty" in buyer.open("/cart/").text
 
@@ -108,3 +98,91 @@ def test_putting_a_bad_quantity_right_does_what_was_first_asked(buyer):
     refused = cart.press("Update quantities", **{"quantity-0": -1})
     refused.press("Update quantities", **{"quantity-0": 3})
     assert (held(buyer), len(orders.of("U1").page())) == ([3], 0)
+
+
+def test_a_price_rise_is_named_until_the_line_is_ordered(stranger):
+    open_account("abel", "his password", user_id="U1")
+    fill(stranger, {"p#0": 1})
+    products.update(products.get("p#0"), price=Decimal(12))
+    pages = [stranger.open("/cart/"), stranger.open("/cart/"), fill(stranger, {"p#0": 1})]
+    pages.append(pages[-1].press("Update quantities", **{"quantity-0": 3}))
+    sign_in = pages[-1].press("Sign in to place the order")
+    pages.append(sign_in.press("Sign in", username="abel", password="his password"))
+    pages.append(pages[-1].press("Place order", **{"quantity-0": 4}))
+    assert ["from $9.99 to $12.00" in page.text for page in pages] == [True] * 6
+    assert "$48.00" in pages[-1].press("Place order").text
+    assert "$9.99" not in fill(stranger, {"p#0": 1}).text
+
+
+def test_a_removed_line_forgets_its_old_price(buyer):
+    fill(buyer, {"p#0": 1})
+    products.update(products.get("p#0"), price=Decimal(12))
+    buyer.open("/cart/").press("Remove")
+    assert "$9.99" not in fill(buyer, {"p#0": 1}).text
+
+
+def test_a_rise_between_the_product_s_page_and_adding_it_is_named(buyer):
+    page = buyer.open("/products/p%230/")
+    products.update(products.get("p#0"), price=Decimal(12))
+    assert "from $9.99 to $12.00" in page.press("Add to cart").text
+
+
+def test_a_changed_quantity_shows_its_total_before_anything_is_charged(buyer):
+    review = fill(buyer, {"p#0": 1}).press("Place order", **{"quantity-0": 9})
+    assert (total(review), list(orders.of("U1")), held(buyer)) == ("$89.91", [], [9])
+    review = review.press("Place order", **{"quantity-0": 8})
+    assert (total(review), list(orders.of("U1"))) == ("$79.92", [])
+    review.press("Place order")
+    assert ([order.total for order in orders.of("U1")], held(buyer)) == ([Decimal("79.92")], [])
+
+
+def test_a_new_total_is_for_no_more_than_there_is(buyer):
+    review = fill(buyer, {"p#0": 1}).press("Place order", **{"quantity-0": 12})
+    assert (review.status, "only 10 left" in review.text, total(review)) == (409, True, "$99.90")
+
+
+def test_the_total_leaves_out_what_cannot_be_ordered(buyer):
+    fill(buyer, {"p#0": 1, "p#1": 6, "p#2": 1, "p#4": 1})
+    place_order("U2", [Want("p#4", 1)])
+    products.update(products.get("p#2"), archived=True)
+    cart = buyer.open("/cart/")
+    assert (total(cart), "$98.00 for 4" in cart.text) == ("$107.99", True)
+    assert total(cart.press("Place order").press("Order what is available")) == "$107.99"
+
+
+def test_remove_keeps_the_quantities_typed_on_other_lines(stranger):
+    cart = fill(stranger, {"p#0": 1, "p#1": 1, "p#2": 1})
+    cart = cart.press("Remove", **{"quantity-0": "", "quantity-1": 3, "quantity-2": "x"})
+    assert (held(stranger), "no whole number was left as it was" in cart.text) == ([3, 1], True)
+
+
+def test_a_line_can_be_removed_without_the_cart_s_form(buyer):
+    _, data = fill(buyer, {"p#0": 1, "p#1": 2}).form("Remove")
+    buyer.post("/cart/p%230/remove/", {"csrfmiddlewaretoken": data["csrfmiddlewaretoken"]})
+    assert held(buyer) == [2]
+
+
+def test_strangers_at_one_address_can_start_only_so_many_carts(shop, buyer, monkeypatch):
+    monkeypatch.setattr(shoppers, "NEW_CARTS_AT_ADDRESS", 3)
+    # So that the throttle's quarter of an hour does not end half-way.
+    now = time.time()
+    monkeypatch.setattr("time.time", lambda: now)
+
+    def sessions():
+        return sum(row["PK"]["S"].startswith("WEB_SESSION#") for row in all_rows())
+
+    before, strangers = sessions(), [Visitor() for _ in range(8)]
+    forms = [(each, each.open("/products/p%230/").form("Add to cart")) for each in strangers]
+    answers = at_once(*(partial(each.client.post, *form) for each, form in forms))
+    statuses = [answer.status_code for answer in answers]
+    assert (sorted(statuses), sessions() - before) == ([302] * 3 + [429] * 5, 3)
+    shopper = strangers[statuses.index(302)]
+    elsewhere = Visitor(REMOTE_ADDR="127.0.0.2")
+    assert [fill(each, {"p#1": 1}).status for each in (shopper, buyer, elsewhere)] == [200] * 3
+
+
+def test_a_stranger_s_cart_that_expired_is_put_back_from_its_page(stranger):
+    cart = fill(stranger, {"p#0": 1, "p#1": 1})
+    stranger.client.session.delete()
+    cart.press("Update quantities", **{"quantity-1": 3})
+    assert held(stranger) == [1, 3]

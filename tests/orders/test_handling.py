@@ -6,7 +6,7 @@ from orders.models import orders
 from orders.operations import cancel_order, place_order, ship_order
 from orders.wants import Want
 from tablestock import Conflict
-from tests.support.rows import at_once, erase, put_own_row, put_row
+from tests.support.rows import at_once, erase, put_row
 
 
 @pytest.fixture
@@ -35,15 +35,16 @@ def test_when_ship_and_cancel_race_one_wins(order):
 
 
 def test_the_loser_is_told_what_happened(order, buyer, staff):
-    page = buyer.open(f"/orders/{order.id}/")
-    assert "The order is shipped" in staff.open(page.url).press("Ship order").text
+    url = f"/orders/{order.id}/"
+    page = buyer.open(url).follow("Cancel order")
+    assert "The order is shipped" in staff.open(url).press("Ship order").text
     late = page.press("Cancel order")
     assert (late.status, "already shipped, so it cannot be cancelled" in late.text) == (409, True)
     assert stock() == [8, 3]
 
 
 def test_cancelling_twice_is_no_conflict(order, buyer):
-    page = buyer.open("/orders/").follow(order.id)
+    page = buyer.open("/orders/").follow(order.label).follow("Cancel order")
     assert [page.press("Cancel order").status for _ in "ab"] == [200, 200]
     assert stock() == [10, 4]
 
@@ -54,24 +55,13 @@ def test_an_order_can_be_cancelled_though_another_program_erased_a_product(order
     assert stock() == [10]
 
 
-def test_each_queue_holds_its_status_and_pages(staff):
-    put_own_row("PRODUCT", "many", price=1, quantity=99)
-    ids = [place_order("U2", [Want("many", 1)]).order.id for _ in range(28)]
-    ship_order(orders.get("U2", ids[0]), by="admin")
-
-    def shown(page):
-        return [code.get_text() for code in page.html.select("tbody code")]
-
-    queue = staff.open("/queue/")
-    assert shown(queue) + shown(queue.follow("Next")) == ids[1:]
-    assert shown(queue.follow("Shipped")) == ids[:1]
-    assert "no cancelled orders" in queue.follow("Cancelled").text
-    assert staff.open("/queue/lost/").status == 404
-
-
-def test_staff_open_any_order_by_its_id(order, staff):
-    assert "Product 0" in staff.open(f"/queue/?order={order.id.lower()}").text
-    assert staff.open("/queue/?order=nothing").status == 404
+@pytest.mark.parametrize("person", ["buyer", "staff"])
+def test_cancelling_asks_first(order, person, request):
+    question = request.getfixturevalue(person).open(f"/orders/{order.id}/").follow("Cancel order")
+    assert ("Cancel this order?" in question.text, stock()) == (True, [8, 3])
+    assert "Cancel this order?" not in question.follow("Keep it").text
+    assert "The order is cancelled" in question.press("Cancel order").text
+    assert stock() == [10, 4]
 
 
 def test_another_program_s_order_row_breaks_no_page(buyer):

@@ -5,6 +5,7 @@ import pytest
 from catalog.models import products, users
 from orders.models import orders
 from tests.support.rows import at_once
+from tests.support.shopping import total
 
 LAST_UNIT, PLENTY = "/products/p%234/", "/products/p%230/"
 
@@ -57,7 +58,7 @@ def test_back_then_another_quantity_names_the_first_order_and_offers_a_second(bu
     page = buyer.open(PLENTY)
     first = page.press("Order now")
     conflict = page.press("Order now", quantity=3)
-    assert (conflict.status, first.url.split("/")[2] in conflict.text) == (409, True)
+    assert (conflict.status, conflict.html.select_one("[role=alert] a")["href"]) == (409, first.url)
     assert products.get("p#0").quantity == 9
     assert conflict.press("Place a second order").url != first.url
     assert products.get("p#0").quantity == 6
@@ -101,6 +102,17 @@ def test_prices_are_shown_in_the_shop_s_currency(stranger, settings):
 
 def test_the_form_of_a_cancelled_order_says_that_nothing_new_was_ordered(buyer):
     product = buyer.open("/products/p%230/")
-    product.press("Order now").press("Cancel order")
+    product.press("Order now").follow("Cancel order").press("Cancel order")
     assert "was cancelled since. Nothing new was ordered" in product.press("Order now").text
     assert products.get("p#0").quantity == 10
+
+
+def test_a_quantity_changed_beside_a_total_shows_the_new_one_first(buyer):
+    conflict = buyer.open(PLENTY).press("Order now", quantity=12)
+    review = conflict.press("Order what is available", quantity=2)
+    assert (total(review), list(orders.of("U1"))) == ("$19.98", [])
+    assert total(review.press("Place order")) == "$19.98"
+
+
+def test_a_bad_quantity_stands_beside_no_total(buyer):
+    assert "Total" not in buyer.open(PLENTY).press("Order now", quantity="two").text

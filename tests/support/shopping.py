@@ -7,7 +7,7 @@ from orders.models import Line, Order, orders
 
 DETAILS = {
     "delivery-name": "Zoë <b>Ash</b>",
-    "delivery-address": "1 Mill Lane\r\nYork",
+    "delivery-address": "1 Mill Lane, York",
     "delivery-phone": "01904 555 010",
     "delivery-note": "Ring twice",
 }

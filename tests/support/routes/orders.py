@@ -14,6 +14,8 @@ RULES = {
     "order-cancel": ([ORDER], OWNER),
     "order-ship": ([ORDER], STAFF),
     "queue": ([], STAFF),
+    "queue-ship": ([], STAFF),
+    "queue-slips": ([], STAFF),
     "queue-status": (["shipped"], STAFF),
 }
 

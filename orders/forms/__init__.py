@@ -1,0 +1,1 @@
+"""The forms of the cart, the checkout and the order desk."""

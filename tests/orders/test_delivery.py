@@ -1,0 +1,110 @@
+from decimal import Decimal
+
+import pytest
+
+from accounts.signals import erasing
+from catalog.models import User, products
+from catalog.shop import change_shop
+from orders.audit import audit_stock
+from orders.models import Delivery, orders
+from orders.operations import cancel_order, place_order
+from orders.wants import Want
+from tests.support.rows import all_rows
+from tests.support.shopping import DETAILS, fill, total
+from tests.support.visitors import form_values
+
+PLENTY = "/products/p%230/"
+ZOE = Delivery("Zoë <b>Ash</b>", "1 Mill Lane, York", "01904 555 010", "", "Ring twice")
+
+
+@pytest.fixture(autouse=True)
+def delivering(shop):
+    change_shop(ask_for_delivery=True)
+
+
+def deliveries():
+    return [order.delivery for order in orders.of("U1")]
+
+
+def typed(page):
+    values = form_values(page.html.main.form)
+    return {name: values[name] for name in DETAILS}
+
+
+def test_checkout_asks_only_when_the_shop_says_so(buyer):
+    asked = buyer.open(PLENTY).press("Order now", quantity=2)
+    assert (asked.status, total(asked), deliveries()) == (200, "$19.98", [])
+    change_shop(ask_for_delivery=False)
+    assert "Your order is placed" in buyer.open(PLENTY).press("Order now").text
+    assert deliveries() == [None]
+
+
+def test_details_are_kept_on_the_order_for_the_buyer_and_staff_alone(buyer, other_buyer, staff):
+    page = fill(buyer, {"p#0": 1}).press("Continue to checkout").press("Place order", **DETAILS)
+    assert deliveries() == [ZOE]
+    seen = ["Zoë <b>Ash</b> 1 Mill" in it.open(page.url).text for it in (buyer, staff, other_buyer)]
+    assert seen == [True, True, False]
+
+
+def test_details_are_remembered_for_the_same_buyer(buyer, other_buyer):
+    buyer.open(PLENTY).press("Order now").press("Place order", **DETAILS)
+    again = buyer.open(PLENTY).press("Order now")
+    assert (typed(again), "no-store" in again.response["Cache-Control"]) == (DETAILS, True)
+    assert not any(typed(other_buyer.open(PLENTY).press("Order now")).values())
+
+
+def test_an_order_to_collect_needs_no_address_and_keeps_none(buyer):
+    collect = DETAILS | {"delivery-method": "collect"}
+    page = buyer.open(PLENTY).press("Order now").press("Place order", **collect)
+    assert (deliveries(), "To be collected" in page.text) == ([ZOE._replace(address="")], True)
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "message"),
+    [
+        ("name", " ", "required"),
+        ("address", "", "Enter the address, or choose to collect"),
+        ("phone", "", "Enter a phone number or an e-mail address"),
+        ("phone", "soon", "at least 5 digits"),
+        ("email", "zoe@", "valid email"),
+        ("note", "x" * 1001, "at most 1000 characters"),
+    ],
+)
+def test_bad_details_order_nothing_and_stay_on_the_page(buyer, field, value, message):
+    bad = DETAILS | {f"delivery-{field}": value}
+    page = buyer.open(PLENTY).press("Order now").press("Place order", **bad)
+    assert (page.status, message in page.text, deliveries()) == (400, True, [])
+    assert typed(page) == {name: bad[name] for name in DETAILS}
+
+
+def test_details_survive_a_bad_quantity_a_new_total_and_a_conflict(buyer):
+    page = buyer.open(PLENTY).press("Order now").press("Place order", quantity="x", **DETAILS)
+    page = page.press("Place order", quantity=2)
+    products.update(products.get("p#0"), price=Decimal(12))
+    page = page.press("Place order")
+    assert (page.status, deliveries()) == (409, [])
+    assert (total(page.press("Order what is available")), deliveries()) == ("$24.00", [ZOE])
+
+
+def test_the_form_sent_again_with_another_address_says_that_it_was_not_taken(buyer):
+    page = buyer.open(PLENTY).press("Order now")
+    page.press("Place order", **DETAILS)
+    again = page.press("Place order", **DETAILS | {"delivery-address": "Leeds"})
+    assert ("keeps the delivery details that you gave" in again.text, deliveries()) == (True, [ZOE])
+
+
+def test_the_buyer_of_the_last_unit_who_goes_back_is_shown_their_order(buyer):
+    product = buyer.open("/products/p%234/")
+    product.press("Order now").press("Place order", **DETAILS)
+    assert "This form already placed an order" in product.press("Order now").text
+
+
+def test_erasing_a_buyer_takes_their_details_off_their_orders_and_leaves_the_figures():
+    first, _ = (place_order("U1", [Want("p#0", 1)], delivery=ZOE).order for _ in "ab")
+    theirs = place_order("U2", [Want("p#0", 1)], delivery=Delivery("Kit", phone="55501")).order
+    cancel_order(first, by="zoe-ash")
+    before = audit_stock()
+    for _ in "ab":
+        erasing.send(User, user_id="U1", username="zoe-ash")
+    assert not any(trace in str(all_rows()) for trace in ("Zoë", "Mill Lane", "zoe-ash"))
+    assert (audit_stock(), orders.get(*theirs.ids).delivery.name) == (before, "Kit")

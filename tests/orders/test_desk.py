@@ -1,0 +1,148 @@
+from datetime import UTC, datetime, timedelta
+from urllib.parse import quote
+
+import pytest
+
+from accounts.operations import open_account
+from catalog.models import users
+from catalog.shop import change_shop
+from orders.forms.selection import tick_value
+from orders.models import Delivery, orders
+from orders.operations import cancel_order, place_order, ship_order
+from orders.wants import Want
+from tests.support.shopping import listed, stored_order
+
+NOON = datetime(2030, 1, 31, 12, tzinfo=UTC)
+
+
+def backwards(count, **values):
+    """The labels of orders, oldest first, whose forms were opened the other way round."""
+    return [
+        stored_order(f"{999 - number}", NOON + timedelta(seconds=number), **values).label
+        for number in range(count)
+    ]
+
+
+def all_pages(page, link="Next"):
+    pages = [page]
+    while pages[-1].links(link):
+        pages.append(pages[-1].follow(link))
+    return pages
+
+
+def all_listed(page):
+    return [label for each in all_pages(page) for label in listed(each)]
+
+
+def press_for(page, button, chosen):
+    url, data = page.form(button)
+    return page.visitor.post(url, data | {"order": [tick_value(order) for order in chosen]})
+
+
+def test_every_list_is_in_the_order_of_placing(staff, buyer):
+    labels = backwards(28)
+    assert all_listed(staff.open("/queue/")) == labels
+    assert all_listed(staff.open("/queue/?q=2030-01-31")) == labels
+    assert all_listed(staff.open("/queue/?customer=U1")) == labels[::-1]
+    assert all_listed(buyer.open("/orders/")) == labels[::-1]
+
+
+def test_a_customer_s_many_orders_page_both_ways(buyer, monkeypatch):
+    monkeypatch.setattr("orders.queries._SORTED_AT_ONCE", 50)
+    made = [stored_order(f"{n:03}", NOON + timedelta(seconds=n)).label for n in range(80)]
+    forth = all_pages(buyer.open("/orders/"))
+    assert [label for page in forth for label in listed(page)] == made[::-1]
+    assert list(map(listed, all_pages(forth[-1], "Previous"))) == list(map(listed, forth))[::-1]
+
+
+def test_each_queue_holds_its_status_and_names_the_customers(staff):
+    first, second = (place_order(id, [Want("p#0", 1)]).order for id in ("U1", "U2"))
+    ship_order(first, by="admin")
+    queue = staff.open("/queue/")
+    assert (listed(queue), listed(queue.follow("Shipped"))) == ([second.label], [first.label])
+    assert (users.get("U2").name in queue.text, "U2" in queue.text) == (True, False)
+    assert "no cancelled orders" in queue.follow("Cancelled").text
+    assert staff.open("/queue/lost/").status == 404
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["4821-7730", "#4821 7730", "48217730", "01ab", "inv-7", "U2", "kit", "york zoë", "1 Feb 2030"],
+)
+def test_staff_find_an_order_by_what_they_are_told(staff, query):
+    open_account("kit", None, user_id="U2")
+    stored_order("other", NOON, reference="INV-70")
+    details = {"number": "48217730", "reference": "INV-7", "delivery": Delivery("Zoë", "York")}
+    stored_order("01AB", NOON + timedelta(days=1), "U2", "shipped", **details)
+    assert listed(staff.open(f"/queue/?q={quote(query)}")) == ["4821-7730"]
+
+
+def test_a_number_or_a_reference_is_found_however_old_its_order(staff, monkeypatch):
+    monkeypatch.setattr("orders.searching.RECENT", 1)
+    old = stored_order("1", NOON, reference="INV-7")
+    backwards(2)
+    for query in (old.label, "INV-7"):
+        assert listed(staff.open(f"/queue/?q={query}")) == [old.label]
+
+
+def test_a_date_is_a_day_in_the_shop_s_time_zone(staff):
+    change_shop(time_zone="Pacific/Auckland")
+    before, after = (stored_order(str(h), NOON.replace(hour=h)).label for h in (10, 11))
+    assert listed(staff.open("/queue/?q=31/1/2030")) == [before]
+    assert listed(staff.open("/queue/?q=2030-02-01")) == [after]
+
+
+@pytest.mark.parametrize(
+    ("url", "status"),
+    [
+        ("/queue/?q=nobody", 200),
+        ("/queue/?q=%00%0A%23", 200),
+        ("/queue/?q=9999-12-31", 200),
+        ("/queue/?q=" + "茶" * 250, 200),
+        ("/queue/?q=" + "x" * 251, 400),
+        ("/queue/?q=2030-01-31&cursor=soon", 400),
+        ("/queue/?q=2030-01-31&cursor=2030-01-31", 400),
+        ("/queue/?customer=U1&cursor=7.", 400),
+        ("/queue/?customer=nobody", 404),
+        ("/queue/?order=nothing", 404),
+        ("/queue/-/slips/?order=junk", 200),
+        ("/queue/-/slips/?" + "&".join(f"order=U1/{n}" for n in range(101)), 400),
+    ],
+    ids=range(12),
+)
+def test_odd_requests_get_an_answer_and_no_orders(staff, url, status):
+    page = staff.open(url)
+    assert (page.status, listed(page)) == (status, [])
+
+
+def test_staff_open_any_order_by_its_id(staff):
+    order = place_order("U1", [Want("p#0", 1)]).order
+    assert order.label in staff.open(f"/queue/?order={order.id.lower()}").text
+
+
+def test_shipping_many_names_those_that_must_not_be_sent(staff):
+    made = [place_order(id, [Want("p#0", 1)]).order for id in ("U1", "U2", "U1", "U2", "U1")]
+    queue = staff.open("/queue/")
+    cancel_order(made[0], by="abel")
+    ship_order(made[1], by="boss")
+    done = press_for(queue, "Ship ticked orders", made[:4])
+    assert "Shipped 2 orders. 1 was already shipped." in done.text
+    assert f"do not send: {made[0].label}" in done.text
+    statuses = [orders.get(*order.ids).status for order in made]
+    assert statuses == ["cancelled", "shipped", "shipped", "shipped", "placed"]
+    assert "No order was ticked" in done.press("Ship ticked orders").text
+
+
+def test_each_order_gets_a_slip_with_its_address_and_no_prices(staff):
+    first = place_order("U1", [Want("p#0", 3)], delivery=Delivery("Zoë", "York")).order
+    second = place_order("U2", [Want("p#1", 1)], order_id="an/odd id").order
+    cancel_order(second, by="nestor")
+    page = press_for(staff.open("/queue/"), "Packing slips", [first, second])
+    one, two = (" ".join(slip.get_text(" ").split()) for slip in page.html.select(".slip"))
+    assert all(part in one for part in (first.label, "Send to Zoë York", "3 Product 0"))
+    assert ("Do not send it" in two, "$" in page.text) == (True, False)
+    assert "Shipped 1 order." in page.press("Ship 1 order").text
+    assert (
+        second.label
+        in staff.open("/queue/cancelled/").follow(second.label).follow("Packing slip").text
+    )
