@@ -2,12 +2,17 @@
 
 from collections import Counter
 from decimal import Decimal
+from functools import partial
 
 import pytest
 
-from catalog.models import Product
+from catalog import stock
+from catalog.models import Product, products
 from catalog.operations import add_product
 from catalog.samples import populate
+from catalog.shop import shop_settings
+from mail.models import WAITING, Mail, mails
+from mail.sending import send_due
 from orders.operations import place_order
 from orders.wants import Want
 from tests.support import faults, journeys, walking
@@ -16,9 +21,9 @@ from tests.support.faulty_wire import faulty_table
 from tests.support.visitors import Visitor
 
 PAGES = {
-    "Home page": "/",
+    "Storefront, a page of cards": "/",
+    "Storefront search that finds 10": "/?q=product+p1",
     "Product list, 25 rows": "/products/",
-    "Product search through 96 rows": "/products/?q=nothing",
     "Product page": "/products/p%230/",
     "User list": "/users/",
     "User page": "/users/U1/",
@@ -45,6 +50,7 @@ FORMS = {
 def wire(tmp_path):
     with faulty_table(tmp_path) as wire:
         populate()
+        shop_settings()
         yield wire
 
 
@@ -80,6 +86,9 @@ def test_figures_for_pages_and_large_orders_are_current(wire):
         product = Product(id=want.product_id, name="Product 00", price=Decimal("9.99"), quantity=9)
         add_product(product, by="test")
     get = Visitor().client.get
+    # What a process asks once, and then remembers.
+    for url in PAGES.values():
+        get(url)
     lines = [measure(wire, label, get, url) for label, url in PAGES.items()]
     for size in (1, 10, 90):
         label = f"`place_order` alone, {size} line{'s' * (size > 1)}"
@@ -95,17 +104,48 @@ def test_figures_for_pages_and_large_orders_are_current(wire):
         ("One order", people.buyer, f"/orders/{order.id}/"),
         ("Stock page", people.staff, "/products/p%230/stock/"),
     ]:
+        visitor.client.get(url)
         lines.append(measure(wire, label, visitor.client.get, url))
     assert_documented(lines)
 
 
+@pytest.mark.slow
 def test_figures_for_forms_are_current(wire):
     samples, lines = wire.carry_out("Scan", {"TableName": "tablestock"})[1]["Items"], []
     for label, journey in FORMS.items():
-        wire.replace_rows(samples)
-        visitor, url, data = next(journey(walking.People()))
-        lines.append(measure(wire, label, visitor.client.post, url, data))
+        # The second time, so that what a process asks only once is left out.
+        for _ in range(2):
+            wire.replace_rows(samples)
+            visitor, url, data = next(journey(walking.People()))
+            line = measure(wire, label, visitor.client.post, url, data)
+        lines.append(line)
     people = walking.People()
     place_order("U1", [Want("p#0", 1)])
+    people.staff.client.get("/queue/")
     lines.append(measure(wire, "Order queue, 1 order", people.staff.client.get, "/queue/"))
+    assert_documented(lines)
+
+
+def test_figures_for_indexes_drops_and_mail_are_current(wire, postbox):
+    def change(**values):
+        return partial(products.merge, products.get("mug"), **values)
+
+    def sell():
+        place_order("U1", [Want("p#0", 1)])
+
+    mug = Product(id="mug", name="Blue Ceramic Mug", price=Decimal(9), category="Mugs", sku="K17")
+    lines = [measure(wire, "Create it: 4 words, 7 sorted lists", products.create, mug)]
+    for label, values in {
+        "Change its description": {"description": "Holds a pint."},
+        "Change its price": {"price": Decimal(8)},
+        "Change one word of its name": {"name": "Red Ceramic Mug"},
+        "Archive it": {"archived": True},
+    }.items():
+        lines.append(measure(wire, label, change(**values)))
+    stock.start_drop(products.get("p#0"))
+    lines.append(measure(wire, "`place_order` alone, 1 line of a drop", sell))
+    mail = Mail(parent_id="U1", state=WAITING, to="abel@example.com")
+    mails.create(mail)
+    lines.append(measure(wire, "A sender's look that finds one mail, and sends it", send_due))
+    lines.append(measure(wire, "A sender's look that finds none", send_due))
     assert_documented(lines)

@@ -12,6 +12,7 @@ from tablestock.management.deploying import definitions
 from tablestock.table import schema
 from tests.support.faulty_wire import TRANSACTION, faulty_table
 from tests.support.journeys import JOURNEYS, finish
+from tests.support.routes import RULES, add_route_samples, address
 from tests.support.walking import PAGES, PASSWORD, People
 
 TABLE = "arn:aws:dynamodb:us-east-1:111122223333:table/"
@@ -51,7 +52,8 @@ def test_each_statement_is_held_by_a_test_below():
     assert sids == ["ServeRows", "ServeLists", "RunCommands", "CreateTable"]
 
 
-def test_pages_need_the_serve_statements_and_all_of_them(tmp_path):
+@pytest.mark.slow
+def test_pages_and_mail_need_the_serve_statements_and_all_of_them(tmp_path, postbox, manage):
     with faulty_table(tmp_path) as wire:
         populate()
         samples = wire.carry_out("Scan", {"TableName": "tablestock"})[1]["Items"]
@@ -63,6 +65,12 @@ def test_pages_need_the_serve_statements_and_all_of_them(tmp_path):
         wire.replace_rows(samples)
         staff = People().staff
         assert {staff.open(url).status for url in [*PAGES, "/healthz"]} == {200}
+        add_route_samples()
+        for name in RULES:
+            assert staff.open(address(name)).status < 500
+        # What Lambda's schedule runs, under the same role.
+        assert staff.open("/mail/").press("Try again").status == 200
+        assert manage.json("send_mail")["sent"]
     assert_exactly_allowed(wire.calls, ["ServeRows", "ServeLists"])
 
 
@@ -79,7 +87,12 @@ def command_lines(tmp_path, monkeypatch):
         import_products products.csv --set-stock
         place_orders orders.csv --user U1
         simulate_orders --number-of-requests 3
+        start_drop tea
+        simulate_orders --number-of-requests 3 --drop
+        end_drop tea
         check_stock
+        upgrade_table
+        send_mail
         export_products products-out.csv
         export_orders orders-out.csv
         export_items items.jsonl
@@ -110,4 +123,4 @@ def test_no_command_escapes_the_check(command_lines):
     ours = {name for name, app in get_commands().items() if not app.startswith("django")}
     # Those in `config` are `serve`, whose calls are the pages', and refusals of SQL commands.
     ours -= {name for name, app in get_commands().items() if app == "config"}
-    assert ours - {line[0] for line in command_lines} == {"serve_table"}
+    assert ours - {line[0] for line in command_lines} == {"serve_table", "build_lambda"}

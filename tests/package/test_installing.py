@@ -1,5 +1,6 @@
 """The distribution, in clean environments outside the checkout: `pytest -m package`."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -8,7 +9,10 @@ import zipfile
 import pytest
 
 from tests.support import tutorial
+from tests.support.browser import PASSWORD
 from tests.support.commands import ROOT, Manage, fetch, free_port
+from tests.support.engines import environment_for, serve_embedded
+from tests.support.function_urls import HOST, function, visitor_of
 from tests.support.tutorial import shell
 
 pytestmark = pytest.mark.package
@@ -71,9 +75,24 @@ def test_a_git_url_installs_the_same(tmp_path):
     install_and_use(tmp_path, "3.12", "6.0", f"git+{ROOT.as_uri()}")
 
 
-def test_the_tutorial_works_from_its_first_line(tmp_path):
+def test_the_tutorial_works_from_its_first_line_to_lambda(tmp_path):
     shell(f"git clone --quiet '{ROOT}' tablestock && mkdir empty", tmp_path)
     folder = tmp_path / "empty"
-    shell(f"{tutorial.INSTALL}pip install pytest-django", folder)
-    tutorial.follow(folder, folder / ".venv/bin/python")
-    assert (folder / "data/tablestock.sqlite3").exists()
+    shell(tutorial.INSTALL, folder)
+    python = folder / ".venv/bin/python"
+    reader = tutorial.follow(folder, python)
+    reader.run(tutorial.PACKAGE)
+    zipfile.ZipFile(folder / "library.zip").extractall(task := tmp_path / "task")
+    assert {"data", "config", ".venv"} & {path.name for path in task.iterdir()} == set()
+
+    stack = json.loads((folder / "stack.json").read_text())
+    variables = stack["Resources"]["Function"]["Properties"]["Environment"]["Variables"]
+    variables |= {"DJANGO_SECRET_KEY": "made by the stack", "DJANGO_ALLOWED_HOSTS": HOST}
+    with (
+        serve_embedded(folder / "data/tablestock.sqlite3") as url,
+        function(task, environment_for(url) | variables, python) as invoke,
+    ):
+        visitor = visitor_of(invoke)
+        page = visitor.open("/books/").press("Sign in", username="boss", password=PASSWORD)
+        assert "Sense and Sensibility" in page.text
+        assert "--accent" in visitor.open("/static/tablestock/style.css").text

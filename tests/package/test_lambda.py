@@ -8,6 +8,7 @@ import uuid
 from zipfile import ZipFile
 
 import pytest
+from openpyxl import Workbook
 from PIL import Image
 
 from benchmarks.measures import cold_start
@@ -76,15 +77,29 @@ def test_staff_upload_download_and_race(deployed):
     picture = io.BytesIO()
     Image.new("RGB", (40, 30), "teal").save(picture, "PNG")
     picture.seek(0)
-    page = staff.open("/products/p%231/edit/").press("Save", upload=picture)
+    upload = staff.open("/products/p%231/picture/")
+    assert "up to 4 MB" in upload.text
+    page = upload.press("Upload", picture=picture)
     served = staff.client.get(page.html.select_one("main img[src^='/pictures/']")["src"])
     assert Image.open(io.BytesIO(served.content)).size == (40, 30)
 
-    export = io.BytesIO(staff.client.get("/products/export/").content.replace(b"Product 1", b"Tea"))
-    export.name = "products.csv"
-    staff.open("/products/import/").press("Preview", file=export).press("Import")
+    export = staff.client.get("/products/-/export/").content
+    edited = io.BytesIO(export.replace(b"Product 1", b"Tea"))
+    staff.open("/products/-/import/").press("Preview", file=edited).press("Import")
     assert staff.open("/products/p%231/").html.h1.text.strip() == "Tea"
-    assert staff.open("/race/").press("Start").status == 200
+    assert staff.open("/race/").press("Run the race").status == 200
+
+
+def test_a_workbook_is_read(deployed):
+    staff = visitor_of(deployed)
+    staff.open("/accounts/login/").press("Sign in", username="boss", password=PASSWORD)
+    book = Workbook()
+    for row in (["id", "name", "price", "stock"], ["jam", "Plum jam", 3, 7]):
+        book.active.append(row)
+    book.save(file := io.BytesIO())
+    file.seek(0)
+    staff.open("/products/-/import/").press("Preview", file=file).press("Import")
+    assert "Plum jam" in staff.open("/?q=plum").text
 
 
 def test_without_the_aws_backend_it_says_what_to_set(package):
