@@ -7,8 +7,7 @@ from tablestock.table.connection import Table
 from tablestock.table.entity import INDEX, TTL_ATTRIBUTE
 from tablestock.table.schema import definition
 
-# The smallest order takes 6 write units, so a table with fewer than this keeps up with at most
-# one order a second.
+# A transaction of five small rows takes this many write units.
 LEAST_CAPACITY = 10
 
 _Json = dict[str, Any]
@@ -93,7 +92,7 @@ def _capacity_differences(found: _Json) -> Iterator[Difference]:
             small.append(f"{label} has {read} read and {write} write units")
     if small:
         yield Difference(
-            f"Its capacity is small: {'; '.join(small)}. Once the burst is spent, orders are "
+            f"Its capacity is small: {'; '.join(small)}. Once the burst is spent, writes are "
             f"throttled. Raise each to at least {LEAST_CAPACITY}, or run:\n"
             f"  aws dynamodb update-table --table-name {found['TableName']} "
             "--billing-mode PAY_PER_REQUEST"

@@ -130,11 +130,8 @@ def test_figures_for_indexes_drops_and_mail_are_current(wire, postbox):
     def change(**values):
         return partial(products.merge, products.get("mug"), **values)
 
-    def sell():
-        place_order("U1", [Want("p#0", 1)])
-
     mug = Product(id="mug", name="Blue Ceramic Mug", price=Decimal(9), category="Mugs", sku="K17")
-    lines = [measure(wire, "Create it: 4 words, 7 sorted lists", products.create, mug)]
+    lines = [measure(wire, "Create it: 4 words and 6 sorted lists", products.create, mug)]
     for label, values in {
         "Change its description": {"description": "Holds a pint."},
         "Change its price": {"price": Decimal(8)},
@@ -142,8 +139,12 @@ def test_figures_for_indexes_drops_and_mail_are_current(wire, postbox):
         "Archive it": {"archived": True},
     }.items():
         lines.append(measure(wire, label, change(**values)))
-    stock.start_drop(products.get("p#0"))
-    lines.append(measure(wire, "`place_order` alone, 1 line of a drop", sell))
+    add_product(Product(id="gig", name="Gig", price=Decimal(9), quantity=1000), by="test")
+    stock.start_drop(products.get("gig"))
+    buyer = walking.People().buyer
+    order = buyer.open("/products/gig/").form("Order now")
+    lines.append(measure(wire, "A drop's page, signed in", buyer.client.get, "/products/gig/"))
+    lines.append(measure(wire, "Order one unit of a drop", buyer.client.post, *order))
     mail = Mail(parent_id="U1", state=WAITING, to="abel@example.com")
     mails.create(mail)
     lines.append(measure(wire, "A sender's look that finds one mail, and sends it", send_due))

@@ -115,7 +115,7 @@ def test_commands_need_the_other_statements_and_all_of_them(tmp_path, command_li
         wire.replace_rows([])
         call_command("import_items", "items.jsonl", stdout=io.StringIO())
     serving = ["ServeRows", "ServeLists"]
-    assert_exactly_allowed(wire.calls[:creating], ["CreateTable"], also=["RunCommands"])
+    assert_exactly_allowed(wire.calls[:creating], ["CreateTable"], also=["RunCommands", *serving])
     assert_exactly_allowed(wire.calls[creating:], ["RunCommands"], also=serving)
 
 
