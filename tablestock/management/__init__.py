@@ -6,4 +6,18 @@ from tablestock.management.files import SheetCommand
 from tablestock.management.restoring import RestoreCommand
 from tablestock.sheets.progress import progress
 
-__all__ = ["ExportCommand", "RestoreCommand", "SheetCommand", "TableCommand", "progress", "whole_number"]
+__all__ = [
+    "ExportCommand",
+    "RestoreCommand",
+    "SheetCommand",
+    "TableCommand",
+    "progress",
+    "whole_number",
+]
+    "ExportCommand",
+    "RestoreCommand",
+    "SheetCommand",
+    "TableCommand",
+    "progress",
+    "whole_number",
+]
