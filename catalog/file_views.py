@@ -48,7 +48,7 @@ def import_products(request: HttpRequest) -> HttpResponse:
             elif not upload.by:
                 return _page(request, upload, status=409)
         elif request.method == "POST" and "continue" not in request.GET:
-            form = _form(request, upload, request.POST, request.FILES)
+            form = _form(request, upload, data=request.POST, files=request.FILES)
             if not form.is_valid():
                 return _page(request, upload, status=400, form=form)
             upload = form.save()
@@ -73,8 +73,8 @@ def _show(request: HttpRequest, upload: Upload) -> HttpResponse:
     return redirect("product-list")
 
 
-def _form(request: HttpRequest, upload: Upload | None, *sent: Any) -> UploadForm:
-    return UploadForm(upload, request.META.get("tablestock.largest_upload"), *sent)
+def _form(request: HttpRequest, upload: Upload | None, **sent: Any) -> UploadForm:
+    return UploadForm(upload, request.META.get("tablestock.largest_upload"), **sent)
 
 
 def _page(

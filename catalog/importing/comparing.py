@@ -8,6 +8,8 @@ from catalog.importing.reading import Entry, StockMode
 from catalog.models import Product, products
 from catalog.money import to_cents
 
+LABELS = {"sku": "SKU", "picture_url": "picture"}
+
 
 class Change(NamedTuple):
     entry: Entry
@@ -23,19 +25,16 @@ class Change(NamedTuple):
         return self.product is None or bool(self.values) or self.units is not None
 
     @property
-    def summary(self) -> str:
+    def summary(self) -> list[str]:
         if (product := self.product) is None:
             price = f"price {self.values['price']}" if "price" in self.values else "no price"
             state = ", archived" if self.entry.archived else ""
-            return f"new, {_shown(self.values['name'])}, {price}, stock {self.units or 0}{state}"
-        parts = [
-            f"{name.removesuffix('_url')} {_shown(_stored(product, name))} to {_shown(value)}"
-            for name, value in self.values.items()
-        ]
+            return [f"new, {_shown(self.values['name'])}, {price}, stock {self.units or 0}{state}"]
+        parts = [_edit(name, _stored(product, name), new) for name, new in self.values.items()]
         if self.units is not None:
             before = stock.level(product, shelf=self.shelf)
-            parts.append(f"{'on hand' if self.shelf else 'stock'} {before} to {self.units}")
-        return ", ".join(parts)
+            parts.append(_edit("on hand" if self.shelf else "stock", before, self.units))
+        return parts
 
     def as_previewed(self) -> Entry:
         """The entry that does only what was shown, and knows what has been sold since."""
@@ -79,7 +78,14 @@ def _stored(product: Product, name: str) -> Any:
     return to_cents(value) if isinstance(value, Decimal) else value
 
 
+def _edit(name: str, old: object, new: object) -> str:
+    label = LABELS.get(name, name)
+    if old is None or old == "":
+        return f"{label} {_shown(new)} added"
+    if _shown(old) == _shown(new):
+        return f"{label} changed after {_shown(old)}"
+    return f"{label} {_shown(old)} to {_shown(new)}"
+
+
 def _shown(value: object) -> str:
-    if value is None or value == "":
-        return "none"
-    return f"“{value[:40]}{'…' * (len(value) > 40)}”" if isinstance(value, str) else str(value)
+    return f"“{value[:80]}{'…' * (len(value) > 80)}”" if isinstance(value, str) else str(value)

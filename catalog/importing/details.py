@@ -9,7 +9,7 @@ from catalog.models import Product, picture_host
 from tablestock import Invalid
 from tablestock.sheets import Row, Sheet, Unreadable
 
-_WORDS: dict[str, bool | None] = dict.fromkeys(["", *YES], True) | dict.fromkeys(NO, False)
+_WORDS = dict.fromkeys(["", *YES], True) | dict.fromkeys(NO, False)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 

@@ -34,13 +34,14 @@ class UploadForm(forms.Form):
     set_stock = forms.ChoiceField(
         required=False,
         initial="",
-        label="For products that you already have, the list’s stock figures are",
+        label="Stock of products that you already have",
         choices={
-            "": "Not to be used: leave my stock alone",
-            "count": "A count of the shelf, with units that wait to be shipped",
-            "on": "What can still be sold, without those units",
+            "": "Leave it alone",
+            "count": "The list is a count of the shelf",
+            "on": "The list is what can still be sold",
         },
-        help_text="Use fresh figures only: old ones put sold units back on sale.",
+        help_text="A count of the shelf includes units that are ordered and wait to be shipped. "
+        "Use fresh figures only: old ones put sold units back on sale.",
     )
     skip_invalid = forms.BooleanField(required=False, label="Skip rows with errors")
     decimal = forms.ChoiceField(
@@ -60,9 +61,9 @@ class UploadForm(forms.Form):
     # For programs that fill in the form: FIELD=HEADER on each line.
     column = forms.CharField(required=False, max_length=2000, widget=forms.HiddenInput)
 
-    def __init__(self, earlier: Upload | None, largest: int | None, *sent: Any) -> None:
+    def __init__(self, earlier: Upload | None, largest: int | None, **sent: Any) -> None:
         """`earlier` is the upload on show, and `largest` the server's limit on a request."""
-        super().__init__(*sent, initial=earlier.choices if earlier else {})
+        super().__init__(initial=earlier.choices if earlier else {}, **sent)
         self._earlier = earlier
         most = min(largest or MAX_BYTES, MAX_BYTES) // MB
         self.fields["file"].label = "Another file" if earlier else "File"
@@ -70,8 +71,8 @@ class UploadForm(forms.Form):
             f"CSV, Excel, OpenDocument or JSON, up to {most} MB and {MAX_ROWS:,} rows. Exports of "
             "Shopify, WooCommerce, Wix, Magento and PrestaShop are read as they are."
         )
-        for name in CHOICES if earlier and earlier.headers else ():
-            self.fields[f"column_{name}"] = _menu(name, earlier)
+        if earlier and earlier.headers:
+            self.fields |= {f"column_{name}": _menu(name, earlier) for name in CHOICES}
 
     def groups(self) -> dict[str, list[forms.BoundField]]:
         return {
@@ -102,13 +103,14 @@ class UploadForm(forms.Form):
             chosen[name.strip().lower()] = header.strip()
         said |= {f"column_{name}": header for name, header in chosen.items()}
         said["columns"] = {name: "" if text == UNUSED else text for name, text in chosen.items()}
+        # "on" is what a program sends that knows the field as a checkbox.
         said["mode"] = "available" if said["set_stock"] == "on" else said["set_stock"]
         if file or self._earlier is None:
             return Upload(storage.put(file.read()), said)
         return Upload(self._earlier.file, said)
 
 
-def _menu(name: str, upload: Any) -> forms.Field:
+def _menu(name: str, upload: Upload) -> forms.Field:
     found = upload.used.get(name) if name not in upload.choices["columns"] else None
     options = {"": f"Automatic: {found}" if found else "Automatic"}
     options |= {header: header for header in upload.headers}

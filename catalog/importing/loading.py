@@ -110,8 +110,8 @@ def remarks(counts: Counter[str]) -> dict[str, str]:
         "An import archives no existing product: do that on its page.",
         "kept_archived": "Archived in the shop but not in the list: {products}. "
         "An import restores none.",
-        "waiting": "Orders that are not yet shipped hold {units} of these products. The list's "
-        "figures go on sale beside those, so they must not include them.",
+        "waiting": "Orders that are not yet shipped hold {units} of these products. The list’s "
+        "figures all go on sale, so they must not include those.",
     }
     return {
         name: text.format(products=f"{n:,} existing product{s}", units=f"{n:,} waiting unit{s}")

@@ -94,7 +94,8 @@ class ProductList:
         price, units = self._figures.price(row), self._figures.stock(row)
         archived = details.is_archived(sheet, self._platform, row, parent)
         if row.number in findings.bad_rows:
-            return None
+            # It may lack a name too.
+            return Entry(row.number, id, {}, None, False) if id and not cells.get("name") else None
         if units is not None and units < 0:
             findings.warn("Negative stock was read as 0", row.number)
         if "location" in cells:
@@ -117,13 +118,13 @@ class ProductList:
         """A list of new prices or counts needs no names, but a new product does."""
         known = products.get_many(entry.id for entry in batch if "name" not in entry.values)
         for entry in batch:
-            if "name" in entry.values or entry.id in known:
-                self._entries.append(entry)
-            else:
+            if "name" not in entry.values and entry.id not in known:
                 header = self._sheet.used.get("name", "")
                 lack = "the cell is empty" if header else "there is no name column"
                 reason = f"{lack}, but “{entry.id}” is new and needs a name"
                 self._sheet.findings.error(entry.row, reason, header)
+            if entry.row not in self._sheet.findings.bad_rows:
+                self._entries.append(entry)
 
 
 def batches(values: Iterable[T], size: int) -> Iterator[list[T]]:

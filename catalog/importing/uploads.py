@@ -182,4 +182,5 @@ def _entries(name: str) -> list[Entry]:
 
 
 def _advise(text: str, ask: str) -> str:
+    text = text.encode(errors="replace").decode()  # a JSON key can hold half a surrogate pair
     return f"{text} {ADVICE.get(ask, 'You can choose the column below.')}" if ask else text

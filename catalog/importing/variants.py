@@ -133,7 +133,8 @@ def _options(cells: dict[str, str]) -> list[str]:
 
 
 def _reference(cells: dict[str, str]) -> str:
-    return re.sub(r"^id:\s+", "id:", cells.get("parent", ""))
+    parent = re.sub(r"^id:\s+", "id:", cells.get("parent", ""))
+    return "" if parent == cells["id"] else parent
 
 
 def _joined(text: str, *parts: str) -> str:

@@ -1,6 +1,7 @@
 """CSV, TSV and their relatives."""
 
 import csv
+import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -26,21 +27,20 @@ def delimited_lines(source: Source, separator: str) -> Lines:
     read = partial(csv.reader, delimiter=separator, skipinitialspace=True, strict=True)
 
     def bounded() -> Iterator[str]:
-        nonlocal size
         while line := text.readline(limits.ROW_SIZE + 1):
-            taken.append(line)
-            if (size := size + len(line)) > limits.ROW_SIZE:
+            taken.write(line)
+            if taken.tell() > limits.ROW_SIZE:
                 raise BadFile(f"Row {number} is longer than the limit of 4 MB.")
             yield line
 
     with source.text() as text:
         reader = read(bounded())
         for number in count(1):
-            taken, size = list[str](), 0
+            taken = io.StringIO()
             try:
                 cells = next(reader, None)
             except csv.Error:
-                cells, row = None, "".join(taken)
+                cells, row = None, taken.getvalue()
                 with suppress(csv.Error):  # the fault may be only padding after a closing mark
                     cells = next(read([re.sub(rf'" +(?={re.escape(separator)}|\r?$)', '"', row)]))
                 if cells is None:

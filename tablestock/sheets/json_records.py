@@ -43,7 +43,7 @@ class _Feed:
 
     def events(self, place: str | None = None) -> Iterator[tuple[str, str, Any]]:
         keys: dict[str, list[tuple[str, None]]] = {}
-        for prefix, event, value in self.ijson.parse(self, multiple_values=True, buf_size=16_384):
+        for prefix, event, value in self.ijson.parse(self, multiple_values=True, buf_size=4096):
             if place is None or not prefix.startswith(place):
                 self.taken = 0
             if prefix.count(".") > 2 * limits.NESTING + 10:  # a type tag doubles each level

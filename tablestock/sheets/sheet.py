@@ -34,6 +34,13 @@ class Row(NamedTuple):
     typed: Sequence[str] = ()  # by column, as the file has them
 
 
+class _Header(NamedTuple):
+    fit: tuple[bool, int, int]  # whether it has all that is required; its fields; its columns
+    layout: Layout
+    row: int
+    cells: list[str]
+
+
 class Sheet:
     """The list in a file. Its layout is the first that fits, so put the most general one last."""
 
@@ -49,22 +56,23 @@ class Sheet:
         source = file if isinstance(file, Source) else Source(file, hints.encoding, most_bytes)
         self.hints, self.findings, self._most_rows = hints, source.findings, most_rows
         self._separated = not (source.is_workbook or source.is_json)
-        found, failures, depth = [], [], 1 if source.is_json else limits.ROWS_ABOVE_HEADER + 1
+        found, failures = list[tuple[_Header, str, _Grid]](), []
+        depth = 1 if source.is_json else limits.ROWS_ABOVE_HEADER + 1
         for name, grid in _grids(source, hints.sheet, most_rows):
-            headers = []
+            headers: list[_Header] = []
             try:
                 for number, cells in islice(grid(), depth):
-                    headers += _as_header(number, cells, layouts, hints)
+                    headers += _headers(number, cells, layouts, hints)
             except BadFile as failure:  # a wrong separator is expected to fail
                 failures.append(failure)
             if headers:
-                found.append((*max(headers, key=lambda header: header[0][:2]), name, grid))
-        best = max(found, key=lambda header: header[0], default=None)
-        if best is None or (failures and not best[0][1]):
+                found.append((max(headers, key=lambda header: header.fit[:2]), name, grid))
+        if not found or (failures and not any(header.fit[1] for header, *_ in found)):
             raise failures[0] if failures else BadFile("The file is empty.")
-        if len(rivals := [name for fit, *_, name, _ in found if fit[0] and name]) > 1:
+        if len(rivals := [name for header, name, _ in found if header.fit[0] and name]) > 1:
             raise BadFile(f"The file has several lists: {listed(rivals)}.", ask="sheet")
-        _, self.layout, self._header_row, self.headers, self._name, self._grid = best
+        best, self._name, self._grid = max(found, key=lambda each: each[0].fit)
+        _, self.layout, self._header_row, self.headers = best
 
     @cached_property
     def columns(self) -> dict[str, int]:
@@ -92,10 +100,13 @@ class Sheet:
         columns, width = self.columns.items(), len(self.headers)
         named = max(index for index, header in enumerate(self.headers) if header) + 1
         # Counted first, since looking into a million rows takes far longer.
-        if sum(1 for _ in islice(self._lines(), self._most_rows + 1)) > self._most_rows:
-            raise BadFile(f"The file has over {self._most_rows:,} rows, the limit. Split it.")
-        for number, cells in self._lines():
-            if not any(map(tidy, cells)):
+        count = 0
+        for number, cells in self._grid():
+            count += number > self._header_row and any(cells)
+            if count > self._most_rows or number - self._header_row > limits.ROWS:
+                raise BadFile(f"The file has over {self._most_rows:,} rows, the limit. Split it.")
+        for number, cells in self._grid():
+            if number <= self._header_row or not any(map(tidy, cells)):
                 continue
             if self._separated and len(cells) < named:
                 self.findings.warn("A row has too few cells, so some may have slipped", number)
@@ -120,13 +131,6 @@ class Sheet:
             self.findings.error(row.number, f"{value} {error}", self.used.get(field, field))
             return None
 
-    def _lines(self) -> Iterator[tuple[int, list[str]]]:
-        for number, cells in self._grid():
-            if number - self._header_row > limits.ROWS:
-                raise BadFile(f"The file has over {limits.ROWS:,} rows, the limit. Split it.")
-            if number > self._header_row and any(cells):
-                yield number, cells
-
 
 def _grids(source: Source, wanted: str, most_rows: int) -> list[tuple[str, _Grid]]:
     grids: list[tuple[str, _Grid]]
@@ -144,15 +148,14 @@ def _grids(source: Source, wanted: str, most_rows: int) -> list[tuple[str, _Grid
     raise BadFile(f"There is no sheet {quoted(wanted)}: the file has {names}.")
 
 
-def _as_header(
-    number: int, cells: list[str], layouts: Sequence[Layout], hints: Hints
-) -> Iterator[tuple[tuple[bool, int, int], Layout, int, list[str]]]:
-    """How well the row would do: whether it has all that is required, its fields, its columns."""
+def _headers(row: int, cells: list[str], layouts: Sequence[Layout], hints: Hints) -> list[_Header]:
     if len(cells) > limits.COLUMNS:
-        raise BadFile(f"Row {number} has over {limits.COLUMNS:,} columns, the limit.")
-    if any(cells := [tidy(cell)[:200] for cell in cells]):
-        for layout in (each for each in layouts if each.signed(cells)):
-            fields = layout.candidates(cells, hints.columns)
-            if complete := all(field in fields for field in layout.required):
-                break
-        yield (complete, len(fields), len(cells)), layout, number, cells
+        raise BadFile(f"Row {row} has over {limits.COLUMNS:,} columns, the limit.")
+    cells, tried = [tidy(cell)[:200] for cell in cells], []
+    for layout in (each for each in layouts if any(cells) and each.signed(cells)):
+        fields = layout.candidates(cells, hints.columns)
+        complete = all(field in fields for field in layout.required)
+        tried = [_Header((complete, len(fields), len(cells)), layout, row, cells)]
+        if complete:
+            break
+    return tried

@@ -20,7 +20,7 @@ from tablestock.sheets.spool import Spool
 
 READER = Path(__file__).with_name("workbook_reader.py")
 DAMAGED = "The file is damaged, has a password, or is no workbook. Save it again, best as CSV."
-TOO_LARGE = "The workbook needs more memory than the limit of 400 MB. Save it as CSV."
+TOO_LARGE = "The workbook is past a limit: 1,048,576 rows, or 400 MB of memory. Save it as CSV."
 
 
 def worksheets(source: Source, most_rows: int) -> dict[str, Spool[tuple[int, list[str]]]]:

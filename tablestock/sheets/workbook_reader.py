@@ -69,6 +69,8 @@ if __name__ == "__main__":
         resource.setrlimit(resource.RLIMIT_AS, (int(sys.argv[2]),) * 2)
     for name, rows in (xlsx_sheets if sys.argv[1].endswith("xlsx") else other_sheets)(sys.argv[1]):
         for number, row in enumerate(rows, 1):
+            if number > 1_048_576:
+                sys.exit(2)
             while row and row[-1] == "":
                 row.pop()
             if row:

@@ -1,5 +1,7 @@
 import gzip
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -132,3 +134,13 @@ def test_the_public_model_with_facets_gives_14_items():
 
 def test_the_public_batch_write_request_is_refused_for_its_keys():
     assert "no PK and SK" in refusal("import_items", shared("product_en.json"))
+
+
+@pytest.mark.slow
+def test_checking_items_does_not_import_moto(tmp_path):
+    program = (
+        "import sys, pathlib; from tablestock.backup.item_files import read_items; "
+        "print(len(list(read_items(pathlib.Path(sys.argv[1]), []))), 'moto' in sys.modules)"
+    )
+    command = [sys.executable, "-c", program, saved(tmp_path, FORMATS["backup"])]
+    assert subprocess.check_output(command, text=True).split() == ["2", "False"]

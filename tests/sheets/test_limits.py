@@ -34,9 +34,9 @@ OVERSIZED = {
     "long line of JSON": lambda: '{"code": 1}\n{"code": "' + "x" * limits.ROW_SIZE + '"}',
     "deep record": lambda: '[{"code": ' + "[" * 100_000,
     "deep wrapper": lambda: '{"a":' * 100_000,
-    "gzip bomb": lambda: gzip.compress(bytes(limits.MB)) * 3000,
+    "gzip bomb": lambda: gzip.compress(bytes(limits.MB)) * 300,
     "far column": lambda: handmade_workbook('<row><c r="XFD1"><v>1</v></c></row>'),
-    "far row": lambda: handmade_workbook(HEAD + '<row r="1999999"><c><v>1</v></c></row>'),
+    "far row": lambda: handmade_workbook(HEAD + '<row r="9999999999"><c><v>1</v></c></row>'),
     "one text in many cells": lambda: handmade_workbook(
         ("<row>" + '<c t="s"><v>0</v></c>' * 10 + "</row>") * 1000,
         f"<si><t>{'x' * 300_000}</t></si>",

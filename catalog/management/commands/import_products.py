@@ -87,7 +87,8 @@ def _preview(changes: Iterable[Change], found: ProductList, counts: Counter[str]
     for change in changes:
         tally(counts, change, found.mode)
         if change.writes and (change.product or len(new) < NEW_SHOWN):
-            (edits if change.product else new).append(f"  {change.entry.id}: {change.summary}")
+            line = f"  {change.entry.id}: {', '.join(change.summary)}"
+            (edits if change.product else new).append(line)
     if more := counts["created"] - len(new):
         new.append(f"  and {more:,} more new ones")
     return [*edits, *new, "Dry run, so nothing was written."]

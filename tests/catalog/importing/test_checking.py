@@ -101,6 +101,7 @@ def test_a_row_shows_all_its_errors_and_an_odd_cell_hides_none(refused):
     message = refused(text, "--skip-invalid")
     for said in ("mixes notations", "mix currencies", '"cheap"', '"some"', "also the ID in row 4"):
         assert said in message
+    assert message.count("Row 4, ") == 3
 
 
 @pytest.mark.parametrize(
