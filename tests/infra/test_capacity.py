@@ -142,6 +142,7 @@ def test_figures_for_indexes_drops_and_mail_are_current(wire, postbox):
     add_product(Product(id="gig", name="Gig", price=Decimal(9), quantity=1000), by="test")
     stock.start_drop(products.get("gig"))
     buyer = walking.People().buyer
+    buyer.open("/products/gig/").press("Order now")
     order = buyer.open("/products/gig/").form("Order now")
     lines.append(measure(wire, "A drop's page, signed in", buyer.client.get, "/products/gig/"))
     lines.append(measure(wire, "Order one unit of a drop", buyer.client.post, *order))

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 from django.http import HttpResponse, JsonResponse, StreamingHttpResponse
-from django.urls import path
+from django.urls import include, path
 from django.views.decorators.csrf import csrf_exempt
 
 from mail.models import WAITING, Mail, mails
@@ -26,6 +26,7 @@ urlpatterns = [
     path("bytes/<int:size>", lambda request, size: HttpResponse(bytes(size), "image/png")),
     path("endless/", lambda request: StreamingHttpResponse(itertools.repeat(b"x" * 100_000))),
     path("slow/", lambda request: time.sleep(60)),
+    path("", include("config.urls")),
 ]
 probes = pytest.mark.urls(__name__)
 
