@@ -14,10 +14,3 @@ __all__ = [
     "progress",
     "whole_number",
 ]
-    "ExportCommand",
-    "RestoreCommand",
-    "SheetCommand",
-    "TableCommand",
-    "progress",
-    "whole_number",
-]
