@@ -12,7 +12,7 @@ from storefront.middleware import shop_of
 from tablestock.web import is_staff
 
 CATALOGUE = {"Products": "product-list", "Users": "user-list", "Projects": "project-list"}
-OWN = {"Orders": "order-list"}
+OWN = {"Orders": "order-list", "Account": "account"}
 STAFF = {
     "Queue": "queue",
     "Products": "product-list",

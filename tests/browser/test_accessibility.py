@@ -1,33 +1,56 @@
 """Every page, and every page that only a collision leads to."""
 
+from datetime import timedelta
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from catalog import stock
 from catalog.models import products, projects
+from catalog.operations import edit_product
 from orders.models import orders
+from orders.operations import place_order
+from orders.wants import Want
+from storefront.demo import open_demo_shop
+from tests.storefront.wares import stock_up, variant, ware
 from tests.support.browser import PASSWORD, press
 from tests.support.routes import RULES, add_route_samples, address
 
 PHONE, DESKTOP = {"width": 375, "height": 700}, {"width": 1280, "height": 800}
 
+pytestmark = pytest.mark.slow
 
-def every_page(page):
-    """Leads the browser through the site, and yields a name at each page."""
+MORE_ADDRESSES = """
+    /nowhere/ /products/?q=nothing&jump=1 /products/?q=mug /table/?pk=USER%23U1 /?q=mug /?q=nothing
+    /?category=Clothes&sort=-price /products/shirt-m/ /products/teapot/ /products/teapot/stock/
+    /products/vase/picture/ /queue/?q=abel /queue/?customer=U1 /users/?q=abel
+""".split()  # noqa: SIM905
+
+
+def fill_the_shop():
+    open_demo_shop()
+    add_route_samples()
+    stock.start_drop(products.get("teapot"), limit=2)
+    long = {"name": "W" * 250, "description": "W" * 500, "category": "W" * 250, "sku": "W" * 250}
+    edit_product(products.get("p#1"), **long)
+    stock_up(ware("plain", picture_url="https://cdn.example.com/a.jpg"), variant("Bare", "W" * 99))
+    earlier = place_order("U2", [Want("tote", 1)]).order
+    orders.update(orders.get("U2", earlier.id), placed_at=earlier.placed_at - timedelta(days=2))
+
+
+def every_route(page):
     for name in RULES:
         answer = page.request.get(address(name))
         if answer.status == 200 and "html" in answer.headers["content-type"]:
             page.goto(address(name))
             yield name
-    for url in ("/nowhere/", "/products/?q=nothing&jump=1", "/table/?pk=USER%23U1", "/queue/"):
+    for url in MORE_ADDRESSES:
         page.goto(url)
         yield url
-    page.goto("/race/")
-    press(page, "Run the race")
-    yield "race result"
-    page.goto("/products/-/new/")
-    press(page, "Save")
-    yield "form with errors"
+
+
+def ordering(page):
     page.goto("/products/p%230/")
     press(page, "Add to cart")
     yield "full cart"
@@ -37,6 +60,36 @@ def every_page(page):
     press(page, "Order what is available")
     page.goto("/orders/")
     yield "own orders"
+    page.goto("/settings/")
+    page.get_by_label("Ask for delivery").check()
+    page.get_by_label("Name").fill("W" * 60)
+    press(page, "Save")
+    page.goto("/products/vase/")
+    press(page, "Order now")
+    yield "delivery details"
+    press(page, "Place order")
+    yield "delivery details with errors"
+    page.goto("/queue/?all=1")
+    press(page, "Packing slips")
+    yield "packing slips"
+
+
+def keeping_shop(page):
+    page.goto("/race/")
+    press(page, "Run the race")
+    yield "race result"
+    page.goto("/products/-/new/")
+    press(page, "Save")
+    yield "form with errors"
+    page.goto("/products/-/import/")
+    rows = b"id,name,price,stock\ntote,Bag,30,1\nnew,New,2,3\nbad,Bad,much,1\n"
+    file = {"name": "list.csv", "mimeType": "text/csv", "buffer": rows}
+    page.locator("[type=file]").set_input_files(file)
+    press(page, "Preview")
+    yield "import preview"
+    page.goto("/users/U1/access/")
+    press(page, "Make a reset link")
+    yield "reset link"
     page.goto("/projects/P2/edit/")
     page.get_by_label("Name").fill("W" * 250)
     projects.update(projects.get("P2"), name="Theirs")
@@ -47,12 +100,39 @@ def every_page(page):
     yield "deleted during an edit"
 
 
+def as_a_stranger(page):
+    page.goto("/products/-/new/")
+    page.get_by_label("Name").fill("Kept")
+    other_tab = page.context.new_page()
+    other_tab.goto("/")
+    press(other_tab, "Sign out")
+    other_tab.close()
+    press(page, "Save")
+    yield "sign in to go on"
+    page.get_by_label("Username").fill("admin")
+    page.get_by_label("Password").fill(PASSWORD)
+    press(page, "Sign in")
+    yield "a form that was kept"
+    press(page, "Sign out")
+    for url in ("/", "/products/shirt-m/", "/accounts/signup/"):
+        page.goto(url)
+        yield f"{url} to a stranger"
+
+
+def every_page(page):
+    """Leads the browser through the site, and yields a name at each page."""
+    for walk in (every_route, ordering, keeping_shop, as_a_stranger):
+        yield from walk(page)
+
+
 def unreachable_by_keyboard(page):
     # A radio group is one stop, within which the arrow keys move.
-    controls = "a[href], button, select, textarea, input:not([type=hidden], [type=radio])"
+    controls = "a[href], button, summary, select, textarea, input:not([type=hidden], [type=radio])"
     page.evaluate(
         """selector => {
-            window.missed = new Set(document.querySelectorAll(selector));
+            document.querySelectorAll("details").forEach(details => details.open = true);
+            const all = [...document.querySelectorAll(selector)];
+            window.missed = new Set(all.filter(it => it.ariaHidden !== "true"));
             document.activeElement.blur();
             document.addEventListener("focusin", event => missed.delete(event.target));
         }""",
@@ -65,8 +145,7 @@ def unreachable_by_keyboard(page):
 
 @pytest.mark.parametrize(("viewport", "scheme"), [(PHONE, "light"), (DESKTOP, "dark")])
 def test_every_page_passes_axe_fits_the_screen_and_works_by_keyboard(visit, viewport, scheme):
-    add_route_samples()
-    products.update(products.get("p#1"), name="W" * 250, description="W" * 500)
+    fill_the_shop()
     page = visit("admin", "/", java_script_enabled=True, viewport=viewport, color_scheme=scheme)
     faults, seen, axe = [], 0, Axe()
     for name in every_page(page):
@@ -80,7 +159,7 @@ def test_every_page_passes_axe_fits_the_screen_and_works_by_keyboard(visit, view
             faults.append((name, "wider than the screen"))
         if viewport == PHONE:
             faults += [(name, control) for control in unreachable_by_keyboard(page)]
-    assert (faults, seen > 45) == ([], True)
+    assert (faults, seen > 80) == ([], True)
 
 
 def test_an_order_can_be_placed_with_the_keyboard_alone(visit):

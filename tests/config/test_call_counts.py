@@ -8,7 +8,7 @@ from orders.wants import Want
 from tablestock.testing import count_calls
 from tests.support.rows import put_own_row, put_row
 
-SIGNED_IN = 2
+SIGNED_IN = 1
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def calls(action, *args):
 
 def test_pages_cost_the_same_however_many_rows_they_show(crowd, stranger, staff):
     budgets = {
-        "/": 1,
+        "/": 2,
         "/products/": 1,
         "/users/": 1,
         "/projects/": 1,
@@ -42,14 +42,14 @@ def test_pages_cost_the_same_however_many_rows_they_show(crowd, stranger, staff)
         "/users/U1/games/": 2,
     }
     assert {url: len(calls(stranger.client.get, url)) for url in budgets} == budgets
-    budgets["/queue/"] = 4
+    budgets |= {"/projects/P1/": 4, "/users/U1/": 5, "/queue/": 10}
     assert {url: len(calls(staff.client.get, url)) - SIGNED_IN for url in budgets} == budgets
 
 
-def test_ordering_is_three_reads_and_one_transaction_even_from_a_stale_page(buyer):
+def test_ordering_is_two_reads_and_one_transaction_even_from_a_stale_page(buyer):
     fresh, stale = (buyer.open("/products/p%230/").form("Order now") for _ in "ab")
     for form in (fresh, stale):
-        assert calls(buyer.client.post, *form) == ["GetItem"] * 3 + ["TransactWriteItems"]
+        assert calls(buyer.client.post, *form) == ["BatchGetItem", "GetItem", "TransactWriteItems"]
 
 
 def test_a_cart_of_90_lines_makes_no_more_calls_than_a_cart_of_2(crowd, buyer):
