@@ -29,7 +29,7 @@ class Term:
     def __call__(self, entity: object) -> Any:
         if isinstance(self._source, str):
             return getattr(entity, self._source)
-        return self._source(**{name: getattr(entity, name) for name in self.names})
+        return self._source(*[getattr(entity, name) for name in self.names])
 
     def __repr__(self) -> str:
         return self._source if isinstance(self._source, str) else f"f({','.join(self.names)})"

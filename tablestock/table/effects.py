@@ -72,7 +72,9 @@ def effects_of(write: Write, old: Entity | None) -> Effects:
 
 
 def _follow(effects: Effects, index: Index, old: Entity | None, new: Entity | None) -> None:
-    before, after = index.entries(old), index.entries(new)
+    before, after = index.entries(old) if old else {}, index.entries(new)
+    if not (before or after):
+        return
     added = {at: entry for at, entry in after.items() if before.get(at) != entry}
     removed = {at: entry for at, entry in before.items() if at not in after}
     if isinstance(index, Unique):

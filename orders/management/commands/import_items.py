@@ -1,4 +1,4 @@
-from tablestock.management.restoring import RestoreCommand
+from tablestock.management import RestoreCommand
 
 
 class Command(RestoreCommand):

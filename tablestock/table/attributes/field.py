@@ -1,7 +1,7 @@
 """What every attribute has: an empty value, options, and a check of what is stored."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypedDict, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
 
 from pynamodb.attributes import Attribute
 
@@ -34,6 +34,18 @@ class Field(Attribute[T]):
         self.help_text = options.get("help_text", "")
         self.validators = tuple(options.get("validators", ()))
         self.guarded = options.get("guarded", False)
+
+    def __set_name__(self, owner: type[Any], name: str) -> None:
+        super().__set_name__(owner, name)
+        self._name = name
+
+    if not TYPE_CHECKING:
+
+        def __get__(self, instance, owner):
+            # PynamoDB's own takes five times as long, to allow for an attribute of a map.
+            if hasattr(owner, "row_key") and instance is not None:
+                return instance.attribute_values[self._name]
+            return super().__get__(instance, owner)
 
     def __set__(self, instance: Any, value: T | None) -> None:
         # No write looks at the object, so the new value would be lost without a word.

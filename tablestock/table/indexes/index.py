@@ -3,6 +3,7 @@
 import copy
 import hashlib
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any, Self
 
 from tablestock.table.declarations import Derivable, Term, names_in
@@ -48,7 +49,7 @@ class Index:
         index.names |= {name for name, each in attributes if each.attr_name == TTL_ATTRIBUTE}
         return index
 
-    @property
+    @cached_property
     def tag(self) -> str:
         return f"{self.entity_type.key.tag}#{self.name}"
 
@@ -100,4 +101,5 @@ def digest(text: str) -> str:
 
 def bounded(text: str, size: int) -> str:
     """The text if it fits in `size` bytes, or else its start and a hash of it all."""
-    return text if cut(text, size) == text else cut(text, size - 32) + digest(text)
+    fits = len(text) <= size if text.isascii() else cut(text, size) == text
+    return text if fits else cut(text, size - 32) + digest(text)
