@@ -15,7 +15,7 @@ from tablestock.sheets import limits
 from tablestock.sheets.problems import BadFile, Findings, printable, quoted
 
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-SAMPLE = 32 * limits.MB
+SAMPLE = 24 * limits.MB
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 JSON_START = re.compile(r'\s*((```|//|/\*).*[\r\n]\s*)?(\{\s*["}]|\[\s*[\[{\]])')
 
