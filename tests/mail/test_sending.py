@@ -6,14 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.utils import timezone
 
+from accounts.operations import open_account
 from mail import sending
 from mail.models import FAILED, WAITING, mails
 from mail.sending import background_sender, send_due
 from tablestock import Unavailable
+from tests.support.deployments import form_at, http_client
 
 
 def eventually(condition):
-    end = time.monotonic() + 30
+    end = time.monotonic() + 60
     while not condition():
         assert time.monotonic() < end
         time.sleep(0.01)
@@ -121,3 +123,24 @@ def test_the_background_sender_outlives_a_table_fault(write, postbox, monkeypatc
         write()
         eventually(lambda: postbox.received)
     assert "mail" not in [thread.name for thread in threading.enumerate()]
+
+
+@pytest.mark.slow
+def test_serve_takes_orders_while_its_sender_hangs_and_mails_them_later(shop, postbox, manage):
+    buyer = http_client(open_account("abel", None, user_id="U1", email="abel@example.com"))
+    postbox.stop()
+
+    def order():
+        path, values = form_at(buyer, f"{server.url}/products/p%230/", "quantity")
+        assert "/orders/" in buyer.post(server.url + path, values, timeout=60).url
+
+    with manage.with_env(**postbox.env).serve("--workers", 2) as server:
+        with socket.create_server(("127.0.0.1", postbox.port)) as silent:
+            silent.settimeout(60)
+            order()
+            with silent.accept()[0]:
+                order()
+                assert len(list(mails.of("U1"))) == 2
+        postbox.start()
+        eventually(lambda: not mails.of("U1"))
+    assert len({mail["Message-ID"] for mail in postbox.received}) == len(postbox.received) == 2

@@ -102,10 +102,11 @@ def test_a_workbook_is_read(deployed):
     assert "Plum jam" in staff.open("/?q=plum").text
 
 
-def test_without_the_aws_backend_it_says_what_to_set(package):
+def test_without_the_aws_backend_it_says_what_to_set(package, tmp_path):
     done = subprocess.run(
         [sys.executable, "-SB", "-c", "import tablestock.aws_lambda"],
         cwd=package,
+        env={"TABLESTOCK_DATA_DIR": str(tmp_path)},
         capture_output=True,
         text=True,
     )

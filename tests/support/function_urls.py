@@ -49,7 +49,7 @@ class _Client:
     def get(self, url):
         return self._send(url, "GET")
 
-    def post(self, url, data):
+    def post(self, url, data, headers=None):
         if any(hasattr(value, "read") for value in data.values()):
             body, kind = encode_multipart(BOUNDARY, data), MULTIPART_CONTENT
         else:
