@@ -1,4 +1,10 @@
+import pytest
+
 from accounts.entities import accounts
+from accounts.operations import remove_user, set_rights
+from catalog.models import users
+from tablestock import Conflict
+from tests.support.signing_in import is_signed_in, sign_in
 
 
 def access(staff, user_id="U1"):
@@ -53,6 +59,37 @@ def test_staff_open_one_account_for_a_user_who_has_none(staff, stranger):
         200,
         409,
     ]
-    sign_in = stranger.open("/accounts/login/")
-    home = sign_in.press("Sign in", username="nestor", password="long enough 1")
-    assert home.follow("nestor").url == "/users/U2/"
+    home = sign_in("nestor", "long enough 1", stranger)
+    assert home.visitor.open("/accounts/").follow("Your page").url == "/users/U2/"
+
+
+def test_a_second_tab_with_another_password_is_told_that_it_is_not_theirs(staff):
+    page = access(staff, "U2")
+    for password in ("long enough 1", "long enough 2"):
+        done = page.press("Open an account", username="n", password1=password, password2=password)
+    assert (done.status, "password that you typed is not theirs" in done.text) == (409, True)
+    assert is_signed_in(sign_in("n", "long enough 1").visitor)
+
+
+@pytest.mark.parametrize("rights", [{"disabled": None}, {"staff": "on"}])
+def test_an_archived_user_is_given_no_rights(staff, buyer, rights):
+    remove_user(users.get("U1"))
+    assert "Restore them first" in access(staff).press("Save", **rights).text
+    assert (accounts.get("abel").disabled, accounts.get("abel").staff) == (True, False)
+
+
+def test_a_user_archived_after_they_were_read_is_given_no_rights(staff, buyer):
+    user, account = users.get("U1"), accounts.get("abel")
+    users.update(user, archived=True)
+    with pytest.raises(Conflict):
+        set_rights(
+            user, account, staff=True, disabled=False, seen=account.stamp, by=accounts.get("admin")
+        )
+    assert not accounts.get("abel").staff
+
+
+def test_an_archived_user_is_given_no_account(staff):
+    users.update(users.get("U2"), archived=True)
+    typed = {"username": "n", "password1": "long enough 1", "password2": "long enough 1"}
+    assert "Restore them first" in access(staff, "U2").press("Open an account", **typed).text
+    assert not accounts.get_many(["n"])

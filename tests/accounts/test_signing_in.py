@@ -6,23 +6,8 @@ from accounts.operations import open_account
 from catalog.models import users
 from tablestock import AlreadyExists
 from tests.support.rows import at_once, stored
+from tests.support.signing_in import PASSWORD, is_signed_in, sign_in, sign_up
 from tests.support.visitors import Visitor
-
-PASSWORD = "correct horse"
-
-
-def sign_up(username, password=PASSWORD):
-    page = Visitor().open("/accounts/signup/")
-    return page.press("Sign up", username=username, password1=password, password2=password)
-
-
-def sign_in(username, password=PASSWORD, query=""):
-    page = Visitor().open(f"/accounts/login/{query}")
-    return page.press("Sign in", username=username, password=password)
-
-
-def is_signed_in(visitor):
-    return visitor.open("/orders/").url == "/orders/"
 
 
 def test_signing_up_makes_a_user_and_an_argon2_account_outside_the_index():
@@ -81,7 +66,8 @@ def test_signing_out_ends_the_session_for_a_copy_of_the_cookie_too():
 def test_a_password_change_signs_out_the_other_browsers():
     here, elsewhere = sign_up("kim"), sign_in("kim").visitor
     new = {"new_password1": "battery staple", "new_password2": "battery staple"}
-    done = here.follow("kim").follow("Change password").press("Save", old_password=PASSWORD, **new)
+    page = here.visitor.open("/accounts/").follow("Change password")
+    done = page.press("Save", old_password=PASSWORD, **new)
     assert "password is changed" in done.text
     assert (is_signed_in(here.visitor), is_signed_in(elsewhere)) == (True, False)
     assert is_signed_in(sign_in("kim", "battery staple").visitor)
@@ -107,11 +93,26 @@ def test_require_login_closes_browsing_and_sign_up(settings, stranger, buyer):
     assert buyer.open("/products/").url == "/products/"
 
 
+@pytest.mark.slow
 def test_createsuperuser_and_changepassword_work_as_in_django(manage):
     create = ("createsuperuser", "--noinput", "--username")
     assert manage.with_env(DJANGO_SUPERUSER_PASSWORD=PASSWORD)(*create, "Root").returncode == 0
-    assert authenticate(username="root", password=PASSWORD).is_staff
+    root = authenticate(username="root", password=PASSWORD)
+    assert (root.is_staff, users.get(root.user_id).public) == (True, False)
     assert "already taken" in manage.refusal(*create, "ROOT")
-    assert manage("changepassword", "root", input="battery staple\n" * 2).returncode == 0
+    assert manage.process("changepassword", "root", input="battery staple\n" * 2).returncode == 0
     assert authenticate(username="root", password="battery staple")
     assert "does not exist" in manage.refusal("changepassword", "nobody")
+
+
+@pytest.mark.parametrize("email", ["kim", "kim@localhost", '"k m"@example.com', "a@b.co\nBcc: c@d.co"])
+def test_an_address_that_mail_could_not_go_to_is_refused_on_the_form(email):
+    page = sign_up("kim", email=email)
+    assert (page.status, bool(page.html.select("#id_email_error"))) == (200, True)
+
+
+def test_the_header_s_sign_up_link_keeps_the_way_back_to_the_cart(stranger):
+    cart = stranger.open("/products/p%230/").press("Add to cart")
+    page = cart.press("Place order").follow("Sign up")
+    done = page.press("Sign up", username="kim", password1=PASSWORD, password2=PASSWORD)
+    assert (done.url, "Product 0" in done.text) == ("/cart/", True)

@@ -1,20 +1,16 @@
-from types import SimpleNamespace
-
 import pytest
 
+from accounts.hashers import Argon2Hasher
 from accounts.operations import open_account
 from tablestock.auth import throttles as throttle
 from tests.support.rows import all_rows, at_once
+from tests.support.signing_in import CHOOSING, sign_in, twin_of
 from tests.support.visitors import Visitor
 
 
 @pytest.fixture(autouse=True)
-def clock(monkeypatch):
-    """Stands still, so that no test straddles two windows."""
-    now = SimpleNamespace(seconds=4_000_000_000)
-    monkeypatch.setattr(throttle, "time", SimpleNamespace(time=lambda: now.seconds))
+def kim():
     open_account("kim", "the password")
-    return now
 
 
 def attempt(password, username="kim", address="127.0.0.1", visitor=None):
@@ -30,9 +26,38 @@ def test_guessing_is_stopped_even_for_the_right_password_until_the_window_ends(c
     assert attempt("the password") == 302
 
 
-def test_racing_guesses_are_all_counted():
-    assert at_once(*[lambda: attempt("guess")] * 10) == [200] * 10
-    assert attempt("guess") == 429
+def attempts_at_once(count, password):
+    page = Visitor().open("/accounts/login/")
+    form = page.form("Sign in", username="kim", password=password)
+    clients = [twin_of(page.visitor).client for _ in range(count)]
+    return sorted(at_once(*(lambda it=it: it.post(*form).status_code for it in clients)))
+
+
+def test_of_forty_wrong_passwords_at_once_ten_are_checked(monkeypatch):
+    checked, verify = [], Argon2Hasher.verify
+    monkeypatch.setattr(Argon2Hasher, "verify", lambda *args: checked.append(1) or verify(*args))
+    assert attempts_at_once(40, "guess") == [200] * 10 + [429] * 30
+    assert len(checked) == 10
+
+
+def test_right_passwords_use_up_nothing_however_many_come_at_once():
+    assert attempts_at_once(25, "the password") == [302] * 25
+    assert [attempt("guess") for _ in range(11)] == [200] * 10 + [429]
+
+
+def test_a_check_that_never_ended_counts_as_failed(clock):
+    limit = throttle.Throttle({("anything",): 1})
+    with pytest.raises(ZeroDivisionError):
+        limit.count_if_fails(lambda: 1 / 0)
+    clock.seconds += throttle.LONGEST_CHECK
+    with pytest.raises(throttle.TooManyAttempts):
+        limit.count()
+
+
+def test_a_borrowed_browser_cannot_guess_on_the_password_page():
+    page = sign_in("kim", "the password").visitor.open("/accounts/password_change/")
+    answers = [page.press("Save", old_password="guess", **CHOOSING).status for _ in range(6)]
+    assert answers == [200] * 5 + [429]
 
 
 def test_a_stranger_elsewhere_does_not_lock_the_owner_out():

@@ -1,9 +1,11 @@
+import time
+
 import pytest
 from django.contrib.sessions.backends.base import CreateError, UpdateError
 
 from tablestock.models import WebSession
 from tablestock.table.entity import is_derived
-from tablestock.web.sessions import SessionStore
+from tablestock.web.sessions import GRACE, SessionStore
 from tests.support.rows import all_rows, tamper
 
 
@@ -70,3 +72,31 @@ def test_clearsessions_removes_only_the_expired(manage):
     tamper(old, expires_at=1)
     assert manage("clearsessions").returncode == 0
     assert (len(sessions()), SessionStore(live)["new"]) == (1, 1)
+
+
+def replaced(key, **added):
+    session = SessionStore(key)
+    session.cycle_key()
+    session.update(added)
+    session.save()
+    return session.session_key
+
+
+def test_a_replaced_key_gives_what_it_held_before_and_only_for_a_moment(monkeypatch):
+    old = saved(cart=1)
+    new = replaced(old, user="abel")
+    late = SessionStore(old)
+    assert dict(late.items()) == {"cart": 1}
+    late["cart"] = 2
+    late.save()
+    later = time.time() + GRACE + 1
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert (SessionStore().exists(old), SessionStore(new)["user"]) == (False, "abel")
+
+
+def test_a_slow_request_cannot_put_a_replaced_key_back_in_the_browser():
+    slow = SessionStore(saved(cart=1))
+    slow["cart"] = 2
+    replaced(slow.session_key)
+    with pytest.raises(UpdateError):
+        slow.save()
