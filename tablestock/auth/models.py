@@ -99,10 +99,8 @@ class AbstractUser(AbstractBaseUser):
             "disabled": not self.is_active,
         }
         if self._state.adding:
-            self.account = self.create_account(
-                Account(id=account_id(self.username), username=self.username, **values)
-            )
-            self._state.adding = False
+            new = Account(id=account_id(self.username), username=self.username, **values)
+            self._show(self.create_account(new))
             return
         if self.username != self.account.username:
             raise Invalid("A username cannot be changed.")
@@ -110,7 +108,7 @@ class AbstractUser(AbstractBaseUser):
         if changes.get("disabled"):
             changes["times_disabled"] = self.account.times_disabled + 1
         if changes:
-            self.account = accounts.merge(self.account, **changes)
+            self._show(accounts.merge(self.account, **changes))
 
     def create_account(self, account: Account) -> Account:
         """Override this to store rows of your own in the same transaction."""
@@ -122,11 +120,17 @@ class AbstractUser(AbstractBaseUser):
 
     @classmethod
     def of(cls, account: Account) -> Self:
-        user = cls(username=account.username, password=account.password, email=account.email)
-        user.account = account
-        user.is_staff, user.is_active = account.staff, not account.disabled
-        user._state.adding = False
+        user = cls(username=account.username)
+        user._show(account)
         return user
+
+    def refresh_from_db(self, *args: Any, **kwargs: Any) -> None:
+        self._show(accounts.get(self.account.id))
+
+    def _show(self, account: Account) -> None:
+        self.account, self.password, self.email = account, account.password, account.email
+        self.is_staff, self.is_active = account.staff, not account.disabled
+        self._state.adding = False
 
     def get_session_auth_hash(self) -> str:
         return f"{super().get_session_auth_hash()}:{self.account.times_disabled}"

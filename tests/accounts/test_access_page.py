@@ -3,6 +3,7 @@ import pytest
 from accounts.entities import accounts
 from accounts.operations import remove_user, set_rights
 from catalog.models import users
+from orders.models import orders
 from tablestock import Conflict
 from tests.support.signing_in import is_signed_in, sign_in
 
@@ -22,7 +23,8 @@ def test_a_disabled_account_is_out_with_the_next_request(staff, buyer):
     form = buyer.open("/products/p%230/")
     access(staff).press("Save", disabled="on")
     assert buyer.open("/orders/").url.startswith("/accounts/login/")
-    assert "Nothing was ordered" in form.press("Order now").text
+    assert form.press("Order now").url.startswith("/accounts/login/")
+    assert not orders.of("U1")
 
 
 def test_enabling_an_account_revives_none_of_its_sessions(staff, buyer, other_buyer):

@@ -63,7 +63,10 @@ def test_a_late_sign_in_as_someone_else_asks_for_the_password_again(editing):
     sign_in("boss", visitor=editing.visitor)
     page = late.press("Sign in", username="kim", password=PASSWORD)
     assert PASSWORD not in str(page.html)
-    assert "sign in as kim" in page.press("Send it now", password=PASSWORD).visitor.open("/accounts/").text
+    assert (
+        "sign in as kim"
+        in page.press("Send it now", password=PASSWORD).visitor.open("/accounts/").text
+    )
 
 
 @pytest.mark.parametrize("signed_in", [True, False])

@@ -16,7 +16,10 @@ def join_in(id):
 
 
 def where_seen(visitor, id, name):
-    own = [f"/users/{id}/{page}" for page in ("", "games/", "games/G/", "memberships/", "memberships/P1/")]
+    own = [
+        f"/users/{id}/{page}"
+        for page in ("", "games/", "games/G/", "memberships/", "memberships/P1/")
+    ]
     lists = ["/users/", f"/users/?q={name[:2]}", f"/users/?q={name[1:]}&inside=1", "/projects/P1/"]
     opened = [visitor.open(url).status == 200 for url in own]
     return {*opened, *(name in visitor.open(url).text for url in lists)}

@@ -5,7 +5,14 @@ import pytest
 from accounts import resetting
 from accounts.entities import accounts
 from accounts.operations import open_account
-from tests.support.signing_in import CHOOSING, NEW_PASSWORD, PASSWORD, is_signed_in, sign_in, sign_up
+from tests.support.signing_in import (
+    CHOOSING,
+    NEW_PASSWORD,
+    PASSWORD,
+    is_signed_in,
+    sign_in,
+    sign_up,
+)
 from tests.support.visitors import Visitor
 
 ADDRESS = "kim@example.com"

@@ -80,6 +80,8 @@ def test_64_passwords_at_once_are_hashed_on_a_few_threads(monkeypatch):
         return lambda *args: threads.add(threading.get_ident()) or real(*args)
 
     for name in ("encode", "verify"):
-        monkeypatch.setattr(Argon2PasswordHasher, name, watched(getattr(Argon2PasswordHasher, name)))
+        monkeypatch.setattr(
+            Argon2PasswordHasher, name, watched(getattr(Argon2PasswordHasher, name))
+        )
     assert at_once(*[lambda: check_password("a", make_password("a"))] * 64) == [True] * 64
     assert 1 <= len(threads) <= AT_ONCE

@@ -105,7 +105,9 @@ def test_createsuperuser_and_changepassword_work_as_in_django(manage):
     assert "does not exist" in manage.refusal("changepassword", "nobody")
 
 
-@pytest.mark.parametrize("email", ["kim", "kim@localhost", '"k m"@example.com', "a@b.co\nBcc: c@d.co"])
+@pytest.mark.parametrize(
+    "email", ["kim", "kim@localhost", '"k m"@example.com', "a@b.co\nBcc: c@d.co"]
+)
 def test_an_address_that_mail_could_not_go_to_is_refused_on_the_form(email):
     page = sign_up("kim", email=email)
     assert (page.status, bool(page.html.select("#id_email_error"))) == (200, True)
@@ -113,6 +115,6 @@ def test_an_address_that_mail_could_not_go_to_is_refused_on_the_form(email):
 
 def test_the_header_s_sign_up_link_keeps_the_way_back_to_the_cart(stranger):
     cart = stranger.open("/products/p%230/").press("Add to cart")
-    page = cart.press("Place order").follow("Sign up")
+    page = cart.follow("Sign in").follow("Sign up")
     done = page.press("Sign up", username="kim", password1=PASSWORD, password2=PASSWORD)
     assert (done.url, "Product 0" in done.text) == ("/cart/", True)

@@ -1,4 +1,4 @@
-"""A whole project with no SQL, whose sign-in is Django's own. Its tests run in their own process."""
+"""A whole project with no SQL, whose sign-in is Django's own. Its URLs are in `urls`."""
 
 import os
 

@@ -51,7 +51,9 @@ def test_a_reset_is_mailed_three_times_at_most_and_works(mailoutbox):
         page = Visitor().open("/accounts/password_reset/")
         assert "on its way" in page.press("Send the link", email="KIM@example.com").text
     assert [mail.to for mail in mailoutbox] == [["kim@example.com"]] * 3
-    Visitor().open(re.search(r"/accounts/reset/\S+", mailoutbox[0].body)[0]).press("Save", **CHOOSING)
+    Visitor().open(re.search(r"/accounts/reset/\S+", mailoutbox[0].body)[0]).press(
+        "Save", **CHOOSING
+    )
     assert sign_in("kim", NEW_PASSWORD).text == "Hello, Kim"
 
 
@@ -78,7 +80,8 @@ def test_saving_an_old_copy_undoes_nothing(kim):
     kim.email, kim.is_staff = "kim@example.com", True
     kim.save()
     kim.save()
-    assert (accounts.get("kim").disabled, accounts.get("kim").email) == (True, "other@example.com")
+    kim.refresh_from_db()
+    assert (kim.is_staff, kim.is_active, kim.email) == (True, False, "other@example.com")
 
 
 def test_a_username_is_one_person_s_for_good(kim):

@@ -24,7 +24,11 @@ def test_the_real_environment_wins_and_an_empty_value_is_the_default(environment
     (tmp_path / ".env").write_text("\ufeffTABLESTOCK_HTTPS=Yes\nTABLESTOCK_TABLE=file\n")
     environment.update(TABLESTOCK_TABLE=" real ", TABLESTOCK_PROXIES="")
     env = read_environment(tmp_path)
-    read = env.bool("TABLESTOCK_HTTPS"), env.str("TABLESTOCK_TABLE"), env.int("TABLESTOCK_PROXIES", 1)
+    read = (
+        env.bool("TABLESTOCK_HTTPS"),
+        env.str("TABLESTOCK_TABLE"),
+        env.int("TABLESTOCK_PROXIES", 1),
+    )
     assert read == (True, "real", 1)
 
 
