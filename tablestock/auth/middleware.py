@@ -1,6 +1,6 @@
 """Django's `request.user`, from the account that `tablestock.auth.sessions` has already read."""
 
-from typing import Any
+from typing import Any, cast
 
 from django.conf import settings
 from django.contrib import auth
@@ -8,6 +8,8 @@ from django.contrib.auth import middleware
 from django.http import HttpRequest
 from django.utils.crypto import constant_time_compare
 from django.utils.functional import SimpleLazyObject
+
+from tablestock.auth.models import AbstractUser
 
 
 class AuthenticationMiddleware(middleware.AuthenticationMiddleware):
@@ -17,10 +19,10 @@ class AuthenticationMiddleware(middleware.AuthenticationMiddleware):
 
 
 def _user(request: Any) -> Any:
-    session, model = request.session, auth.get_user_model()
+    session, model = request.session, cast(type[AbstractUser], auth.get_user_model())
     known_backend = session.get(auth.BACKEND_SESSION_KEY) in settings.AUTHENTICATION_BACKENDS
     if known_backend and (account := session.account()) and not account.disabled:
-        user = model.of(account)  # type: ignore[attr-defined]
+        user = model.of(account)
         proof = session.get(auth.HASH_SESSION_KEY, "")
         if constant_time_compare(proof, user.get_session_auth_hash()):
             return user
