@@ -44,7 +44,7 @@ def open_account(
             return sign_up(account, token=life)
         with transaction() as writes:
             stored = _stage(writes, account, user_id, token=life)
-            writes.apply(User, user_id, actions=[User.username.set(username)])
+            writes.adjust(users.get(user_id), username=username)
     except AlreadyExists as error:
         first = error.current
         if error.repeated and isinstance(first, Account) and _opens(first, password):
