@@ -6,6 +6,7 @@ from django import forms
 from django.http import HttpRequest
 
 from catalog.models import Game, Membership, Project, User, games, memberships, projects
+from catalog.models.user import can_see
 from catalog.projects import members
 from tablestock import Entity
 from tablestock.web import Pages, entity_form, is_staff
@@ -19,11 +20,11 @@ class ProjectPages(Pages[Project]):
         return True
 
     def detail_context(self, request: HttpRequest, entity: Project) -> dict[str, Any]:
-        page = memberships.to(entity.id).page(request.GET.get("cursor"))
+        page = self.sealed_page(request, memberships.to(entity.id))
         shown = [
             (membership, user)
             for membership, user in members.with_users(page)
-            if user is None or not user.archived or is_staff(request)
+            if user is None or can_see(request.user, user)
         ]
         return {"page": page, "members": shown, "member_form": member_form(request)}
 

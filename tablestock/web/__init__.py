@@ -1,6 +1,5 @@
 """Django forms and pages for entities."""
 
-import tablestock.web.table_browser  # noqa: F401
 from tablestock.web.access import is_staff, post_only, staff_only
 from tablestock.web.downloads import csv_download
 from tablestock.web.errors import error_page, error_response

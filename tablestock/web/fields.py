@@ -12,7 +12,6 @@ from django.utils import timezone
 from tablestock.table.attributes import Timestamp
 from tablestock.table.errors import Invalid
 from tablestock.table.keys import MAX_ID_LENGTH, check_new_id
-from tablestock.web.wording import label_for  # noqa: F401
 
 
 def checked(check: Callable[[Any], None], value: Any) -> None:

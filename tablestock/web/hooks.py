@@ -100,7 +100,10 @@ class Hooks(Generic[E]):
     def save_edited(
         self, request: HttpRequest, entity: E, changes: dict[str, Any], data: dict[str, Any]
     ) -> E:
-        """Store the changed attributes. After a `Conflict` it is called with the newer entity."""
+        """Store the changed attributes. After a `Conflict` it is called with the newer entity.
+
+        A form that is sent again brings no changes, so that work after the write can be finished.
+        """
         return self.repository.merge(entity, **changes) if changes else entity
 
     def delete(self, request: HttpRequest, entity: E) -> E | None:

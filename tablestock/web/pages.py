@@ -5,12 +5,14 @@ from django.http import HttpRequest
 from django.urls import URLPattern, path
 
 from tablestock.table.indexes import Sorted
+from tablestock.table.paging import Listing, Page, T
 from tablestock.table.repositories import E
 from tablestock.web.access import View
 from tablestock.web.forms import entity_form, id_fields
 from tablestock.web.hooks import Hooks
 from tablestock.web.links import slug
 from tablestock.web.references import narrow_choices
+from tablestock.web.sealing import sealed, unsealed
 from tablestock.web.views.creating import CreateView
 from tablestock.web.views.deleting import DeleteView
 from tablestock.web.views.detail import DetailView
@@ -58,3 +60,7 @@ class Pages(Hooks[E]):
         field = id_fields(kind).get(name) or entity_form(kind, [name])().fields[name]
         narrow_choices({name: field}, request, self)
         return field
+
+    def sealed_page(self, request: HttpRequest, listing: Listing[T]) -> Page[T]:
+        """The page at `?cursor`, of a list with rows that its cursors must not give away."""
+        return sealed(listing.page(unsealed(request.GET.get("cursor"))))

@@ -1,4 +1,5 @@
 import pytest
+from django.utils.http import urlsafe_base64_decode
 
 from catalog.models import Membership, User, memberships, users
 from catalog.projects.members import add_member
@@ -78,3 +79,17 @@ def test_archiving_is_checked_in_the_write_itself(shop):
     users.create(User(id="gone", name="Gone", archived=True))
     with pytest.raises(Invalid, match="archived"):
         add_member(Membership(parent_id="gone", id="P1", role="Lead"))
+
+
+@pytest.mark.parametrize("url", [PROJECT, "/users/", "/users/?q=a"])
+def test_a_link_to_the_next_page_does_not_name_a_hidden_user(stranger, url):
+    for number in range(60):
+        id = f"a{'-secret' * (number > 0)}{number:02}"
+        users.create(User(id=id, name=f"A{number}", archived=number > 0))
+        memberships.create(Membership(parent_id=id, id="P1", role="Lead"))
+    page = stranger.open(url)
+    (link,) = page.html.select("a[rel=next]")
+    cursor = link["href"].partition("cursor=")[2]
+    assert b"secret" not in urlsafe_base64_decode(cursor.removeprefix("w."))
+    assert page.follow(link.get_text()).status == 200
+    assert stranger.open(f"{url.partition('?')[0]}{link['href']}A").status == 400

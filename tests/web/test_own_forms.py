@@ -40,9 +40,9 @@ def badge():
 def test_an_upload_alone_is_something_to_save(desk, saved):
     page = desk.open(EDIT)
     assert page.html.main.form["enctype"] == "multipart/form-data"
-    page.press("Save")
-    page.press("Save", badge=badge())
-    assert saved == [({}, "", b"picture")]
+    assert "nothing new to save" in page.press("Save").text
+    assert "Saved" in page.press("Save", badge=badge()).text
+    assert saved == [({}, "", None), ({}, "", b"picture")]
 
 
 def test_a_save_that_lost_a_race_gets_the_whole_upload_again(desk, saved):

@@ -21,10 +21,6 @@ class Command(ExportCommand):
             parser.add_argument(flag, dest=end, type=_day, metavar="DATE", help=help)
         parser.add_argument("--status", choices=STATUSES, help="Only orders that have this status.")
 
-    def handle(self, *args, **options):
-        self.options = options
-        super().handle(*args, **options)
-
     def rows(self) -> Iterator[tuple[str | int | Decimal, ...]]:
         period = Period(self.options["first"], self.options["last"])
         return order_rows(period, self.options["status"])

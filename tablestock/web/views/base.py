@@ -22,8 +22,6 @@ from tablestock.web.mounts import Crumb, crumbs_to, is_visible, pages_of, plural
 from tablestock.web.views.showing import Showing
 from tablestock.web.wording import in_quotes
 
-quoted = in_quotes
-
 
 class EntityView(View):
     pages: Hooks[Any] = None  # type: ignore[assignment]

@@ -68,16 +68,16 @@ class EditView(EntityView):
         to_write = {d.name: changes[d.name] for d in differences if d.merged != d.theirs}
         kept = merging.newer(differences)
         note = f" A newer change to the {kept} was kept." if kept else ""
-        if not to_write and not any(it.name in form.changed_data for it in self._extras(form)):
-            # After Back, typing the old value is no change to the form, so undoes nothing.
-            level = messages.WARNING if kept else messages.SUCCESS
-            return self.done(url_for(entity), f"There was nothing new to save.{note}", level)
         for _, uploads in self.request.FILES.lists():
             for upload in uploads:
                 # An earlier try may have read it.
                 upload.seek(0)
         saved = self.pages.save_edited(self.request, entity, to_write, form.cleaned_data)
-        return self.done(url_for(saved), f"Saved {self.quoted(saved)}.{note}")
+        if to_write or any(it.name in form.changed_data for it in self._extras(form)):
+            return self.done(url_for(saved), f"Saved {self.quoted(saved)}.{note}")
+        # After Back, typing the old value is no change to the form, so undoes nothing.
+        level = messages.WARNING if kept else messages.SUCCESS
+        return self.done(url_for(saved), f"There was nothing new to save.{note}", level)
 
     def _form(self, entity: Entity, **options: Any) -> forms.Form:
         form = self.pages.edit_form_for(self.request, entity)(**options)

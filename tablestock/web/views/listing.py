@@ -12,7 +12,9 @@ from tablestock.table.keys import LinkKey
 from tablestock.table.paging import Listing, Page
 from tablestock.table.upgrading.state import is_upgraded
 from tablestock.web import searching
+from tablestock.web.hooks import overrides
 from tablestock.web.mounts import plural_of
+from tablestock.web.sealing import sealed, unsealed
 from tablestock.web.views.base import EntityView
 from tablestock.web.wording import in_quotes, label_for
 
@@ -28,7 +30,7 @@ class ListView(EntityView):
             return HttpResponseRedirect(self.url("detail", query))
         attributes = self.entity_type.own_attributes()
         columns = [n for n in self.pages.fields if not getattr(attributes[n], "multiline", False)]
-        page, how = self._search(query, columns) if query else self._browse()
+        page, how = self._find(query, columns)
         if not page:
             self.require_parent()
         context = {
@@ -44,7 +46,13 @@ class ListView(EntityView):
         }
         return self.render("list", **context | self.pages.context_for_list(request, page))
 
-    def _browse(self) -> _Found:
+    def _find(self, query: str, columns: list[str]) -> _Found:
+        hides, cursor = overrides(self.pages, "entity_is_visible"), self.request.GET.get("cursor")
+        cursor = unsealed(cursor) if hides else cursor
+        page, how = self._search(query, columns, cursor) if query else self._browse(cursor)
+        return sealed(page) if hides else page, how
+
+    def _browse(self, cursor: str | None) -> _Found:
         offered = self.pages.sort_indexes(self.request)
         asked = self.request.GET.get("sort", "") if offered else ""
         if asked and asked.removeprefix("-") not in [index.name for index in offered.values()]:
@@ -59,14 +67,13 @@ class ListView(EntityView):
             "sorts": [_sort_link(*offer, order if built else "") for offer in offered.items()],
             "not_built": bool(order) and not built,
         }
-        return self._listed(listing).page(self.request.GET.get("cursor")), how
+        return self._listed(listing).page(cursor), how
 
     def _sorted(self, index: Sorted, descending: bool) -> Listing[Entity]:
         listing = self.pages.repository.through(index, *(self.parent_ids if index.within else ()))
         return listing.reversed() if descending else listing
 
-    def _search(self, query: str, columns: list[str]) -> _Found:
-        cursor = self.request.GET.get("cursor")
+    def _search(self, query: str, columns: list[str], cursor: str | None) -> _Found:
         if "inside" not in self.request.GET:
             hits = self.pages.listing_for_search(self.request, self.parent_id, query)
             page = None if hits is None else searching.by_index(self._listed(hits), cursor)

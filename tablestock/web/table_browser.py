@@ -1,3 +1,0 @@
-from tablestock.web.views.table import table_browser
-
-__all__ = ["table_browser"]
