@@ -2,6 +2,7 @@
 
 import os
 import re
+import select
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
@@ -71,8 +72,7 @@ def follow(folder, python, **env):
     reader = Reader(folder, python, **env)
     reader.run(_START)
     reader.write(files_of(_BUILDING))
-    answers = f"boss\nboss@example.com\n{PASSWORD}\n{PASSWORD}\n"
-    _type_at_a_terminal(reader, _SUPERUSER, answers)
+    _create_superuser(reader)
     with reader.browsing(_SERVE) as context:
         _try_it(context)
     assert "1 passed" in reader.run(_TEST)
@@ -80,20 +80,24 @@ def follow(folder, python, **env):
     return reader
 
 
-def _type_at_a_terminal(reader, script, answers):
-    """`createsuperuser` asks nothing of a pipe, and drops what is typed ahead of a prompt."""
+def _create_superuser(reader):
+    """It asks nothing of a pipe, and drops what is typed ahead of a prompt."""
+    answers = {"Username": "boss", "Email": "boss@example.com", "Password": PASSWORD}
     ours, theirs = os.openpty()
     terminal = dict.fromkeys(["stdin", "stdout", "stderr"], theirs)
     options = reader.manage._options() | terminal | {"start_new_session": True}
-    with subprocess.Popen(script.split(), **options) as process:
+    process, seen = subprocess.Popen(_SUPERUSER.split(), **options), ""
+    try:
+        while "created" not in seen:
+            assert select.select([ours], [], [], 30)[0], seen
+            seen += os.read(ours, 1024).decode()
+            if prompt := re.search(r"^(Username|Email|Password).*: \Z", seen, re.M):
+                os.write(ours, f"{answers[prompt[1]]}\n".encode())
+        assert process.wait(30) == 0
+    finally:
+        process.kill()
+        os.close(ours)
         os.close(theirs)
-        for answer in answers.splitlines(keepends=True):
-            seen = b""
-            while not seen.endswith(b": "):
-                seen += os.read(ours, 1024)
-            os.write(ours, answer.encode())
-        assert process.wait(60) == 0
-    os.close(ours)
 
 
 def _try_it(context):

@@ -6,6 +6,7 @@ import pytest
 from django.urls import include, path
 from pynamodb.attributes import NumberAttribute, UnicodeAttribute
 
+from catalog.shop import change_shop
 from tablestock import Entity, Flag, Independents, Integer, Text, Timestamp, independent
 from tablestock.web import Pages
 from tests.support.rows import put_own_row, stored
@@ -41,7 +42,7 @@ EDIT = "/galleries/g/edit/"
 @pytest.fixture(autouse=True)
 def site(settings):
     settings.ROOT_URLCONF = __name__
-    settings.TIME_ZONE = "America/Chicago"
+    change_shop(time_zone="America/Chicago")
 
 
 @pytest.mark.parametrize("use_tz", [True, False])

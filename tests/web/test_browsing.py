@@ -25,7 +25,7 @@ def test_an_empty_table_has_empty_states(url):
 def test_a_row_with_only_its_keys_shows_properly(stranger, kind):
     put_own_row(kind.upper(), "bare")
     page = stranger.open(f"/{kind}s/").follow("bare")
-    assert (page.status, page.html.h1.get_text(), "None" in page.text) == (200, "bare", False)
+    assert (page.status, page.html.h1.text.strip(), "None" in page.text) == (200, "bare", False)
 
 
 def test_a_game_whose_user_another_program_removed_still_shows(stranger):

@@ -68,7 +68,7 @@ def test_the_same_edit_sent_twice_is_no_conflict(staff):
 def test_a_rename_neither_fails_for_a_sale_nor_puts_sold_stock_back(staff):
     page = staff.open("/products/p%230/edit/")
     place_order("U1", [Want("p#0", 3)])
-    just_before("UpdateItem", lambda: place_order("U1", [Want("p#0", 1)]))
+    just_before("TransactWriteItems", lambda: place_order("U1", [Want("p#0", 1)]))
     assert "Saved" in page.press("Save", name="Renamed").text
     assert (products.get("p#0").name, products.get("p#0").quantity) == ("Renamed", 6)
 
@@ -104,7 +104,7 @@ def test_an_invalid_field_keeps_what_was_typed_and_what_was_opened(staff):
     page = staff.open("/products/p%230/edit/")
     products.update(products.get("p#0"), name="Theirs")
     invalid = page.press("Save", name="Mine", price="1,5x")
-    assert (invalid.status, "Enter a number" in invalid.text) == (400, True)
+    assert (invalid.status, bool(invalid.html.find(id="id_price_error"))) == (400, True)
     assert "Yours Mine Theirs Theirs" in invalid.press("Save", price="1.50").text
 
 

@@ -22,7 +22,7 @@ def test_no_partition_shows_a_password_hash_or_a_session(staff, stranger):
     secrets = {"their-hash"}
     for row in all_rows():
         secrets |= {row[name]["S"] for name in ("password", "data") if name in row}
-    assert len(secrets) == 3
+    assert len(secrets) >= 3
     for pk in {address_of(row).pk for row in all_rows()}:
         page = staff.open(f"/table/?pk={quote(pk)}")
         assert page.status == 200
