@@ -64,7 +64,7 @@ def measure(
     yield Result("Each buying another product, orders", rate(apart))
     yield Result("One after another in one thread, orders", rate(in_turn))
     figure = f"{max(counts)} at most, {sum(counts) / len(counts):.2f} on average"
-    yield Result("Transactions for each order", figure, "at most 2", max(counts) <= 2)
+    yield Result("Transactions for each order", figure, "at most 1", max(counts) <= 1)
     yield ratio("Contended rate to uncontended", apart, contended, at_least=0.5)
     yield ratio("Contended rate to one thread's", in_turn, contended, at_least=0.5)
 

@@ -30,7 +30,7 @@ class TableMiddleware:
         logger.info(
             "%s %s %d %.0fms calls=%d retries=%d capacity=%g conflict=%s",
             escape_uri_path(request.method or ""),
-            escape_uri_path(request.path),
+            escape_uri_path(_without_token(request)),
             response.status_code,
             (time.monotonic() - started) * 1000,
             len(usage.calls),
@@ -42,3 +42,9 @@ class TableMiddleware:
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         return error_response(request, error) if isinstance(error, TableError) else None
+
+
+def _without_token(request: HttpRequest) -> str:
+    """The path of a link that resets a password is as good as the password."""
+    token = request.resolver_match and request.resolver_match.kwargs.get("token")
+    return request.path.replace(str(token), "-") if token else request.path

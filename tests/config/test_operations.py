@@ -131,3 +131,8 @@ def test_request_that_queued_past_its_deadline_is_turned_away_with_no_call(wire)
     wire.calls.clear()
     pools._serve(channel, received=time.monotonic() - 11)
     assert (statuses, wire.calls) == (["503 Service Unavailable"], [])
+
+
+def test_log_holds_no_link_that_resets_a_password(stranger, log):
+    stranger.open("/accounts/reset/YWJlbA/secret-token/")
+    assert log()[0]["request"].startswith("GET /accounts/reset/YWJlbA/-/ ")

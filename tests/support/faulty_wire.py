@@ -16,6 +16,7 @@ import pytest
 from botocore.awsrequest import AWSResponse
 
 from tablestock.embedded import Engine
+from tablestock.sheets.spool import batches
 from tablestock.table import retries
 from tablestock.table.connection import using
 from tablestock.table.entity import address_of
@@ -106,7 +107,8 @@ class Wire:
             key = {name: old[name] for name in ("PK", "SK")}
             writes[address_of(old)] = {"Delete": table | {"Key": key}}
         writes |= {address_of(item): {"Put": table | {"Item": item}} for item in items}
-        assert self.carry_out(TRANSACTION, {"TransactItems": [*writes.values()]})[0] == 200
+        for batch in batches(writes.values(), 100):
+            assert self.carry_out(TRANSACTION, {"TransactItems": batch})[0] == 200
 
     def carry_out(self, operation, request):
         if request.get("ExclusiveStartKey") in self.false_cursors:
