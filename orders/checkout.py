@@ -54,10 +54,10 @@ class Checkout:
             return self._review(reason, self._as_new(offer))
         if earlier := self._ordered_in_another_tab(offer):
             return self._review(Reason.CART_WAS_ORDERED, self._as_new(offer), earlier)
-        if not complete:
-            return self._review(Reason.NEEDS_DELIVERY, offer)
-        if edits and offer.totalled:
-            return self._review(Reason.NEW_TOTAL, offer)
+        ready = complete and not (edits and offer.totalled)
+        # A form that has its order, as after Back, goes on to be recognised as a repeat.
+        if not (ready or orders.get_or_none(self.buyer_id, offer.order_id)):
+            return self._review(Reason.NEW_TOTAL if complete else Reason.NEEDS_DELIVERY, offer)
         return self._order(offer, delivery)
 
     def _order(self, offer: Offer, delivery: Delivery | None) -> Placed | Review:
@@ -98,13 +98,7 @@ class Checkout:
         current = products.get_many(offer.quantities)
         faults = find_faults(offer.wants, current, strict=False, buyer_id=self.buyer_id)
         review = _what_is_left(offer, faults, current)
-        if earlier or not faults:
-            return replace(review, reason=reason, earlier=earlier)
-        # The stock may be gone because this very form took it.
-        if earlier := orders.get_or_none(self.buyer_id, offer.order_id):
-            second = self._as_new(review.offer)
-            return Review(Reason.FORM_WAS_ORDERED, second, review.problems, earlier)
-        return review
+        return replace(review, reason=reason, earlier=earlier) if earlier or not faults else review
 
 
 def _what_is_left(offer: Offer, faults: list[Fault], current: Mapping[str, Product]) -> Review:

@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 import pytest
+from playwright.sync_api import Error
 
 from catalog.models import products
 from catalog.shop import change_shop
@@ -52,8 +53,10 @@ def test_a_cart_names_a_rise_keeps_what_is_typed_and_shows_each_total_first(visi
     press(page, "Place order")
     assert ("$108.00" in text(page), ordered()) == (True, [])
     double_click(page, "Place order")
-    go_back(page)
-    press(page, "Place order")
+    # That page was not stored, so the browser offers to send its form again.
+    with pytest.raises(Error, match="ERR_CACHE_MISS"):
+        go_back(page)
+    page.reload()
     assert ("already placed" in text(page), ordered()) == (True, [{"p#0": 9}])
 
 

@@ -37,11 +37,11 @@ def test_each_route_keeps_its_rule(request, who):
         assert allowed or all_rows() == before, name
 
 
-def test_signing_in_after_pressing_a_button_leads_back_to_its_page(buyer):
+def test_signing_in_after_pressing_a_button_leads_back_to_its_page(staff):
     add_route_samples()
-    page = buyer.open(address("order-cancel"))
+    page = staff.open(address("order-ship"))
     assert (page.status, page.url) == (200, address("order-detail"))
-    assert "Cancel order" in page.text
+    assert "Ship order" in page.text
 
 
 def test_a_wrong_method_gets_a_page(buyer):

@@ -93,10 +93,11 @@ def test_the_form_sent_again_with_another_address_says_that_it_was_not_taken(buy
     assert ("keeps the delivery details that you gave" in again.text, deliveries()) == (True, [ZOE])
 
 
-def test_the_buyer_of_the_last_unit_who_goes_back_is_shown_their_order(buyer):
-    product = buyer.open("/products/p%234/")
+@pytest.mark.parametrize("url", [PLENTY, "/products/p%234/"])
+def test_a_buyer_who_goes_back_and_orders_again_is_shown_their_order(buyer, url):
+    product = buyer.open(url)
     product.press("Order now").press("Place order", **DETAILS)
-    assert "This form already placed an order" in product.press("Order now").text
+    assert ("already placed" in product.press("Order now").text, deliveries()) == (True, [ZOE])
 
 
 def test_erasing_a_buyer_takes_their_details_off_their_orders_and_leaves_the_figures():
