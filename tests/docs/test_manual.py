@@ -1,17 +1,19 @@
 """The manual names everything that there is, and its examples run."""
 
 import re
+from decimal import Decimal
 from importlib import import_module
 
 import pytest
 from django.core.management import BaseCommand, get_commands, load_command_class
 
 from tablestock.table.entity import entity_types
+from tablestock.table.upgrading.steps import steps
 from tests.support.commands import ROOT
+from tests.support.rows import put_own_row
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 OPERATIONS = (ROOT / "docs/operations.md").read_text()
-BACKEND = (ROOT / "docs/backend.md").read_text()
 OUR_COMMANDS = {name: app for name, app in get_commands().items() if not app.startswith("django.")}
 
 
@@ -35,20 +37,48 @@ def test_each_setting_is_documented():
     assert read == set(re.findall(r"^\| `((?:TABLESTOCK|DJANGO)_\w+)`", OPERATIONS, re.MULTILINE))
 
 
-@pytest.mark.parametrize("module", ["tablestock", "tablestock.web", "tablestock.testing"])
-def test_each_public_name_is_documented(module):
-    names = import_module(module).__all__
-    assert [name for name in names if not re.search(rf"`(with )?{name}\b", BACKEND)] == []
+@pytest.mark.parametrize(
+    "package", ["", ".auth", ".aws_lambda", ".management", ".sheets", ".testing", ".web"]
+)
+def test_each_public_name_is_documented(package):
+    manual = "".join(page.read_text() for page in PAGES)
+    names = import_module(f"tablestock{package}").__all__
+    assert [
+        name for name in names if not re.search(rf"[`@](with |[\w.]+\.)?{name}\b", manual)
+    ] == []
 
 
-def test_the_backend_s_examples_run():
-    before, namespace = list(entity_types), {}
-    try:
-        exec("".join(re.findall(r"```python\n(.*?)```", BACKEND, re.DOTALL)), namespace)
-    finally:
-        entity_types[:] = before
-    assert namespace["novels"].get("austen", "emma").version == 3
-    assert len(namespace["awards"].to("gold").page()) == 1
+def run_examples(page):
+    names, text = {}, (ROOT / "docs" / page).read_text()
+    exec("".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), names)
+    return names
+
+
+@pytest.fixture
+def own_declarations():
+    types, known_steps = list(entity_types), dict(steps)
+    yield
+    entity_types[:] = types
+    for name in steps.keys() - known_steps.keys():
+        del steps[name]
+
+
+def test_the_backend_s_examples_run(own_declarations):
+    names = run_examples("backend.md")
+    assert names["novels"].get("austen", "emma").version == 3
+    assert len(names["awards"].to("gold").page()) == 1
+
+
+def test_the_examples_of_modelling_run(own_declarations):
+    assert run_examples("modelling.md")["requests"].get_by(slug="jam").assignee == "night"
+
+
+def test_the_example_step_retypes_an_attribute(own_declarations, manage):
+    parcels = run_examples("schema.md")["parcels"]
+    put_own_row("PARCEL", "a", weight="1.25")
+    put_own_row("PARCEL", "b", weight="heavy")
+    assert "The weight of b is no number" in manage("upgrade_table").stdout
+    assert (parcels.get("a").weight, parcels.get("a").old_weight) == (Decimal("1.25"), "")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
