@@ -18,6 +18,7 @@ from tablestock.web import searching
 from tablestock.web.wording import in_quotes
 
 LONGEST_MENU = 100
+_LONGEST_SEARCH = 250
 
 
 class Candidates:
@@ -111,15 +112,15 @@ class ReferenceField(forms.CharField):
 
     def __init__(self, target: type[Entity], **options: Any) -> None:
         # Another program's ID may end in a space.
-        super().__init__(max_length=1000, strip=False, **options)
+        super().__init__(strip=False, **options)
         self.widget.candidates = Candidates(target)
 
-    def clean(self, value: Any) -> str:
-        text: str = super().clean(value)
+    def to_python(self, value: Any) -> str:
+        text = super().to_python(value) or ""
         candidates = self.widget.candidates
         if not text or ((entity := candidates.get(text)) and candidates.accepts(entity)):
             return text
-        page = candidates.matching(text.strip())
+        page = candidates.matching(text.strip()[:_LONGEST_SEARCH])
         wanted = searching.folded(text.strip())
         exact = [each for each in page if searching.folded(str(each)) == wanted]
         if len(exact) == 1 and not page.next_cursor:

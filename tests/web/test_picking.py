@@ -54,6 +54,12 @@ def test_among_many_part_of_a_name_gives_a_menu_of_the_matches(many):
     assert chosen() == ["j2"]
 
 
+@pytest.mark.parametrize("typed", ["x" * 5000, "\0", " ", "?!"])
+def test_odd_text_picks_nothing(many, typed):
+    page = many.open(NEW).press("Save", name="Printer", operator=typed)
+    assert (page.status, chosen()) == (400, [])
+
+
 def test_a_name_that_two_share_is_never_guessed(many):
     page = many.open(NEW).press("Save", name="Printer", operator="José Silva")
     assert (len(menu(page)), chosen()) == (2, [])

@@ -130,6 +130,9 @@ def test_errors_are_json_for_a_request_that_asks(desk):
     assert (status, list(body["fields"])) == (409, ["email"])
     status, body = ask(desk, *desk.open(NEW).form("Save", slug="NO"))
     assert (status, body["fields"]["slug"]) == (400, "Use small letters.")
+    stale = desk.open("/operators/amy/edit/").form("Save", name="Mine")
+    operators.merge(operators.get("amy"), name="Theirs")
+    assert ask(desk, *stale)[1]["fields"] == {"name": "It is now “Theirs”."}
     missing = {"error": "The operator “x” does not exist.", "fields": {}}
     assert ask(desk, "/operators/x/") == (404, missing)
     assert ask(desk, "/operators/?cursor=x")[0] == 400

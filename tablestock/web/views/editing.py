@@ -10,6 +10,7 @@ from tablestock.table.conflicts import retrying
 from tablestock.table.entity import Entity
 from tablestock.table.errors import Conflict, Invalid, Refused
 from tablestock.web import merging
+from tablestock.web.errors import json_error, wants_json
 from tablestock.web.fields import SignedField
 from tablestock.web.forms import add_errors
 from tablestock.web.links import url_for
@@ -139,11 +140,15 @@ class EditView(EntityView):
     def _conflict_page(
         self, entity: Entity, form: forms.Form, opened: Opened, differences: list[Difference]
     ) -> HttpResponse:
+        title = f"Someone else changed this {entity.noun()}"
+        if wants_json(self.request):
+            clashes = {d.name: f"It is now “{d.theirs}”." for d in differences if d.clash}
+            return json_error(409, title, clashes)
         # It posts as an ordinary edit of the entity as it is now, so it can conflict in turn.
         return self.render(
             "conflict",
             409,
-            title=f"Someone else changed this {entity.noun()}",
+            title=title,
             crumbs=self.crumbs(entity),
             entity=entity,
             name=self.showing.title(entity),

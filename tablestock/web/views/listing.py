@@ -95,11 +95,13 @@ class ListView(EntityView):
             heading, titles = label_for(self.entity_type.noun()), self.showing.titles(entities)
             columns = [name for name in columns if name != "name"]
         values = self.showing.rows(entities, columns)
+        labels = [label_for(name) for name in columns]
+        cells = [list(zip(labels, row, strict=True)) for row in values]
         return {
-            "columns": [label_for(name) for name in columns],
+            "columns": labels,
             "rows": list(zip(entities, values, strict=True)),
             "first_column": heading,
-            "titled_rows": list(zip(entities, titles, values, strict=True)),
+            "titled_rows": list(zip(entities, titles, cells, strict=True)),
         }
 
 
