@@ -10,7 +10,6 @@ from django.core.wsgi import get_wsgi_application
 from django.test import RequestFactory
 
 from accounts.operations import open_account
-from catalog.samples import populate
 from config.serving.pools import Pools
 from tests.support import faults
 from tests.support.faulty_wire import faulty_table
@@ -71,12 +70,11 @@ def test_healthz_answers_a_load_balancer_that_asks_by_address_over_http(client, 
 
 
 def test_log_line_counts_calls_retries_and_capacity(wire, log):
-    populate()
     with wire.inject(faults.first_tries(faults.throttled)):
-        Visitor().open("/products/p%230/")
+        Visitor().open("/healthz")
     assert log() == [
         {
-            "request": "GET /products/p%230/ 200",
+            "request": "GET /healthz 200",
             "calls": "2",
             "retries": "1",
             "capacity": "1",

@@ -76,9 +76,9 @@ def no_role(call):
         answering("ValidationException", message=f"arn:aws:dynamodb:us-east-1:{ACCOUNT}:table/t"),
     ],
 )
-@pytest.mark.parametrize("url", ["/healthz", "/projects/"])
-def test_account_id_reaches_no_page(wire, client, fault, url):
-    with wire.inject(faults.always(fault)):
+@pytest.mark.parametrize(("url", "operation"), [("/healthz", "GetItem"), ("/projects/", "Query")])
+def test_account_id_reaches_no_page(wire, client, fault, url, operation):
+    with wire.inject(faults.always(fault, operation)):
         reply = client.get(url)
     assert reply.status_code in (400, 503)
     assert ACCOUNT not in reply.text

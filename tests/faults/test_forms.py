@@ -76,8 +76,8 @@ def test_passing_faults_are_not_noticed(wire, attempt, journey):
         narrow = fault in (faults.in_progress, faults.unprocessed, faults.empty_page)
         if narrow and not any(faults.can_strike(fault, call) for call in struck):
             continue
-        # A third timeout of 3 seconds could use up the request's deadline.
-        limit = 2 if fault is faults.timeout else None
+        # More waits of 3 or 5 seconds than this could use up the request's deadline.
+        limit = {faults.timeout: 2, faults.in_progress: 1}.get(fault)
         with attempt(journey) as (form, verify):
             with wire.inject(faults.first_tries(fault, limit)) as hit:
                 page = form.send()

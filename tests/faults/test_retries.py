@@ -51,9 +51,10 @@ def test_pauses_are_jittered_and_capped(wire):
 
 
 @pytest.mark.parametrize("choose", [faults.always, faults.first_tries])
-def test_all_calls_of_a_request_share_one_deadline(wire, buyer, choose):
+def test_all_calls_of_a_request_share_one_deadline(wire, buyer, choose, monkeypatch):
     """Were each call to have its own, one timeout for each would let the order through."""
     url, data = buyer.open("/products/p%230/").form("Order now")
+    monkeypatch.setattr(calls, "LONGEST_TRY", 6)
     started = wire.clock.now
     with wire.inject(choose(faults.timeout)):
         page = buyer.post(url, data)
