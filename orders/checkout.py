@@ -49,11 +49,12 @@ class Checkout:
         It is not `complete` while the shop asks for delivery details and has no valid ones.
         """
         offer = shown.with_quantities(edits)
-        if offer.buyer_id != self.buyer_id:
-            reason = Reason.OTHER_BUYER if offer.buyer_id else Reason.SIGNED_IN_SINCE
-            return self._review(reason, self._as_new(offer))
+        if offer.buyer_id not in ("", self.buyer_id):
+            return self._review(Reason.OTHER_BUYER, self._as_new(offer))
         if earlier := self._ordered_in_another_tab(offer):
             return self._review(Reason.CART_WAS_ORDERED, self._as_new(offer), earlier)
+        if not offer.buyer_id:
+            return self._review(Reason.SIGNED_IN_SINCE, self._as_new(offer))
         ready = complete and not (edits and offer.totalled)
         # A form that has its order, as after Back, goes on to be recognised as a repeat.
         if not (ready or orders.get_or_none(self.buyer_id, offer.order_id)):

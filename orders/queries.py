@@ -40,7 +40,9 @@ def of_customer(user_id: str, cursor: str | None = None) -> Page[Order]:
         raise Invalid("This link to a page is damaged. Start again from the first page.")
     stretch = orders.of(user_id).reversed().page(stretch_cursor or None, _SORTED_AT_ONCE)
     newest = sorted(stretch, key=turn, reverse=True)
-    start, end = int(place), int(place) + PAGE_SIZE
+    # A stretch of large orders is shorter, since one call reads only 1 MB.
+    start = min(int(place), max(len(newest) - 1, 0) // PAGE_SIZE * PAGE_SIZE)
+    end = start + PAGE_SIZE
     later = stretch.next_cursor and f"0.{stretch.next_cursor}"
     earlier = stretch.previous_cursor and f"{_SORTED_AT_ONCE - PAGE_SIZE}.{stretch.previous_cursor}"
     return Page(

@@ -20,7 +20,8 @@ def browser():
 def server(shop, manage):
     for username, user_id in {"abel": "U1", "nestor": "U2", "admin": "", "boss": ""}.items():
         open_account(username, PASSWORD, user_id=user_id, staff=not user_id)
-    with manage.serve("--workers", 2) as server:
+    # One worker, so that a change of the shop's settings shows on the next page.
+    with manage.serve("--workers", 1) as server:
         yield server
 
 

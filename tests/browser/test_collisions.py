@@ -1,10 +1,14 @@
 """Two people at once, each in a browser of their own, with JavaScript off."""
 
+import pytest
+
 from catalog.models import products, projects
 from orders.models import orders
 from orders.operations import place_order
 from orders.wants import Want
 from tests.support.browser import press, text
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_last_unit(visit):

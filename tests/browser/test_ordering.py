@@ -54,7 +54,7 @@ def test_a_cart_names_a_rise_keeps_what_is_typed_and_shows_each_total_first(visi
     assert ("$108.00" in text(page), ordered()) == (True, [])
     double_click(page, "Place order")
     # That page was not stored, so the browser offers to send its form again.
-    with pytest.raises(Error, match="ERR_CACHE_MISS"):
+    with page.expect_event("load"), pytest.raises(Error, match="ERR_CACHE_MISS"):
         go_back(page)
     page.reload()
     assert ("already placed" in text(page), ordered()) == (True, [{"p#0": 9}])

@@ -53,3 +53,10 @@ def test_two_buyers_who_send_one_form_get_an_order_each(buyer, other_buyer):
     other_buyer.open("/products/p%230/").press("Order now", offer=offer).press("Place order")
     (first,), (second,) = orders.of("U1"), orders.of("U2")
     assert first.id != second.id
+
+
+def test_a_stranger_s_cart_that_another_tab_ordered_after_signing_in_says_so(abel, stranger):
+    cart = fill(stranger, {"p#0": 1})
+    sign_in(cart.press("Sign in to place the order")).press("Place order")
+    page = cart.press("Sign in to place the order").press("Send it now")
+    assert (page.status, "This cart already placed an order" in page.text) == (409, True)
