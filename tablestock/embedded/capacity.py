@@ -1,6 +1,5 @@
 """Consumed capacity, by the rules that AWS publishes."""
 
-import json
 from collections import defaultdict
 
 from tablestock.embedded.items import INDEX, StoredItem
@@ -8,8 +7,6 @@ from tablestock.embedded.wire import Json
 
 READ_UNIT_BYTES = 4096
 WRITE_UNIT_BYTES = 1024
-# In one step, since `wire.encode` would walk it in Python.
-_dump = json.JSONEncoder(check_circular=False).encode
 
 
 def _units(size: int, unit: int) -> int:
@@ -46,12 +43,12 @@ class Meter:
         if self._detail == "NONE":
             return {}
         (table,) = self._table
-        return {"ConsumedCapacity": _dump(self._entry(table)).encode()}
+        return {"ConsumedCapacity": self._entry(table)}
 
     def for_each_table(self) -> Json:
         if self._detail == "NONE":
             return {}
-        return {"ConsumedCapacity": _dump([self._entry(table) for table in self._table]).encode()}
+        return {"ConsumedCapacity": [self._entry(table) for table in self._table]}
 
     def _entry(self, table: str) -> Json:
         own, index = self._table[table], self._index[table]

@@ -1,9 +1,10 @@
 """Items and their keys, checked against the one schema that the engine stores."""
 
-import json
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
+
+import orjson
 
 from tablestock.embedded.errors import BadRequest
 from tablestock.embedded.values import canonical_map, utf8
@@ -12,7 +13,6 @@ from tablestock.embedded.wire import Json
 INDEX = "GSI1"
 MAX_ITEM_BYTES = 400 * 1024
 _MAX_KEY_BYTES = {"PK": 2048, "SK": 1024, INDEX: 2048}
-_dump = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 # A document path: ("lines", 0, "price") is lines[0].price.
 Path = tuple[str | int, ...]
@@ -68,13 +68,13 @@ class StoredItem:
         if size > MAX_ITEM_BYTES:
             raise BadRequest("Item size has exceeded the maximum allowed size of 400 KB")
         key = ItemKey(key_part("PK", attributes["PK"]), key_part("SK", attributes["SK"]))
-        item = cls(key, _dump(attributes).encode(), size)
+        item = cls(key, orjson.dumps(attributes), size)
         item.attributes = attributes
         return item
 
     @cached_property
     def attributes(self) -> Json:
-        attributes: Json = json.loads(self.body)
+        attributes: Json = orjson.loads(self.body)
         return attributes
 
     def project(self, paths: Iterable[Path] | None) -> Json | bytes:

@@ -1,9 +1,9 @@
 """DynamoDB's JSON protocol: decoding requests, checking their shape, encoding replies."""
 
-import json
 from dataclasses import dataclass
-from json.encoder import encode_basestring_ascii
 from typing import Any
+
+import orjson
 
 from tablestock.embedded.errors import BadRequest, RequestError, Unsupported
 
@@ -91,21 +91,11 @@ def decode(body: bytes) -> object:
     if len(body) > MAX_REQUEST_BYTES:
         raise BadRequest("A request cannot be larger than 16 MB")
     try:
-        return json.loads(body)
-    except (ValueError, RecursionError):
-        raise malformed("The request is not valid JSON") from None
+        return orjson.loads(body)
+    except orjson.JSONDecodeError:
+        raise malformed("The request is not valid JSON, in valid Unicode") from None
 
 
 def encode(reply: object) -> bytes:
     """JSON in which `bytes` are JSON already, so that stored items go out unparsed."""
-    if isinstance(reply, bytes):
-        return reply
-    if isinstance(reply, str):
-        # Most parts are names, for which `dumps` is a long way round.
-        return encode_basestring_ascii(reply).encode()
-    if isinstance(reply, dict):
-        members = [b"%s:%s" % (encode(name), encode(value)) for name, value in reply.items()]
-        return b"{%s}" % b",".join(members)
-    if isinstance(reply, list):
-        return b"[%s]" % b",".join(map(encode, reply))
-    return json.dumps(reply).encode()
+    return orjson.dumps(reply, default=orjson.Fragment)

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from tablestock import TableError
+from tablestock import Invalid, TableError
 from tablestock.table.connection import Table
 from tablestock.table.settings import TableSettings
 from tests.contract.random_requests import RandomRequests
@@ -71,3 +71,9 @@ def test_both_paths_give_each_type_as_boto3_does(paths):
         table.call("PutItem", TableName=NAME, Item=row)
         assert table.call("GetItem", **key)["Item"] == row
     assert client_for(url).get_item(**key)["Item"] == row
+
+
+def test_both_paths_refuse_half_a_character(paths):
+    for table in paths[:2]:
+        with pytest.raises(Invalid):
+            table.call("PutItem", TableName=NAME, Item=item(name="\ud83d"))

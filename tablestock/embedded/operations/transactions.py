@@ -1,8 +1,9 @@
 """TransactWriteItems: every action or none, and once only for each token."""
 
 import hashlib
-import json
 from collections.abc import Iterable
+
+import orjson
 
 from tablestock.embedded.capacity import Meter
 from tablestock.embedded.database import Access
@@ -74,8 +75,8 @@ def _token(request: Json) -> tuple[bytes, bytes]:
     if token is None:
         return b"", b""
     check_count("The characters of ClientRequestToken", len(token), MAX_TOKEN_LENGTH)
-    actions = json.dumps(request["TransactItems"], sort_keys=True, check_circular=False)
-    return utf8(token), hashlib.sha256(actions.encode()).digest()
+    actions = orjson.dumps(request["TransactItems"], option=orjson.OPT_SORT_KEYS)
+    return utf8(token), hashlib.sha256(actions).digest()
 
 
 def _plan(actions: list[ItemWrite], store: Store) -> list[Change]:

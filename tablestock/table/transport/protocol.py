@@ -4,6 +4,8 @@ import base64
 import json
 from typing import Any, NamedTuple, Protocol
 
+import orjson
+
 Json = dict[str, Any]
 
 
@@ -24,15 +26,14 @@ class Transport(Protocol):
     def close(self) -> None: ...
 
 
-encode = json.JSONEncoder(
-    default=lambda raw: base64.b64encode(raw).decode(), check_circular=False
-).encode
+def encode(request: Json) -> bytes:
+    return orjson.dumps(request, default=lambda raw: base64.b64encode(raw).decode())
 
 
 def decode(body: bytes) -> Json:
-    # A hook for every object would cost more than the parsing, and few rows hold binary.
+    # Looking at every object would cost more than the parsing, and few rows hold binary.
     binary = b'"B"' in body or b'"BS"' in body
-    reply: Json = json.loads(body, object_hook=_with_bytes if binary else None)
+    reply: Json = json.loads(body, object_hook=_with_bytes) if binary else orjson.loads(body)
     return reply
 
 
