@@ -36,7 +36,7 @@ MEASURES = {
 ONLY_BY_NAME = {"million"}
 
 
-def _measure(name: str) -> Measure:
+def find_measure(name: str) -> Measure:
     """Imported only when it is run, since it needs Django set up."""
     module, function = MEASURES[name].split(".")
     measure: Measure = getattr(import_module(f"benchmarks.measures.{module}"), function)
@@ -87,7 +87,7 @@ def main() -> None:
             f"{sqlite3.sqlite_version}. Figures are medians, with the range over the rounds."
         )
         for name in names:
-            _run(name, _measure(name), Path(scratch))
+            _run(name, find_measure(name), Path(scratch))
 
 
 if __name__ == "__main__":

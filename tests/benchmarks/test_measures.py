@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from benchmarks.__main__ import MEASURES, find_measure
 from benchmarks.measures import (
     checkout,
     contention,
@@ -12,6 +13,7 @@ from benchmarks.measures import (
     importing,
     overhead,
     pages,
+    rush,
     serving,
     startup,
     transfer,
@@ -38,6 +40,7 @@ needs_wrk = pytest.mark.skipif(not shutil.which("wrk"), reason="wrk is not insta
         pytest.param(
             serving.measure, {"seconds": 2, "connections": 2}, id="serve", marks=needs_wrk
         ),
+        pytest.param(rush.measure, {"buyers": 20, "ordinary_buyers": 5, "hold": 0.01}, id="rush"),
         pytest.param(startup.measure, {"rounds": 1}, id="startup"),
         pytest.param(transfer.measure, {"small": 1, "large": 3}, id="transfer"),
     ],
@@ -64,3 +67,8 @@ def test_a_target_is_judged_by_the_median_of_the_rounds():
     assert ratio("", above, below, at_least=6).met
     assert not ratio("", above, below, at_least=7).met
     assert not ratio("", above, below, at_most=5).met
+
+
+@pytest.mark.parametrize("name", MEASURES)
+def test_each_name_on_the_command_line_has_its_measure(name):
+    assert callable(find_measure(name))

@@ -9,10 +9,11 @@ from catalog.samples import populate
 from orders.audit import audit_stock
 from tablestock.table import rows
 from tests.support import faults
+from tests.support.drop_journeys import DROP_JOURNEYS
 from tests.support.journeys import JOURNEYS, finish
 from tests.support.walking import People
 
-JOURNEYS_BY_NAME = {journey.__name__: journey for journey in JOURNEYS}
+JOURNEYS_BY_NAME = {journey.__name__: journey for journey in JOURNEYS + DROP_JOURNEYS}
 # One journey for each shape of write. The others go the same ways, and are left to the slow tests.
 SHAPES = {
     "order_the_last_unit": "a transaction",
