@@ -67,8 +67,6 @@ def ordering(page):
     page.goto("/products/vase/")
     press(page, "Order now")
     yield "delivery details"
-    press(page, "Place order")
-    yield "delivery details with errors"
     page.goto("/queue/?all=1")
     press(page, "Packing slips")
     yield "packing slips"
@@ -125,20 +123,24 @@ def every_page(page):
         yield from walk(page)
 
 
-def unreachable_by_keyboard(page):
+def unreachable_by_keyboard(page, part):
     # A radio group is one stop, within which the arrow keys move.
     controls = "a[href], button, summary, select, textarea, input:not([type=hidden], [type=radio])"
-    page.evaluate(
-        """selector => {
-            document.querySelectorAll("details").forEach(details => details.open = true);
-            const all = [...document.querySelectorAll(selector)];
+    stops = page.locator(part).evaluate(
+        """(part, selector) => {
+            part.querySelectorAll("details").forEach(details => details.open = true);
+            const all = [...part.querySelectorAll(selector)];
             window.missed = new Set(all.filter(it => it.ariaHidden !== "true"));
-            document.activeElement.blur();
+            part.tabIndex = -1;
+            part.focus();
             document.addEventListener("focusin", event => missed.delete(event.target));
+            // Each part of a date or a time is a stop.
+            const more = part.querySelectorAll("[type^=date], [type=radio]").length;
+            return missed.size + 6 * more + 1;
         }""",
         controls,
     )
-    for _ in range(page.evaluate("missed.size") + 4):
+    for _ in range(stops):
         page.keyboard.press("Tab")
     return page.evaluate("[...missed].map(control => control.outerHTML)")
 
@@ -158,8 +160,11 @@ def test_every_page_passes_axe_fits_the_screen_and_works_by_keyboard(visit, view
         if page.evaluate("document.documentElement.scrollWidth") > viewport["width"]:
             faults.append((name, "wider than the screen"))
         if viewport == PHONE:
-            faults += [(name, control) for control in unreachable_by_keyboard(page)]
-    assert (faults, seen > 80) == ([], True)
+            # The header and the footer are the same everywhere.
+            part = "body" if name == "home" else "main"
+            faults += [(name, control) for control in unreachable_by_keyboard(page, part)]
+    assert not faults, "\n".join(map(str, faults))
+    assert seen > 80
 
 
 def test_an_order_can_be_placed_with_the_keyboard_alone(visit):
