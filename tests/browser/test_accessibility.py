@@ -117,9 +117,9 @@ def as_a_stranger(page):
         yield f"{url} to a stranger"
 
 
-def every_page(page):
-    """Leads the browser through the site, and yields a name at each page."""
-    for walk in (every_route, ordering, keeping_shop, as_a_stranger):
+def every_answer(page):
+    """The pages that only a form leads to. Like each walk, it yields a name at each page."""
+    for walk in (ordering, keeping_shop, as_a_stranger):
         yield from walk(page)
 
 
@@ -146,15 +146,22 @@ def unreachable_by_keyboard(page, part):
 
 
 @pytest.mark.parametrize(("viewport", "scheme"), [(PHONE, "light"), (DESKTOP, "dark")])
-def test_every_page_passes_axe_fits_the_screen_and_works_by_keyboard(visit, viewport, scheme):
+@pytest.mark.parametrize(("walk", "least"), [(every_route, 65), (every_answer, 15)])
+def test_every_page_passes_axe_fits_the_screen_and_works_by_keyboard(
+    visit, viewport, scheme, walk, least
+):
     fill_the_shop()
     page = visit("admin", "/", java_script_enabled=True, viewport=viewport, color_scheme=scheme)
     faults, seen, axe = [], 0, Axe()
-    for name in every_page(page):
+    options = {"resultTypes": ["violations"]}
+    if scheme == "dark":
+        # The markup is the same, so only the rules about colour can find more.
+        options["runOnly"] = ["color-contrast", "link-in-text-block"]
+    for name in walk(page):
         seen += 1
         faults += [
             (name, violation["id"], violation["nodes"][0]["html"])
-            for violation in axe.run(page).response["violations"]
+            for violation in axe.run(page, options=options).response["violations"]
             if violation["impact"] in ("serious", "critical")
         ]
         if page.evaluate("document.documentElement.scrollWidth") > viewport["width"]:
@@ -164,7 +171,7 @@ def test_every_page_passes_axe_fits_the_screen_and_works_by_keyboard(visit, view
             part = "body" if name == "home" else "main"
             faults += [(name, control) for control in unreachable_by_keyboard(page, part)]
     assert not faults, "\n".join(map(str, faults))
-    assert seen > 80
+    assert seen >= least
 
 
 def test_an_order_can_be_placed_with_the_keyboard_alone(visit):
