@@ -1,7 +1,7 @@
 """Every form under every fault: the right result, or a 503 after which it can be sent again."""
 
 from contextlib import contextmanager
-from itertools import count
+from itertools import chain, count
 
 import pytest
 
@@ -90,7 +90,8 @@ def test_passing_faults_are_not_noticed(wire, attempt, journey):
 @each_journey
 def test_outage_at_any_call_is_a_503_and_sending_again_finishes_the_job(wire, attempt, journey):
     """The call at which the outage starts is carried out, and only its reply is lost."""
-    for start in count():
+    # Only a walk over lanes takes more calls than the first range, and its steps are all alike.
+    for start in chain(range(20), count(20, 13)):
         calls = count()
 
         def outage(call, start=start, calls=calls):

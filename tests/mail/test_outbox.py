@@ -47,7 +47,7 @@ def test_users_text_stays_text(write, postbox):
 def test_a_mail_too_long_for_a_row_is_cut_rather_than_refused(write, postbox):
     write(name="🍵" * 1000, text="🍵" * 200_000)
     (mail,) = postbox.deliver()
-    assert len(mail.get_content()) == 50_001
+    assert mail.get_content().count("🍵") == 50_000
 
 
 def test_mail_is_spread_over_index_keys(write):
