@@ -1,6 +1,6 @@
 """A card stands for one product, or for all the variants of one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import chain, islice, zip_longest
@@ -69,7 +69,7 @@ def of_matches(matches: Iterable[Product]) -> list[Card]:
     return cards
 
 
-def _siblings_needed(front: Product, shop: Shop) -> tuple[str, ...]:
+def _siblings_needed(front: Product, shop: Shop) -> Sequence[str]:
     if not front.group:
         return ()
     if not front.in_stock:

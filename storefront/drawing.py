@@ -94,8 +94,8 @@ def vase(pen: Pen) -> None:
     pen.box(pen.colour, 45.5, 39, 56.5, 56)
     pen.box(pen.dark, 43.5, 37.5, 58.5, 40.5, radius=1.5)
     pen.box(pen.colour, 35, 49, 67, 80, radius=13)
-    for y in (62, 65.5):
-        pen.box(CREAM, 35, y, 67, y + 1.3)
+    for band in (62, 65.5):
+        pen.box(CREAM, 35, band, 67, band + 1.3)
 
 
 def candle(pen: Pen) -> None:

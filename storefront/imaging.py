@@ -4,7 +4,7 @@ from contextlib import suppress
 from io import BytesIO
 from typing import IO
 
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from tablestock import Invalid
 
@@ -26,7 +26,7 @@ def reencode(file: IO[bytes], sides: dict[str, int]) -> dict[str, bytes]:
         image = _pixels(file, max(sides.values()))
     except Image.DecompressionBombError as error:
         raise Invalid(_TOO_MANY_PIXELS) from error
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise Invalid(
             "This file is not a JPEG, PNG, WebP, GIF or AVIF picture. "
             "If it is a picture of another kind, such as HEIC or SVG, save it as JPEG or PNG."

@@ -20,7 +20,8 @@ from tablestock.table.attributes import (
     TextList,
     Timestamp,
 )
-from tablestock.table.bulk import write_each
+from tablestock.table.completeness.state import is_upgraded
+from tablestock.table.completeness.steps import Upgrade, upgrade_step
 from tablestock.table.conflicts import retrying
 from tablestock.table.connection import current_table
 from tablestock.table.declarations import rule
@@ -41,13 +42,12 @@ from tablestock.table.errors import (
 )
 from tablestock.table.indexes import searchable, sorted_by, unique
 from tablestock.table.keys import child_of, independent, link
-from tablestock.table.lookups import scan
-from tablestock.table.paging import Listing, Page
 from tablestock.table.plain_json import as_json
+from tablestock.table.reading.lookups import scan
+from tablestock.table.reading.paging import Listing, Page
 from tablestock.table.repositories import Children, Independents, Links
-from tablestock.table.transactions import Transaction, transaction
-from tablestock.table.upgrading.state import is_upgraded
-from tablestock.table.upgrading.steps import Upgrade, upgrade_step
+from tablestock.table.writing.bulk import write_each
+from tablestock.table.writing.transactions import Transaction, transaction
 
 __all__ = [
     "Action",

@@ -99,7 +99,7 @@ def _site(environ: _Json, start_response: Any) -> Iterator[bytes]:
     environ["tablestock.largest_upload"] = LARGEST_UPLOAD
     size = 0
     with closing(_application(environ, start_response)) as chunks:
-        for chunk in chunks:  # type: ignore[attr-defined]
+        for chunk in chunks:
             # Without reading the rest of a long export, only to refuse it.
             if (size := size + len(chunk)) > LARGEST_PAYLOAD:
                 raise _Stopped(413, _TOO_LARGE)

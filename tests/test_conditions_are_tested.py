@@ -16,7 +16,7 @@ ALWAYS = "(Entity.pk.exists() | Entity.pk.does_not_exist())"
     ("file", "condition", "without", "test"),
     [
         (
-            "tablestock/table/transactions.py",
+            "tablestock/table/writing/transactions.py",
             "values, expects=[VERSION])",
             "values, expects=[])",
             "test_under_strict_a_moved_version",
@@ -28,7 +28,7 @@ ALWAYS = "(Entity.pk.exists() | Entity.pk.does_not_exist())"
             "test_stock_that_runs_out",
         ),
         (
-            "tablestock/table/writes.py",
+            "tablestock/table/writing/writes.py",
             "ABSENT = Entity.pk.does_not_exist()",
             f"ABSENT = {ALWAYS}",
             "test_the_same_order_id_again",

@@ -17,7 +17,7 @@ from catalog.models import Product
 from tablestock.sheets.spool import batches
 from tablestock.table import schema
 from tablestock.table.entity import Item, key_item
-from tablestock.table.paging import PAGE_SIZE
+from tablestock.table.reading.paging import PAGE_SIZE
 
 MOTO = ("moto[dynamodb]==5.2.7", "flask", "flask-cors")
 OURS = (*MANAGE, "serve_table")

@@ -59,8 +59,8 @@ def _sale(units: int) -> list[Action]:
 
 def _can_sell(units: int) -> Condition:
     # Checked beside the version too, since other programs write without moving it.
-    in_stock: Condition = Stocked.quantity >= units
-    return in_stock & _NOT_ARCHIVED & NO_DROP
+    on_sale: Condition = (Stocked.quantity >= units) & _NOT_ARCHIVED & NO_DROP
+    return on_sale
 
 
 def shares(lanes: Iterable[Lane], units: int) -> dict[str, int]:

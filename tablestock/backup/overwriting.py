@@ -10,7 +10,7 @@ from pynamodb.expressions.operand import Path
 
 from tablestock.table.entity import INDEX, Entity, Item, recognise
 from tablestock.table.keys import ChildKey
-from tablestock.table.writes import VERSION
+from tablestock.table.writing.writes import VERSION
 
 
 def comparable(value: dict[str, Any]) -> object:

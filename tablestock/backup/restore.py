@@ -13,15 +13,16 @@ from tablestock.sheets.problems import BadFile, counted, listed, quoted
 from tablestock.sheets.progress import Track, untracked
 from tablestock.sheets.spool import Spool
 from tablestock.table import rows
-from tablestock.table.bulk import commit_each
+from tablestock.table.completeness.state import is_upgraded
 from tablestock.table.conflicts import retrying
+from tablestock.table.connection import current_table
 from tablestock.table.entity import Entity, Item, address_of, is_derived, recognise
 from tablestock.table.errors import Conflict, Refused
-from tablestock.table.planner import Plan
-from tablestock.table.sending import MAX_WRITES, Request
 from tablestock.table.upgrading.running import reopen_steps, upgrade_table
-from tablestock.table.upgrading.state import is_upgraded
-from tablestock.table.writes import ABSENT, VERSION, Write
+from tablestock.table.writing.bulk import commit_each
+from tablestock.table.writing.planner import Plan
+from tablestock.table.writing.sending import MAX_WRITES, Request
+from tablestock.table.writing.writes import ABSENT, VERSION, Write
 
 # Of DynamoDB's 4 MB, leaving room for the conditions.
 TRANSACTION_SIZE = 3 * 2**20
@@ -52,7 +53,7 @@ def import_items(
     result = Restored()
     with Spool[Item]() as spool:
         addresses = _collect(track(items, "Checking"), spool, result)
-        empty = rows.is_empty()
+        empty = current_table().is_empty()
         if not empty:
             result.merged = any(
                 hash(address_of(row)) not in addresses and not is_left_out(row)

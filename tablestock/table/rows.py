@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tablestock.table.connection import current_table
-from tablestock.table.entity import INDEX, Item, address_of, is_derived, key_item
+from tablestock.table.entity import INDEX, Item, address_of, key_item
 from tablestock.table.keys import Address
 from tablestock.table.retries import tries
 
@@ -108,7 +108,3 @@ def scan(page_size: int = 1000) -> Iterator[Item]:
         if not reply.get("LastEvaluatedKey"):
             return
         params["ExclusiveStartKey"] = reply["LastEvaluatedKey"]
-
-
-def is_empty() -> bool:
-    return all(map(is_derived, scan(page_size=2)))

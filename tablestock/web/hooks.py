@@ -11,7 +11,7 @@ from django.http import HttpRequest
 
 from tablestock.table.entity import Entity
 from tablestock.table.indexes import Sorted, declared
-from tablestock.table.paging import Listing, Page
+from tablestock.table.reading.paging import Listing, Page
 from tablestock.table.repositories import Children, E, Independents, Repository
 from tablestock.web import searching
 from tablestock.web.access import is_staff

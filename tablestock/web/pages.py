@@ -5,7 +5,7 @@ from django.http import HttpRequest
 from django.urls import URLPattern, path
 
 from tablestock.table.indexes import Sorted
-from tablestock.table.paging import Listing, Page, T
+from tablestock.table.reading.paging import Listing, Page, T
 from tablestock.table.repositories import E
 from tablestock.web.access import View
 from tablestock.web.forms import entity_form, id_fields

@@ -12,7 +12,7 @@ from tablestock.table.entity import Entity
 from tablestock.table.errors import Invalid
 from tablestock.table.indexes.folding import plain_words
 from tablestock.table.keys import IndependentKey
-from tablestock.table.paging import Listing, Page
+from tablestock.table.reading.paging import Listing, Page
 from tablestock.table.repositories import Independents
 from tablestock.web import searching
 from tablestock.web.wording import in_quotes

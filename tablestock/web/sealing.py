@@ -10,7 +10,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.http import urlsafe_base64_decode, urlsafe_base64_encode
 
 from tablestock.table.errors import Invalid
-from tablestock.table.paging import Page, T
+from tablestock.table.reading.paging import Page, T
 
 _TAG_SIZE = 16
 

@@ -4,12 +4,12 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
+from tablestock.table.completeness.state import is_upgraded
 from tablestock.table.entity import Entity
 from tablestock.table.indexes import Searchable, declared
 from tablestock.table.indexes.folding import indexed_words, sought_words
-from tablestock.table.paging import Listing, Page
+from tablestock.table.reading.paging import Listing, Page
 from tablestock.table.repositories import E, Repository
-from tablestock.table.upgrading.state import is_upgraded
 
 # Starts a cursor into the index, which no cursor into the list does.
 _INDEXED = "w."

@@ -20,8 +20,8 @@ from tablestock.table.errors import (
     TableError,
     Unavailable,
 )
-from tablestock.table.lookups import scan
-from tablestock.table.transactions import transaction
+from tablestock.table.reading.lookups import scan
+from tablestock.table.writing.transactions import transaction
 from tablestock.web.errors import error_response
 
 # Seconds for which a replaced key still gives what the session held before it was replaced.

@@ -13,7 +13,7 @@ from orders.audit import audit_stock
 from orders.models import orders
 from orders.operations import cancel_order, place_order
 from orders.wants import Want
-from tablestock import Conflict
+from tablestock import Conflict, current_table
 from tablestock.backup.exporting import export_items
 from tablestock.table import rows
 from tablestock.table.connection import using
@@ -122,7 +122,7 @@ def test_a_backup_is_one_moment_even_while_orders_flow(shop, table, tmp_path):
 def test_a_dry_run_counts_and_writes_nothing(backup, tmp_path):
     with another_table(tmp_path):
         assert figures("import_items", backup, "--dry-run")["created"] > 10
-        assert rows.is_empty()
+        assert current_table().is_empty()
 
 
 def test_an_interrupted_restore_is_finished_by_running_it_again(backup, tmp_path):

@@ -3,10 +3,11 @@ from decimal import Decimal
 
 import pytest
 
+from tablestock import current_table
 from tablestock.table import rows, schema
 from tablestock.table.entity import key_item
 from tablestock.table.errors import AlreadyExists, Conflict, InUse, Invalid, NotFound, TableMissing
-from tablestock.table.transactions import transaction
+from tablestock.table.writing.transactions import transaction
 from tests.contract.harbour import (
     Call,
     Port,
@@ -81,7 +82,7 @@ def test_update_neither_revives_a_deleted_entity_nor_changes_its_successor():
     ships.delete(stale)
     with pytest.raises(NotFound):
         ships.update(stale, name="ghost")
-    assert rows.is_empty()
+    assert current_table().is_empty()
     new_ship()
     with pytest.raises(Conflict):
         ships.update(stale, name="ghost")
@@ -116,7 +117,7 @@ def test_child_needs_its_parent_and_is_deleted_with_it():
     ship = new_ship()
     tickets.create(ticket("t1"))
     ships.delete(ship)
-    assert rows.is_empty()
+    assert current_table().is_empty()
 
 
 def test_link_is_listed_from_both_ends_and_protects_its_target(settle):

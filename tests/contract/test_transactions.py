@@ -4,9 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tablestock import current_table
 from tablestock.table import rows
 from tablestock.table.errors import AlreadyExists, Conflict, NotFound, Refused
-from tablestock.table.transactions import transaction
+from tablestock.table.writing.transactions import transaction
 from tests.contract.harbour import Port, Ship, ids, new_ship, ports, ships, ticket, tickets
 
 pytestmark = pytest.mark.usefixtures("backend")
@@ -103,4 +104,4 @@ def test_delete_racing_with_new_children_leaves_no_orphan():
     ship = new_ship()
     outcomes = race(lambda n: tickets.create(ticket(str(n))) if n else ships.delete(ship))
     assert outcomes.keys() <= {None, NotFound}
-    assert rows.is_empty()
+    assert current_table().is_empty()

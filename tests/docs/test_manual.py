@@ -7,8 +7,8 @@ from importlib import import_module
 import pytest
 from django.core.management import BaseCommand, get_commands, load_command_class
 
+from tablestock.table.completeness.steps import steps
 from tablestock.table.entity import entity_types
-from tablestock.table.upgrading.steps import steps
 from tests.support.commands import ROOT
 from tests.support.rows import put_own_row
 

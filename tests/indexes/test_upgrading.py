@@ -20,8 +20,8 @@ from tablestock import (
     sorted_by,
     upgrade_step,
 )
+from tablestock.table.completeness import state, steps
 from tablestock.table.entity import entity_types, key_item
-from tablestock.table.upgrading import state, steps
 from tablestock.table.upgrading.running import upgrade_table
 from tests.support.helpdesk import (
     Agent,

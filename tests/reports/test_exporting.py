@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from tablestock.table.upgrading import state
+from tablestock.table.completeness import state
 
 
 @pytest.fixture(params=["command", "download"])

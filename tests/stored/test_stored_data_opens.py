@@ -26,6 +26,7 @@ def test_a_stored_shop_opens_whole_and_goes_on_working(table, manage, name):
     assert abel.open("/projects/P1/delete/").press("Delete").status == 409
     assert "Delivery" in abel.open("/products/p%235/stock/").text
     assert place_order("U2", [Want("p#2", 1)], reference="10248").order.status == "shipped"
-    assert "$44.48" in abel.open("/queue/").follow("WAITING").press("Cancel order").text
+    waiting = abel.open("/orders/WAITING/")
+    assert "$44.48" in waiting.follow("Cancel order").press("Cancel order").text
     audit = audit_stock()
     assert (audit.units, audit.orders, audit.mismatches, audit.unaudited) == (29, 1, [], [])

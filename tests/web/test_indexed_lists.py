@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from tablestock.table.upgrading import state
+from tablestock.table.completeness import state
 from tablestock.testing import count_calls
 from tests.support.complaints import Complaint, ComplaintPages, complaints, operators
 from tests.support.rows import put_own_row

@@ -6,19 +6,20 @@ from functools import partial
 
 from pynamodb.expressions.update import Action
 
-from tablestock.table import claims, rows
-from tablestock.table.bulk import commit_each
+from tablestock.table import rows
+from tablestock.table.completeness.steps import Upgrade
 from tablestock.table.conflicts import retrying
-from tablestock.table.dependants import links_to
-from tablestock.table.effects import Claim
+from tablestock.table.deleting.dependants import links_to
 from tablestock.table.entity import Entity, Item, address_of, unreadable
 from tablestock.table.errors import Conflict, TooLarge
 from tablestock.table.indexes import Index, Referrers, Unique, declared, owner_of, pointing_at
 from tablestock.table.keys import Address, ChildKey, LinkKey
-from tablestock.table.planner import Plan
-from tablestock.table.sending import Request
-from tablestock.table.upgrading.steps import Upgrade
-from tablestock.table.writes import VERSION, differ, unchanged
+from tablestock.table.writing import claims
+from tablestock.table.writing.bulk import commit_each
+from tablestock.table.writing.effects import Claim
+from tablestock.table.writing.planner import Plan
+from tablestock.table.writing.sending import Request
+from tablestock.table.writing.writes import VERSION, differ, unchanged
 
 
 @dataclass

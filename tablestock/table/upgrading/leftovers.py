@@ -4,19 +4,20 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from tablestock.table import claims, rows
-from tablestock.table.bulk import commit_each
+from tablestock.table import rows
+from tablestock.table.completeness.steps import Upgrade
 from tablestock.table.conflicts import retrying
 from tablestock.table.entity import Entity, Item, address_of, key_item, recognise
 from tablestock.table.errors import Conflict
 from tablestock.table.indexes import declared, owner_of
 from tablestock.table.indexes.index import OWNER_PK
 from tablestock.table.keys import Address
-from tablestock.table.planner import Plan
-from tablestock.table.sending import MAX_WRITES, Request
 from tablestock.table.upgrading.entities import named
-from tablestock.table.upgrading.steps import Upgrade
-from tablestock.table.writes import ABSENT, unchanged
+from tablestock.table.writing import claims
+from tablestock.table.writing.bulk import commit_each
+from tablestock.table.writing.planner import Plan
+from tablestock.table.writing.sending import MAX_WRITES, Request
+from tablestock.table.writing.writes import ABSENT, unchanged
 
 
 class _Leftovers(NamedTuple):

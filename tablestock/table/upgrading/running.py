@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 
 from tablestock.table import rows
+from tablestock.table.completeness import state
+from tablestock.table.completeness.state import Marks
+from tablestock.table.completeness.steps import Upgrade, steps
 from tablestock.table.entity import Item, entity_types, is_derived, recognise
-from tablestock.table.upgrading import state
 from tablestock.table.upgrading.entities import EntityMender
 from tablestock.table.upgrading.leftovers import remove_leftovers
-from tablestock.table.upgrading.state import Marks
-from tablestock.table.upgrading.steps import Upgrade, steps
 
 _ROWS_AT_ONCE = 200
 

@@ -12,8 +12,8 @@ from tablestock.table.entity import Entity, Item
 from tablestock.table.errors import Invalid
 from tablestock.table.indexes import Index, Referrers, Unique, declared
 from tablestock.table.keys import ChildKey, LinkKey
-from tablestock.table.sending import Request
-from tablestock.table.writes import Write
+from tablestock.table.writing.sending import Request
+from tablestock.table.writing.writes import Write
 
 
 class Need(NamedTuple):

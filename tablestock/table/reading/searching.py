@@ -9,7 +9,7 @@ from tablestock.table.indexes import Searchable
 from tablestock.table.indexes.kinds import WORDS
 from tablestock.table.indexes.ordering import END
 from tablestock.table.keys import Address
-from tablestock.table.readers import Read, Reader, Sifted, owners, read_some
+from tablestock.table.reading.readers import Read, Reader, Sifted, owners, read_some
 from tablestock.table.rows import Source
 
 # How many entries a first look at a word reads, for each row that is wanted.

@@ -6,19 +6,19 @@ from pynamodb.expressions.condition import Condition
 from pynamodb.expressions.operand import Path
 
 from tablestock.table import rows
-from tablestock.table.effects import Claim
 from tablestock.table.entity import Entity, Item, address_of
 from tablestock.table.errors import AlreadyExists
 from tablestock.table.faults import ConditionFailed
 from tablestock.table.indexes import Index, owner_of
 from tablestock.table.indexes.index import OWNER_PK, OWNER_SK
-from tablestock.table.sending import Request, send
-from tablestock.table.writes import ABSENT, unchanged
+from tablestock.table.writing.effects import Claim
+from tablestock.table.writing.sending import Request, send
+from tablestock.table.writing.writes import ABSENT, unchanged
 
 
 def free_or_held_by(entry: Item) -> Condition:
     held: Condition = (Path([OWNER_PK]) == entry[OWNER_PK]) & (Path([OWNER_SK]) == entry[OWNER_SK])
-    return ABSENT | held
+    return held | ABSENT
 
 
 def holder(index: Index, entry: Item) -> Entity | None:

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 from pynamodb.expressions.operand import Path
 
 from tablestock.table import rows, schema
+from tablestock.table.completeness.steps import Step, steps
 from tablestock.table.conflicts import retrying
 from tablestock.table.connection import current_table
 from tablestock.table.entity import Entity, Item, entity_types, key_item
@@ -14,8 +15,7 @@ from tablestock.table.errors import NeedsUpgrade
 from tablestock.table.faults import ConditionFailed
 from tablestock.table.indexes import Index, declared
 from tablestock.table.keys import DERIVED, Address, ChildKey
-from tablestock.table.sending import Request, send
-from tablestock.table.upgrading.steps import Step, steps
+from tablestock.table.writing.sending import Request, send
 
 ADDRESS = Address(DERIVED, "COMPLETE")
 _MARKS = "marks"

@@ -10,17 +10,17 @@ from functools import partial
 from typing import TypeVar
 
 from tablestock.table import rows
-from tablestock.table.bulk import commit_each
 from tablestock.table.conflicts import retrying
-from tablestock.table.dependants import Dependant, can_have_dependants, going_with
+from tablestock.table.deleting.dependants import Dependant, can_have_dependants, going_with
 from tablestock.table.entity import Entity
 from tablestock.table.errors import Conflict, InUse, NeedsUpgrade, NotFound, Unavailable
 from tablestock.table.indexes import pointing_at
 from tablestock.table.keys import Address
-from tablestock.table.planner import Plan
 from tablestock.table.retries import off_the_clock
-from tablestock.table.transactions import has_children
-from tablestock.table.writes import PRESENT, VERSION, Write, deletion
+from tablestock.table.writing.bulk import commit_each
+from tablestock.table.writing.planner import Plan
+from tablestock.table.writing.transactions import has_children
+from tablestock.table.writing.writes import PRESENT, VERSION, Write, deletion
 
 T = TypeVar("T")
 

@@ -17,8 +17,7 @@ from tablestock.table.attributes import Timestamp
 from tablestock.table.entity import INDEX, LIFE, Entity, Item, key_item, new_life
 from tablestock.table.errors import AlreadyExists, Conflict, Invalid, NotFound, Refused
 from tablestock.table.keys import Address, ChildKey, LinkKey, check_new_id
-from tablestock.table.sending import MAX_WRITES as MAX_WRITES  # TEMP
-from tablestock.table.sending import Kind
+from tablestock.table.writing.sending import Kind
 
 ABSENT = Entity.pk.does_not_exist()
 PRESENT = Entity.pk.exists()
@@ -176,9 +175,3 @@ def _with_values(item: Item, entity_type: type[Entity], values: Mapping[str, Any
         else:
             raise Invalid.of({name: f"A {entity_type.noun()} needs a value for {name}."})
     return item
-
-
-def send(writes: Sequence[Write]) -> None:  # TEMP
-    from tablestock.table.planner import Plan
-
-    Plan(*writes).commit()

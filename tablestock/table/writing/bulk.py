@@ -5,9 +5,9 @@ from typing import TypeVar
 
 from tablestock.table.errors import Invalid, Refused
 from tablestock.table.keys import Address
-from tablestock.table.planner import Plan
-from tablestock.table.sending import MAX_WRITES
-from tablestock.table.transactions import Transaction, staging
+from tablestock.table.writing.planner import Plan
+from tablestock.table.writing.sending import MAX_WRITES
+from tablestock.table.writing.transactions import Transaction, staging
 
 T = TypeVar("T")
 Failure = Refused | Invalid

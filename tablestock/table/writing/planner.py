@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 from functools import partial
 
-from tablestock.table import claims
 from tablestock.table.conflicts import retrying
-from tablestock.table.effects import Claim, Effects, Need, effects_of
 from tablestock.table.entity import Entity, Item, address_of
 from tablestock.table.errors import Invalid, Refused
 from tablestock.table.faults import ConditionFailed
 from tablestock.table.keys import Address
-from tablestock.table.sending import Request, send
-from tablestock.table.writes import LIVE, PRESENT, VERSION, Write, differ, unchanged
+from tablestock.table.writing import claims
+from tablestock.table.writing.effects import Claim, Effects, Need, effects_of
+from tablestock.table.writing.sending import Request, send
+from tablestock.table.writing.writes import LIVE, PRESENT, VERSION, Write, differ, unchanged
 
 _NEXT_VERSION = Entity.version.add(1)
 

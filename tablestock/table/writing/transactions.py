@@ -7,13 +7,13 @@ from typing import Any, TypeVar, cast
 from pynamodb.expressions.condition import Condition
 from pynamodb.expressions.update import Action
 
-from tablestock.table import writes
-from tablestock.table.effects import Need, refuse_blind
 from tablestock.table.entity import Entity, entity_types, new_life
 from tablestock.table.indexes import declared, pointing_at
 from tablestock.table.keys import ChildKey, check_new_id
-from tablestock.table.planner import Plan
-from tablestock.table.writes import LIVE, NOT_DELETING, VERSION, Write
+from tablestock.table.writing import writes
+from tablestock.table.writing.effects import Need, refuse_blind
+from tablestock.table.writing.planner import Plan
+from tablestock.table.writing.writes import LIVE, NOT_DELETING, VERSION, Write
 
 E = TypeVar("E", bound=Entity)
 

@@ -4,13 +4,13 @@ from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple, cast
 
 from tablestock.table import rows
+from tablestock.table.completeness.state import is_upgraded
 from tablestock.table.entity import Entity, address_of, recognise
 from tablestock.table.errors import InUse
 from tablestock.table.indexes import Referrers, pointing_at
 from tablestock.table.keys import Address, ChildKey, LinkKey
-from tablestock.table.lookups import through
-from tablestock.table.transactions import has_children
-from tablestock.table.upgrading.state import is_upgraded
+from tablestock.table.reading.lookups import through
+from tablestock.table.writing.transactions import has_children
 
 
 class Dependant(NamedTuple):

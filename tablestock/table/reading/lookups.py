@@ -5,18 +5,19 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
-from tablestock.table import claims, rows
+from tablestock.table import rows
+from tablestock.table.completeness import state
 from tablestock.table.entity import Entity, is_derived
 from tablestock.table.errors import NotFound
 from tablestock.table.indexes import Index, Searchable, Sorted, Unique, declared
 from tablestock.table.indexes.folding import sought_words
 from tablestock.table.indexes.kinds import MAX_WORDS
 from tablestock.table.indexes.ordering import exact_key
-from tablestock.table.paging import Listing
-from tablestock.table.readers import Indexed, Merged
+from tablestock.table.reading.paging import Listing
+from tablestock.table.reading.readers import Indexed, Merged
+from tablestock.table.reading.searching import Words
 from tablestock.table.rows import Source
-from tablestock.table.searching import Words
-from tablestock.table.upgrading import state
+from tablestock.table.writing import claims
 
 E = TypeVar("E", bound=Entity)
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
-from tablestock.table import cursors
-from tablestock.table.cursors import Position
 from tablestock.table.entity import Item
 from tablestock.table.errors import Invalid
 from tablestock.table.keys import Address
-from tablestock.table.readers import MAX_CALLS, Merged, Reader
+from tablestock.table.reading import cursors
+from tablestock.table.reading.cursors import Position
+from tablestock.table.reading.readers import MAX_CALLS, Reader
 
 T = TypeVar("T")
 
@@ -40,10 +40,6 @@ class Listing(Generic[T]):
     _convert: Callable[[Item], T | None]
     _descending: bool = False
     _searching: bool = False
-
-    def __post_init__(self) -> None:  # TEMP
-        if isinstance(self._reader, list | tuple):
-            object.__setattr__(self, "_reader", Merged(self._reader))
 
     def reversed(self) -> "Listing[T]":
         return replace(self, _descending=not self._descending)

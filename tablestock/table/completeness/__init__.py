@@ -1,0 +1,1 @@
+"""What the stored rows must be complete for, and the record of what they are."""

@@ -1,0 +1,1 @@
+"""Deleting an entity with all that depends on it."""

@@ -1,0 +1,1 @@
+"""Transactions, and the planner that every write goes through."""
