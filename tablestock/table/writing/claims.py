@@ -17,8 +17,9 @@ from tablestock.table.writing.writes import ABSENT, unchanged
 
 
 def free_or_held_by(entry: Item) -> Condition:
-    held: Condition = (Path([OWNER_PK]) == entry[OWNER_PK]) & (Path([OWNER_SK]) == entry[OWNER_SK])
-    return held | ABSENT
+    held = (Path([OWNER_PK]) == entry[OWNER_PK]) & (Path([OWNER_SK]) == entry[OWNER_SK])
+    free: Condition = ABSENT | held
+    return free
 
 
 def holder(index: Index, entry: Item) -> Entity | None:
