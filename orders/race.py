@@ -2,5 +2,17 @@
 
 from race.running import RACE_POLICIES, UNGUARDED, Attempt, Race, run_race
 from race.scratch import scratch_rows
+from race.timeline import ROW_HEIGHT, WIDTH, drawing, summarise
 
-__all__ = ["RACE_POLICIES", "UNGUARDED", "Attempt", "Race", "run_race", "scratch_rows"]
+__all__ = [
+    "RACE_POLICIES",
+    "ROW_HEIGHT",
+    "UNGUARDED",
+    "WIDTH",
+    "Attempt",
+    "Race",
+    "drawing",
+    "run_race",
+    "scratch_rows",
+    "summarise",
+]
