@@ -10,8 +10,8 @@ from catalog.models import Movement, Product, products
 from catalog.models.lane import Lane
 from catalog.models.stocked import Levels
 from catalog.money import to_cents
-from orders.closing import unsettled_lines
-from orders.models import CANCELLED, PLACED, Order
+from orders.closing import is_unfinished, waiting_units
+from orders.models import CANCELLED, Order
 from tablestock import current_table, scan
 
 
@@ -34,17 +34,18 @@ class Audit:
     value: Decimal = Decimal(0)
     orders: int = 0
     revenue: Decimal = Decimal(0)
-    # Units in placed orders.
-    waiting: int = 0
     mismatches: list[Mismatch] = field(default_factory=list)
-    # By product: the units that waiting orders need and a count did not find.
-    shortfalls: dict[str, int] = field(default_factory=dict)
     # Written by another program, and their stock never changed by us.
     unaudited: list[str] = field(default_factory=list)
     # Sold throughout the audit, so checked only against the totals on their own row.
     busy: list[str] = field(default_factory=list)
-    # Products whose waiting units, and closed orders whose stock, the upgrade has yet to work out.
+    # Units in placed orders.
+    waiting: int = 0
+    # By product: the units that waiting orders need and a count did not find.
+    shortfalls: dict[str, int] = field(default_factory=dict)
+    # Products whose waiting units the upgrade has yet to work out.
     not_upgraded: list[str] = field(default_factory=list)
+    # Closed orders that the stock has followed only in part.
     unfinished: list[str] = field(default_factory=list)
 
 
@@ -60,26 +61,27 @@ def audit_stock() -> Audit:
 def _count_again(suspects: set[str]) -> Audit:
     """A scan on AWS is no snapshot, so it proves nothing about a product that changed during it."""
     before = _stamps(suspects)
-    second = _Count()
+    count = _Count()
     after = _stamps(suspects)
-    audit, found, off_book = second.audit, second.found, second.off_book
-    for id in sorted(found.keys() | off_book.keys()):
-        was, now = before.get(id, ("",)), after.get(id, ("",))
-        if id in suspects and was == now:
-            audit.mismatches += [found[id]] if id in found else []
+    audit = count.audit
+    for id in sorted(count.found.keys() | count.off_book.keys()):
+        was, now = before.get(id, ()), after.get(id, ())
+        held_still = id in suspects and was == now
         # A sale keeps a lane's total, but units that move between a drop's rows can be seen twice.
-        elif id in off_book and (id not in second.drops or (id in suspects and was[0] == now[0])):
-            audit.mismatches.append(off_book[id])
+        # Each such move writes the product's own row.
+        totals_are_whole = id not in count.drops or (id in suspects and was[:1] == now[:1])
+        if held_still:
+            if id in count.found:
+                audit.mismatches.append(count.found[id])
+        elif id in count.off_book and totals_are_whole:
+            audit.mismatches.append(count.off_book[id])
         else:
             audit.busy.append(id)
     return audit
 
 
 def _stamps(ids: Iterable[str]) -> dict[str, tuple[str, ...]]:
-    return {
-        id: (product.stamp, *(lane.stamp for lane in product.levels.lanes))
-        for id, product in products.get_many(ids).items()
-    }
+    return {id: product.levels.row_stamps for id, product in products.get_many(ids).items()}
 
 
 class _Count:
@@ -138,11 +140,11 @@ class _Count:
             self.off_book[product.id] = Mismatch(product.id, levels.balance, books)
 
     def _add_order(self, order: Order) -> None:
-        unsettled = {line.product_id: line.quantity for line in unsettled_lines(order)}
-        if unsettled:
+        waiting = waiting_units(order)
+        if is_unfinished(order):
             self.audit.unfinished.append(order.id)
-        self._placed.update(order.quantities if order.status == PLACED else unsettled)
-        self._expected.subtract(unsettled if order.status == CANCELLED else order.quantities)
+        self._placed.update(waiting)
+        self._expected.subtract(waiting if order.status == CANCELLED else order.quantities)
         if order.status != CANCELLED:
             self.audit.orders += 1
             self.audit.revenue += order.total

@@ -7,15 +7,12 @@ done. Closing the order again, or the upgrade, finishes what was interrupted.
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from catalog.models import products
+from catalog.models import Product, products
 from catalog.stock import limits, sales
+from catalog.stock.turns import Overtaken
 from orders.models import CANCELLED, PLACED, SHIPPED, Line, Order, orders
 from orders.notices import stage_notice
 from tablestock import Busy, Conflict, Refused, TooLarge, Transaction, retrying, transaction
-
-
-class _Moved(Exception):
-    """A product's rows changed between reading and writing them."""
 
 
 def ship_order(order: Order, *, by: str) -> None:
@@ -28,17 +25,17 @@ def cancel_order(order: Order, *, by: str) -> None:
     _close(order, CANCELLED, by)
 
 
-def unsettled_lines(order: Order) -> tuple[Line, ...]:
-    """The lines of a closed order that the stock still counts as waiting."""
-    return order.lines[order.settled :] if order.settled else ()
+def waiting_units(order: Order) -> dict[str, int]:
+    """What the stock counts as waiting for this order, by product."""
+    return _units(order.lines if order.status == PLACED else _unsettled_lines(order))
 
 
 def is_unfinished(order: Order) -> bool:
-    return bool(unsettled_lines(order))
+    return bool(_unsettled_lines(order))
 
 
 def finish(order: Order) -> None:
-    while lines := unsettled_lines(order):
+    while lines := _unsettled_lines(order):
         # A conflict means that someone else is finishing it too.
         with suppress(Conflict):
             _settle_some(order, lines, order.status, order.closed_by)
@@ -63,7 +60,7 @@ def _close(order: Order, status: str, by: str) -> None:
 def _settle_some(order: Order, lines: tuple[Line, ...], status: str, by: str) -> int:
     """One transaction for as many of the lines as fit. Returns how many."""
     try:
-        retrying(lambda: _settle(order, lines, status, by), "the stock", on=(_Moved, Busy))
+        retrying(lambda: _settle(order, lines, status, by), "the stock", on=(Overtaken, Busy))
     except TooLarge:
         if len(lines) < 2:
             raise
@@ -78,18 +75,12 @@ def _settle(order: Order, lines: tuple[Line, ...], status: str, by: str) -> None
     try:
         with transaction(wait=not any(product.drop for product in stocked.values())) as writes:
             _stage_order(writes, order, len(lines), status, by)
-            for id, units in {line.product_id: line.quantity for line in lines}.items():
-                if (product := stocked.get(id)) is None:
-                    continue
-                if status == SHIPPED:
-                    sales.ship(writes, product, units)
-                    continue
-                sales.put_back(writes, product, units)
-                if product.drop and product.drop.id in order.drops:
-                    limits.return_allowance(writes, product.drop, order.parent_id, units)
+            for id, units in _units(lines).items():
+                if id in stocked:
+                    _stage_stock(writes, order, stocked[id], units, status)
     except Refused as error:
         if sales.is_about_stock(error):
-            raise _Moved from error
+            raise Overtaken from error
         raise
 
 
@@ -100,3 +91,23 @@ def _stage_order(writes: Transaction, order: Order, lines: int, status: str, by:
     closed = {"status": status, "closed_at": datetime.now(UTC), "closed_by": by, "settled": lines}
     writes.adjust(order, only_if=Order.status == PLACED, **closed)
     stage_notice(writes, order, status)
+
+
+def _stage_stock(
+    writes: Transaction, order: Order, product: Product, units: int, status: str
+) -> None:
+    if status == SHIPPED:
+        sales.ship(writes, product, units)
+        return
+    sales.put_back(writes, product, units)
+    if product.drop and product.drop.id in order.drops:
+        limits.return_allowance(writes, product.drop, order.parent_id, units)
+
+
+def _unsettled_lines(order: Order) -> tuple[Line, ...]:
+    """The lines of a closed order that the stock has yet to follow."""
+    return order.lines[order.settled :] if order.settled else ()
+
+
+def _units(lines: tuple[Line, ...]) -> dict[str, int]:
+    return {line.product_id: line.quantity for line in lines}

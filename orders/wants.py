@@ -46,11 +46,9 @@ class Seen:
 
     @classmethod
     def unpacked(cls, packed: list[Any]) -> "Seen":
-        # A form that release 1 showed has only the first four.
-        padded: list[Any] = [*packed, None, False]
-        stamp, name, price, units, drop, complete = padded[:6]
+        stamp, name, price, units, drop, complete = packed
         drop = Drop.unpacked(drop) if drop else None
-        return cls(stamp, name, Decimal(price) if price else None, units, drop, bool(complete))
+        return cls(stamp, name, Decimal(price) if price else None, units, drop, complete)
 
 
 @dataclass(frozen=True)

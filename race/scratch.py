@@ -46,13 +46,13 @@ def scratch_rows(stock: int, *, buyers: int = 1, drop: bool = False) -> Iterator
 @upgrade_step("interrupted races")
 def remove_interrupted_races(run: Upgrade) -> None:
     for product in _abandoned():
-        run.differs(f"the rows of the interrupted race {product.id}")
+        run.differs(f"The interrupted race {product.id} has left rows.")
         if not run.check:
             _remove(product)
     # Release 1 raced on a real user and a real product with the same ID.
     for user in users.all().starting_with(SCRATCH_PREFIX):
         if _is_abandoned(user.id):
-            run.differs(f"the rows of the interrupted race {user.id}")
+            run.differs(f"The interrupted race {user.id} has left rows.")
             if not run.check:
                 _remove_real_rows(user.id)
 

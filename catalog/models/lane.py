@@ -14,6 +14,7 @@ from tablestock import (
     Flag,
     Independents,
     Integer,
+    Text,
     Timestamp,
     child_of,
     independent,
@@ -73,6 +74,7 @@ class Terms(NamedTuple):
 class Lane(Entity):
     key = independent("#LANE", listed=False)
 
+    product_id: Text = Text(guarded=True)
     quantity: Integer = Integer(guarded=True)
     sold: Flag = Flag(guarded=True)
     units_sold: Integer = Integer(guarded=True)
@@ -82,7 +84,7 @@ class Lane(Entity):
     limit: Integer = Integer(guarded=True)
     # The product's version when the terms were copied, so that older ones never replace them.
     as_of: Integer = Integer(guarded=True)
-    # The drop is ending. A closed lane never changes again.
+    # The drop is ending. Orders leave a closed lane alone.
     closed: Flag = Flag(guarded=True)
 
     @property

@@ -53,7 +53,7 @@ class Stocked(Entity):
 
     @property
     def book_quantity(self) -> int:
-        """The quantity, unless something outside the shop has changed it."""
+        """The quantity, unless something outside the shop has changed it. Release 1's name."""
         return self.quantity - self.levels.unexplained
 
     def read_again(self) -> Self | None:
@@ -75,6 +75,8 @@ class Levels:
 
     product: Stocked
     lanes: tuple[Lane, ...] = ()
+    # What release 1 shipped, if that was just worked out and is not on the row yet.
+    worked_out: int | None = None
 
     @property
     def available(self) -> int:
@@ -92,22 +94,27 @@ class Levels:
 
     @property
     def sold_in_drop(self) -> int:
-        return sum(lane.units_sold for lane in self.lanes)
+        """Less what was cancelled meanwhile, which can include older orders."""
+        return max(sum(lane.units_sold for lane in self.lanes), 0)
 
     @property
     def sold(self) -> int:
         """Units in orders that are not cancelled."""
-        return self.product.units_sold + self.sold_in_drop
+        return self.product.units_sold + sum(lane.units_sold for lane in self.lanes)
 
     @property
     def shipped(self) -> int:
-        own = self.product.shipped_earlier + self.product.units_shipped
-        return own + sum(lane.units_shipped for lane in self.lanes)
+        return (self.shipped_earlier or 0) + self.shipped_since
 
     @property
     def shipped_earlier(self) -> int | None:
         """What release 1 shipped, or `None` until that is worked out."""
-        return self.product.shipped_earlier if self.product.has(Stocked.shipped_earlier) else None
+        noted = self.product.has(Stocked.shipped_earlier)
+        return self.product.shipped_earlier if noted else self.worked_out
+
+    @property
+    def shipped_since(self) -> int:
+        return self.product.units_shipped + sum(lane.units_shipped for lane in self.lanes)
 
     @property
     def waiting(self) -> int | None:
@@ -136,3 +143,8 @@ class Levels:
     def stamp(self) -> str:
         """The product's stamp, made to change also when a drop's units leave the shelf."""
         return f"{self.product.stamp}+{self.shipped}" if self.lanes else self.product.stamp
+
+    @property
+    def row_stamps(self) -> tuple[str, ...]:
+        """The product's stamp and then each lane's, so they change with any sale too."""
+        return self.product.stamp, *(lane.stamp for lane in self.lanes)

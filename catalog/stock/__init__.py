@@ -1,7 +1,7 @@
 """The one owner of a product's stock. Read it as `product.levels`; change it through these."""
 
 from catalog.stock.drops import end_drop, start_drop, sync_drop
-from catalog.stock.limits import allowance, orderable
+from catalog.stock.limits import allowance
 from catalog.stock.movements import (
     level,
     level_differs,
@@ -18,7 +18,6 @@ __all__ = [
     "level",
     "level_differs",
     "new_movement",
-    "orderable",
     "record",
     "stage",
     "stage_level",

@@ -8,12 +8,14 @@ from datetime import UTC, datetime
 from itertools import count
 from math import ceil
 
+from django.utils.formats import date_format
 from ulid import ULID
 
 from catalog.models.lane import Drop, Lane, Terms, lanes
 from catalog.models.stocked import Levels, Stocked
 from catalog.money import to_cents
-from catalog.stock.sales import LANE_IS_OPEN, NO_DROP, NO_SHORTFALL, open_books
+from catalog.stock.balance import change_balance
+from catalog.stock.sales import LANE_IS_OPEN, NO_DROP, none_shipped_earlier
 from tablestock import (
     Action,
     Conflict,
@@ -30,6 +32,8 @@ MAX_LIMIT = 1_000_000
 
 def start_drop(product: Stocked, *, opens_at: datetime | None = None, limit: int = 0) -> None:
     """Move the available stock onto lanes. On a running drop, change its time and limit."""
+    if opens_at and not 2000 <= opens_at.year <= 9000:
+        raise Invalid(f"A drop cannot open in the year {opens_at.year}. Check the date.")
     Lane.opens_at.check(opens_at)
     if not 0 <= limit <= MAX_LIMIT:
         raise Invalid(f"The limit for each buyer is from 1 to {MAX_LIMIT:,}, not {limit}.")
@@ -49,11 +53,19 @@ def start_drop(product: Stocked, *, opens_at: datetime | None = None, limit: int
                 writes.adjust(now, only_if=now.unchanged(Stocked.drop), drop=changed)
             return
         # If sales beat the first try, stop them first and move the units afterwards.
-        _begin(now, Drop(str(ULID()), LANES, opens_at, limit), 0 if next(tries) else now.quantity)
+        units = 0 if next(tries) else now.levels.balance
+        _begin(now, Drop(str(ULID()), LANES, opens_at, limit), units)
 
     with current_table().deadline(None):
         retrying(attempt, _named(product), on=Refused)
         mend(product)
+
+
+def opening(opens_at: datetime | None) -> str:
+    """What to tell whoever set this time. One that has passed opens the drop at once."""
+    if opens_at is None or opens_at <= datetime.now(UTC):
+        return "is open"
+    return f"opens on {date_format(opens_at, 'j M Y, H:i e')}"
 
 
 def _begin(product: Stocked, drop: Drop, units: int) -> None:
@@ -61,20 +73,15 @@ def _begin(product: Stocked, drop: Drop, units: int) -> None:
         raise Invalid(f"{product} is not on sale. Restore it or give it a price first.")
     if product.levels.balance < 0:
         raise Invalid(f"{product} is short of what orders wait for. Record a delivery first.")
-    condition = NO_DROP & NO_SHORTFALL
-    if product.audited:
-        emptied: Action = Stocked.quantity.add(-units)
-        condition &= ~(Stocked.quantity < units)
-    else:
-        # Another program's quantity may be missing or no number, so it cannot be added to.
-        emptied = Stocked.quantity.set(product.quantity - units)
-        condition &= product.unchanged(Stocked.quantity)
+    actions, condition = change_balance(product, -units)
+    actions += none_shipped_earlier(product)
     terms = _terms(product, drop)._asdict()
     each, extra = divmod(units, drop.lanes)
     with transaction() as writes:
-        writes.adjust(product, emptied, *open_books(product), only_if=condition, drop=drop)
+        writes.adjust(product, *actions, only_if=condition & NO_DROP, drop=drop)
         for number, id in enumerate(drop.lane_ids):
-            writes.create(Lane(id=id, quantity=each + (number < extra), **terms))
+            share = each + (number < extra)
+            writes.create(Lane(id=id, product_id=product.id, quantity=share, **terms))
 
 
 def end_drop(product: Stocked) -> None:
@@ -110,7 +117,7 @@ def _end(product: Stocked) -> None:
 
 
 def sync_drop(product: Stocked) -> None:
-    """Call this after changing a product's price, stock or `archived`. No call unless a drop."""
+    """Call this after changing a product's price, stock or `archived`. Only a drop needs it."""
     if product.drop:
         # Lane by lane, in a rush, can take longer than one request is given.
         with current_table().deadline(None):

@@ -6,7 +6,8 @@ from typing import NamedTuple, cast
 
 from catalog.models import Movement, Product, movements
 from catalog.models.movement import KINDS
-from tablestock import Page, is_upgraded
+from catalog.models.stocked import Levels
+from tablestock import Listing, Page, is_upgraded
 
 
 class Event(NamedTuple):
@@ -19,31 +20,37 @@ class Event(NamedTuple):
 
 def history(product: Product, cursor: str | None = None) -> Page[Event]:
     """Newest first. The changes on all pages add up to the product's balance."""
-    indexed = is_upgraded(Movement.by_time)
-    stored = (
-        movements.through(Movement.by_time, product.id) if indexed else movements.of(product.id)
-    )
-    listing = stored.reversed()
+    listing = _oldest_first(product).reversed()
     page = listing.page(cursor)
+    # The page's movements and then the one before them, which is `None` on the last page.
     following = listing.page(page.next_cursor, size=1).items if page.next_cursor else []
-    # Each movement, with the one before it.
-    earlier: list[Movement | None] = [*page.items, *following, None]
-    levels, events = product.levels, []
-    if not page.previous_cursor:
-        if levels.unexplained:
-            why = "Another program changed the quantity. A count sets it right."
-            events.append(Event("Changed outside the shop", levels.unexplained, reason=why))
-        events += _sales(earlier[0], levels.sold)
-    for movement, before in zip(page, earlier[1:], strict=False):
+    chain: list[Movement | None] = [*page.items, *following, None]
+    events = [] if page.previous_cursor else _since(chain[0], product.levels)
+    for movement, before in zip(page, chain[1:], strict=False):
         what = f"{KINDS.get(movement.kind, movement.kind)} {movement.units}"
         events.append(Event(what, movement.change, movement.at, movement.by, movement.reason))
         events += _sales(before, movement.sold_before)
-    opening = product.opening if product.audited else product.quantity
-    if opening and not page.next_cursor:
-        events.append(
-            Event(f"Opening {opening}", opening, reason="What another program had stored")
-        )
+    if not page.next_cursor:
+        events += _opening(product)
     return replace(cast(Page[Event], page), items=events)
+
+
+def _oldest_first(product: Product) -> Listing[Movement]:
+    if is_upgraded(Movement.by_time):
+        return movements.through(Movement.by_time, product.id)
+    return movements.of(product.id)
+
+
+def _since(newest: Movement | None, levels: Levels) -> list[Event]:
+    why = "Another program changed the quantity. A count sets it right."
+    outside = Event("Changed outside the shop", levels.unexplained, reason=why)
+    return ([outside] if outside.change else []) + _sales(newest, levels.sold)
+
+
+def _opening(product: Product) -> list[Event]:
+    units = product.opening if product.audited else product.quantity
+    why = "What another program had stored"
+    return [Event(f"Opening {units}", units, reason=why)] if units else []
 
 
 def _sales(since: Movement | None, sold_by_then: int) -> list[Event]:

@@ -13,14 +13,6 @@ def allowance(product: Stocked, user_id: str) -> int | None:
     return max(product.drop.limit - (tally.units if tally else 0), 0)
 
 
-def orderable(product: Stocked, user_id: str) -> int:
-    """How many this buyer can order now."""
-    if product.drop and not product.drop.is_open:
-        return 0
-    allowed = allowance(product, user_id)
-    return product.available if allowed is None else min(product.available, allowed)
-
-
 def use_allowance(writes: Transaction, drop: Drop, user_id: str, units: int) -> None:
     """`units` is at most the limit: a buyer who has no tally yet passes the condition."""
     room = ~(Tally.units > drop.limit - units)

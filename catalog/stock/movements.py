@@ -1,5 +1,6 @@
 """Stock movements: the only changes to stock besides sales and cancellations."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -7,11 +8,18 @@ from ulid import ULID
 
 from catalog.models import MAX_STOCK, Movement, Product
 from catalog.models.lane import Lane
-from catalog.stock.sales import LANE_IS_OPEN, NO_SHORTFALL, shares
-from tablestock import Action, Condition, Conflict, Invalid, NeedsUpgrade, Transaction
+from catalog.models.stocked import Levels
+from catalog.stock.balance import change_balance
+from catalog.stock.sales import shares
+from catalog.stock.upgrading import work_out_earlier_shipments
+from tablestock import Condition, Conflict, Invalid, NeedsUpgrade, Transaction
 
 # The kinds that state a level, rather than a difference.
 LEVELS = ("counted", "set")
+
+
+class OutOfRange(Conflict):
+    """A write-off of more than is available, or a delivery of more than a product can hold."""
 
 
 def new_movement(
@@ -48,15 +56,7 @@ def stage_opening(
 
 def level(product: Product, *, shelf: bool = False) -> int:
     """The units available, or with `shelf` those on hand."""
-    levels = product.levels
-    if not shelf:
-        return levels.available
-    if levels.on_hand is None:
-        raise NeedsUpgrade(
-            f"A count of “{product.id}” needs to know what is waiting to be shipped. "
-            "Run the command upgrade_table, then count again."
-        )
-    return levels.on_hand
+    return _on_hand(product.levels) if shelf else product.levels.available
 
 
 def level_differs(product: Product, units: int, *, shelf: bool = False) -> bool:
@@ -75,47 +75,23 @@ def stage_level(
     seen: int | None = None,
     **values: Any,
 ) -> None:
-    """Set what is available, or with `shelf` record a count.
-
-    `seen` is the level when the figure was decided on. What was sold, shipped or delivered since
-    then is not undone.
-    """
+    """Set what is available, or with `shelf` record a count."""
     kind = "counted" if shelf else "set"
     movement = new_movement(product.id, kind, units, by=by, reason=reason, id=movement_id)
-    _stage(writes, product, movement, _difference(product, movement, seen), values)
+    stage(writes, product, movement, **values)
 
 
 def stage(writes: Transaction, product: Product, movement: Movement, **values: Any) -> None:
-    """Add a movement to a transaction, with any other `values` for the product."""
-    _stage(writes, product, movement, _difference(product, movement), values)
+    """Add a movement to a transaction, with any other `values` for the product.
 
-
-def _difference(product: Product, movement: Movement, seen: int | None = None) -> int:
-    """What the movement does to the balance. Raises `Conflict` if that is out of range."""
-    levels, units = product.levels, movement.units
-    if movement.kind == "written_off":
-        if units > levels.available:
-            raise Conflict(Product, product.ids, product, "has fewer available")
-        return -units
-    if movement.kind not in LEVELS:
-        if levels.balance + units > MAX_STOCK:
-            raise Conflict(Product, product.ids, product, f"holds at most {MAX_STOCK:,} units")
-        return units
-    now = level(product, shelf=movement.kind == "counted")
-    if seen is not None and seen != now:
-        return min(units - seen, MAX_STOCK - levels.balance)
-    # To have any available, a shortfall must be filled too.
-    return units - now + (levels.shortfall if movement.kind == "set" and units else 0)
-
-
-def _stage(
-    writes: Transaction,
-    product: Product,
-    movement: Movement,
-    difference: int,
-    values: dict[str, Any],
-) -> None:
+    Call `sync_drop` afterwards.
+    """
     levels = product.levels
+    if movement.kind == "counted" and levels.waiting is None:
+        # The upgrade's work for this one product, so that a count need not wait for it.
+        levels = replace(levels, worked_out=work_out_earlier_shipments(product.id))
+        values["shipped_earlier"] = levels.worked_out
+    difference = _difference(levels, movement)
     if levels.product.drop and levels.balance + difference < 0:
         raise Invalid(
             f"That would leave too few of {product} for the orders that are waiting. "
@@ -127,31 +103,49 @@ def _stage(
     writes.create(movement)
     # In a drop, the lanes give up what the product's own row cannot.
     own = max(difference, -product.quantity) if levels.lanes else difference
-    actions, condition = _new_balance(product, own, exactly=bool(mended))
-    actions.append(Product.units_moved.add(movement.change))
-    relied_on = [Product.drop, *(getattr(Product, name) for name in values)]
+    actions, condition = change_balance(product, own, exactly=bool(mended))
+    if movement.kind == "received":
+        condition &= ~(Product.quantity > MAX_STOCK - own)
+    condition &= _basis_is_unchanged(product, movement, values)
+    moved = Product.units_moved.add(movement.change)
+    writes.adjust(product, *actions, moved, only_if=condition, **values)
+    for id, units in shares(levels.lanes, own - difference).items():
+        writes.apply(Lane, id, actions=[Lane.quantity.add(-units)], only_if=Lane.quantity >= units)
+
+
+def _difference(levels: Levels, movement: Movement) -> int:
+    """What the movement does to the balance."""
+    product, units = levels.product, movement.units
+    match movement.kind:
+        case "counted":
+            return units - _on_hand(levels)
+        case "set":
+            # To have any available, a shortfall must be filled too.
+            return units - (levels.balance if units else levels.available)
+        case "written_off" if units > levels.available:
+            raise OutOfRange(Product, product.ids, product, "has fewer available")
+        case "written_off":
+            return -units
+    if levels.balance + units > MAX_STOCK:
+        raise OutOfRange(Product, product.ids, product, f"holds at most {MAX_STOCK:,} units")
+    return units
+
+
+def _on_hand(levels: Levels) -> int:
+    if levels.on_hand is None:
+        raise NeedsUpgrade(
+            f"A count of “{levels.product.id}” needs to know what is waiting to be shipped. "
+            "Run the command upgrade_table, then count again."
+        )
+    return levels.on_hand
+
+
+def _basis_is_unchanged(product: Product, movement: Movement, values: dict[str, Any]) -> Condition:
+    basis = [Product.drop, *(getattr(Product, name) for name in values)]
     if movement.kind in LEVELS:
         # A sale leaves the shelf as it is. A shipment or another movement does not.
-        relied_on += [Product.units_moved, Product.units_shipped, Product.shipped_earlier]
-        relied_on += [Product.quantity] if levels.lanes else []
-    writes.adjust(product, *actions, only_if=condition & product.unchanged(*relied_on), **values)
-    for id, units in shares(levels.lanes, own - difference).items():
-        enough = LANE_IS_OPEN & (Lane.quantity >= units)
-        writes.apply(Lane, id, actions=[Lane.quantity.add(-units)], only_if=enough)
-
-
-def _new_balance(product: Product, change: int, *, exactly: bool) -> tuple[list[Action], Condition]:
-    """Where it can, this adds rather than sets, so that steady sales cannot starve it."""
-    balance = product.quantity - product.shortfall + change
-    # A quantity that reads as 0 may be missing or no number, which cannot be added to.
-    can_add = product.audited and product.quantity > 0 and not product.shortfall
-    if can_add and balance >= 0 and not exactly:
-        in_range = Product.quantity.between(-change, MAX_STOCK - change)
-        return [Product.quantity.add(change)], in_range & NO_SHORTFALL
-    actions: list[Action] = [
-        Product.quantity.set(max(balance, 0)),
-        Product.shortfall.set(max(-balance, 0)),
-    ]
-    if not product.audited:
-        actions.append(Product.opening.set(product.quantity))
-    return actions, product.unchanged(Product.quantity, Product.shortfall, Product.opening)
+        basis += [Product.units_moved, Product.units_shipped, Product.shipped_earlier]
+        if product.drop:
+            # Units on their way to the lanes may have been read twice.
+            basis.append(Product.quantity)
+    return product.unchanged(*basis)

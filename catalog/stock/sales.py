@@ -8,12 +8,12 @@ from decimal import Decimal
 from catalog.models.lane import Drop, Lane, Tally
 from catalog.models.stocked import Stocked
 from catalog.money import to_cents
+from catalog.stock.balance import change_balance
 from tablestock import Action, Condition, Refused, Transaction
 
 LANE_IS_OPEN = Lane.closed == False  # noqa: E712
 _NOT_ARCHIVED = Stocked.archived == False  # noqa: E712
 NO_DROP: Condition = Stocked.drop.does_not_exist()
-NO_SHORTFALL = ~(Stocked.shortfall > 0)
 
 # Not the shared generator: forked workers would all choose the same lanes.
 _chance = random.SystemRandom()
@@ -21,7 +21,9 @@ _chance = random.SystemRandom()
 
 def take(writes: Transaction, product: Stocked, units: int, *, versioned: bool) -> None:
     """Sell from an ordinary product that was just read."""
-    actions = [*_sale(units), *open_books(product)]
+    actions = [*_sale(units), *none_shipped_earlier(product)]
+    if not product.audited:
+        actions.append(Stocked.opening.set(Stocked.opening | Stocked.quantity))
     if not product.sold:
         actions.append(Stocked.sold.set(True))
     write = writes.update if versioned else writes.adjust
@@ -41,16 +43,11 @@ def books_are_open(product: Stocked) -> bool:
     return bool(product.drop) or (product.sold and product.audited)
 
 
-def open_books(product: Stocked) -> list[Action]:
-    """What a row that another program or release 1 wrote needs before it is first sold."""
-    actions: list[Action] = []
-    if not product.audited:
-        # With no quantity in the row there is no sale, but there can be a drop.
-        held = Stocked.quantity if product.quantity else 0
-        actions.append(Stocked.opening.set(Stocked.opening | held))
-    if not (product.sold or product.has(Stocked.shipped_earlier)):
-        actions.append(Stocked.shipped_earlier.set(Stocked.shipped_earlier | 0))
-    return actions
+def none_shipped_earlier(product: Stocked) -> list[Action]:
+    """A product that has never been sold needs no upgrade to know its waiting units."""
+    if product.sold or product.has(Stocked.shipped_earlier):
+        return []
+    return [Stocked.shipped_earlier.set(Stocked.shipped_earlier | 0)]
 
 
 def _sale(units: int) -> list[Action]:
@@ -95,11 +92,9 @@ def put_back(writes: Transaction, product: Stocked, units: int) -> None:
         returned = [Lane.quantity.add(units), Lane.units_sold.add(-units)]
         writes.adjust(lane, *returned, only_if=LANE_IS_OPEN)
         return
-    filled = min(units, product.shortfall)
-    actions: list[Action] = [Stocked.quantity.add(units - filled), Stocked.units_sold.add(-units)]
-    if filled:
-        actions.append(Stocked.shortfall.add(-filled))
-    writes.adjust(product, *actions, only_if=product.unchanged(Stocked.shortfall, Stocked.drop))
+    actions, condition = change_balance(product, units)
+    condition &= product.unchanged(Stocked.drop)
+    writes.adjust(product, *actions, Stocked.units_sold.add(-units), only_if=condition)
 
 
 def is_about_stock(error: Refused) -> bool:

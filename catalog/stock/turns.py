@@ -13,7 +13,7 @@ from itertools import count
 
 
 class Overtaken(Exception):
-    """What a buyer read is out of date, so they read again."""
+    """What was read of the stock is out of date, so it is read again."""
 
 
 class Turn:

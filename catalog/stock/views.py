@@ -7,9 +7,11 @@ from django.shortcuts import redirect, render
 
 from catalog import stock
 from catalog.models import MAX_STOCK, Movement, Product, products
-from catalog.stock.drops import is_in_step
+from catalog.models.stocked import Levels
+from catalog.stock.drops import is_in_step, opening
 from catalog.stock.forms import DropForm, MovementForm
 from catalog.stock.history import history
+from catalog.stock.movements import OutOfRange
 from tablestock import AlreadyExists, Conflict, Invalid, NeedsUpgrade, TableError
 from tablestock.web import crumbs_to, post_only, staff_only
 
@@ -35,7 +37,7 @@ def product_stock(request: HttpRequest, id: str) -> HttpResponse:
     except (AlreadyExists, Conflict, Invalid, NeedsUpgrade) as error:
         product = products.get(id)
         form = MovementForm(product, data=request.POST)
-        form.add_error(None, _explain(error, product, movement))
+        form.add_error(None, _explain(error, product.levels, movement))
         form.renew()
         return _stock_page(request, product, 409, form=form)
     messages.success(request, "The movement is recorded.")
@@ -55,7 +57,8 @@ def start_drop(request: HttpRequest, id: str) -> HttpResponse:
     except Invalid as error:
         form.add_error(None, str(error))
         return _stock_page(request, product, 409, drop_form=form)
-    messages.success(request, "The drop is saved." if product.drop else "The drop is started.")
+    done = "The drop is saved." if product.drop else "The drop is started."
+    messages.success(request, f"{done} It {opening(data['opens_at'])}.")
     return redirect("product-stock", id)
 
 
@@ -67,24 +70,25 @@ def end_drop(request: HttpRequest, id: str) -> HttpResponse:
     return redirect("product-stock", id)
 
 
-def _explain(error: TableError, product: Product, movement: Movement) -> str:
-    levels = product.levels
-    if isinstance(error, AlreadyExists):
-        return "This form already recorded another movement. Send it again to record this one too."
-    if not isinstance(error, Conflict):
-        return str(error)
-    if movement.kind == "written_off" and movement.units > levels.available:
-        advice = " If units that orders are waiting for are lost too, record a count."
-        refusal = (
-            f"Only {levels.available} are in stock and in no order, so nothing was written off."
-        )
-        return refusal + ("" if levels.waiting == 0 else advice)
-    if movement.kind == "received" and levels.balance + movement.units > MAX_STOCK:
-        return f"A product holds at most {MAX_STOCK:,} units, so nothing was recorded."
-    return (
-        f"The product changed after you opened this page, and now has {levels.available} in stock "
-        "and in no order. Nothing was recorded. Check your number, then send it again."
-    )
+def _explain(error: TableError, levels: Levels, movement: Movement) -> str:
+    match error:
+        case AlreadyExists():
+            return "This form already recorded another movement. Send it again to add this one."
+        case OutOfRange() if movement.kind == "received":
+            return f"A product holds at most {MAX_STOCK:,} units, so nothing was recorded."
+        case OutOfRange():
+            advice = " If units that orders are waiting for are lost too, record a count."
+            return (
+                f"Only {levels.available} are in stock and in no order, so nothing was written off."
+                + ("" if levels.waiting == 0 else advice)
+            )
+        case Conflict():
+            return (
+                f"The product changed after you opened this page, and now has {levels.available} "
+                "in stock and in no order. Nothing was recorded. Check your number against the "
+                "figures above, then send it again."
+            )
+    return str(error)
 
 
 def _stock_page(

@@ -9,7 +9,7 @@ from catalog.operations import add_product
 from orders.conflicts import AlreadyOrdered, OrderConflict
 from orders.models import orders
 from orders.operations import POLICIES, Placed, place_order
-from orders.wants import Seen, Want
+from orders.wants import Want
 from tablestock import Invalid, NotFound, Refused
 from tablestock.testing import count_calls
 from tests.support.rows import at_once, just_before, put_own_row, tamper
@@ -212,9 +212,3 @@ def test_once_the_stock_is_gone_a_buyer_is_told_so_with_no_write():
     with count_calls() as usage, pytest.raises(OrderConflict, match="sold out"):
         place_order("U1", wants)
     assert set(usage.calls) == {"GetItem"}
-
-
-def test_a_form_that_release_1_showed_still_orders():
-    product = products.get("p#0")
-    seen = Seen.unpacked([product.stamp, "Product 0", "9.99", 10])
-    assert place_order("U1", [Want("p#0", 1, seen)]).order.total == Decimal("9.99")

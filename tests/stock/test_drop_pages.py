@@ -6,7 +6,7 @@ import pytest
 
 from catalog.models import products
 from catalog.shop import change_shop
-from orders.operations import ship_order
+from orders.operations import cancel_order, ship_order
 from tests.support.stock import buy, levels
 
 pytestmark = pytest.mark.usefixtures("few_lanes")
@@ -30,12 +30,30 @@ def test_the_opening_time_is_in_the_shop_s_time_zone_and_buyers_see_it(staff, st
     change_shop(time_zone="Asia/Tokyo")
     page = staff.open(STOCK).press("Start a drop", opens_at="2999-01-02T10:00")
     assert products.get("p#0").drop.opens_at == datetime(2999, 1, 2, 1, tzinfo=UTC)
+    assert "It opens on 2 Jan 2999, 10:00 JST." in page.text
+    assert "Can be ordered once the drop opens" in page.text
     assert page.form("Save the drop")[1]["opens_at"] == "2999-01-02T10:00"
     for url in (PRODUCT, "/products/"):
         assert "Opens 2 Jan 2999, 10:00 JST" in stranger.open(url).text
 
 
-@pytest.mark.parametrize("typed", [{"limit": 0}, {"opens_at": "soon"}, {"opens_at": "9999-12-31"}])
+def test_staff_are_told_that_a_time_which_has_passed_opens_it_at_once(staff, manage):
+    assert (
+        "It is open." in staff.open(STOCK).press("Start a drop", opens_at="2020-01-02T10:00").text
+    )
+    assert "is open, with" in manage("start_drop", "p#0", "--at", "2020-01-02T10:00").stdout
+
+
+def test_cancelling_an_older_order_does_not_make_a_drop_s_sales_negative(staff):
+    older = buy("p#0", 3)
+    staff.open(STOCK).press("Start a drop")
+    cancel_order(older, by="test")
+    assert "0 sold since it started, less cancellations, and 10 left" in " ".join(
+        staff.open(STOCK).html.get_text().split()
+    )
+
+
+@pytest.mark.parametrize("typed", [{"limit": 0}, {"opens_at": "soon"}, {"opens_at": "0030-12-31"}])
 def test_a_bad_time_or_limit_starts_nothing(staff, typed):
     assert staff.open(STOCK).press("Start a drop", **typed).status in (400, 409)
     assert products.get("p#0").drop is None

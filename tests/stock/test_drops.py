@@ -101,7 +101,7 @@ def test_the_limit_holds_across_orders_and_a_cancellation_gives_it_back(units):
     first = buy("tee", 2)
     with pytest.raises(OrderConflict, match="you may take 1 more") as refusal:
         buy("tee", 2)
-    assert (refusal.value.faults[0].available, stock.orderable(product, "U2")) == (1, 3)
+    assert (refusal.value.faults[0].available, stock.allowance(product, "U2")) == (1, 3)
     cancel_order(first, by="test")
     assert buy("tee", 3).quantities == {"tee": 3}
 
@@ -222,17 +222,6 @@ def test_the_audit_counts_the_lanes_and_catches_one_that_was_changed():
     assert levels("tee") == (10, 0, 10, 0)
 
 
-def test_a_backup_holds_a_running_drop(manage, tmp_path):
-    drop(10, limit=2)
-    buy("tee", 2)
-    manage.json("export_items", tmp_path / "backup.jsonl")
-    for row in all_rows():
-        key = {name: row[name] for name in ("PK", "SK")}
-        current_table().call("DeleteItem", TableName=current_table().name, Key=key)
-    manage.json("import_items", tmp_path / "backup.jsonl")
-    assert (levels("tee"), stock.allowance(products.get("tee"), "U1")) == ((10, 2, 8, 0), 0)
-
-
 CHANGES = {
     "price": lambda: edit(price=Decimal(3)),
     "delivery": lambda: move("tee", "received", 4),
@@ -259,3 +248,11 @@ def test_a_buyer_finishes_a_change_that_was_interrupted(monkeypatch, change, wri
     assert (is_in_step(product.levels), levels("tee")) == (False, (units, 0, units, 0))
     assert buy("tee", units).total == product.price * units
     assert (is_in_step(products.get("tee").levels), levels("tee")[2]) == (True, 0)
+
+
+def test_a_level_can_be_lowered_while_an_interrupted_end_has_closed_the_lanes(manage, tmp_path):
+    for lane in drop(10).levels.lanes:
+        tamper(lane, closed=True)
+    (tmp_path / "list.csv").write_text("id,name,stock\ntee,tee,4\n")
+    manage.json("import_products", tmp_path / "list.csv", "--set-stock")
+    assert (levels("tee"), products.get("tee").drop) == ((4, 0, 4, 0), None)

@@ -19,9 +19,9 @@ def waiting(shop):
     return buy("vase", 3)
 
 
-def set_level(units, **options):
+def set_level(units):
     with transaction() as writes:
-        stock.stage_level(writes, products.get("vase"), units, by="test", reason="", **options)
+        stock.stage_level(writes, products.get("vase"), units, by="test", reason="")
 
 
 def test_a_count_does_not_put_waiting_units_back_on_sale(waiting):
@@ -83,12 +83,3 @@ def test_only_a_level_above_nothing_clears_a_shortfall(waiting):
     assert not stock.level_differs(products.get("vase"), 0)
     set_level(4)
     assert levels("vase") == (7, 3, 4, 0)
-
-
-@pytest.mark.parametrize(("shelf", "after"), [(False, (20, 4, 16, 0)), (True, (17, 4, 13, 0))])
-def test_what_happened_since_a_level_was_decided_on_is_not_undone(waiting, shelf, after):
-    seen = stock.level(products.get("vase"), shelf=shelf)
-    buy("vase", 4)
-    ship_order(waiting, by="test")
-    set_level(20, shelf=shelf, seen=seen)
-    assert levels("vase") == after

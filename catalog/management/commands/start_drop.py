@@ -7,7 +7,7 @@ from django.core.management import CommandParser
 from catalog import stock
 from catalog.models import products
 from catalog.shop import shop_settings
-from catalog.stock.drops import MAX_LIMIT
+from catalog.stock.drops import MAX_LIMIT, opening
 from tablestock.management import TableCommand, whole_number
 
 
@@ -31,11 +31,10 @@ class Command(TableCommand):
             at = at.replace(tzinfo=shop_settings().zone)
         stock.start_drop(products.get(id), opens_at=at, limit=limit or 0)
         units = products.get(id).levels.available
-        opens = f"opens at {at:%Y-%m-%d %H:%M:%S %Z}" if at else "is open"
         each = f", at most {limit:,} for each buyer" if limit else ""
         self.report(
             {"product": id, "available": units, "opens_at": at and at.isoformat(), "limit": limit},
-            f"The drop of {id!r} {opens}, with {units:,} units{each}.",
+            f"The drop of {id!r} {opening(at)}, with {units:,} units{each}.",
         )
 
 

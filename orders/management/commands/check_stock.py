@@ -31,7 +31,7 @@ def _figures(mismatch: Mismatch) -> dict[str, Any]:
 
 def _advice(mismatch: Mismatch) -> str:
     if isinstance(mismatch, WaitingMismatch):
-        return "Run upgrade_table. If waiting units still differ, another program changed an order."
+        return "Run upgrade_table, which works out the waiting units again."
     return "Record a count on each one's stock page."
 
 
@@ -49,7 +49,7 @@ def _lines(audit: Audit) -> list[str]:
     }
     lines += [f"{note}: {len(ids):,}" for note, ids in notes.items() if ids]
     for product, units in sorted(audit.shortfalls.items()):
-        lines.append(f"Shortfall: orders wait for {units:,} more of {product!r} than are on hand")
+        lines.append(f"Shortfall: orders hold {units:,} more of {product!r} than a count found")
     return lines + ([*map(_described, audit.mismatches)] or ["No mismatch."])
 
 
