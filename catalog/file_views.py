@@ -1,7 +1,6 @@
 """Uploading a product list, and downloading the catalogue."""
 
 import time
-from collections import Counter
 from typing import Any
 
 from django.contrib import messages
@@ -13,7 +12,6 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from catalog.exporting import HEADER, product_rows
 from catalog.importing.forms import UploadForm
-from catalog.importing.loading import remarks
 from catalog.importing.uploads import Upload
 from tablestock import current_table
 from tablestock.web import csv_download, staff_only
@@ -56,19 +54,15 @@ def import_products(request: HttpRequest) -> HttpResponse:
 
 
 def _show(request: HttpRequest, upload: Upload) -> HttpResponse:
-    counts = Counter(upload.counts)
     if upload.stage in ("refused", "ready"):
         return _page(request, upload, status=400 if upload.refusals else 200)
     if upload.stage != "done":
-        compared = counts["created"] + counts["updated"] + counts["unchanged"]
-        done, total = (upload.done, upload.changes) if upload.by else (compared, counts["all"])
-        response = _page(request, upload, "product/import_progress.html", done=done, total=total)
+        response = _page(request, upload, "product/import_progress.html")
         # Only what was confirmed goes on, so a GET that is sent by a trick does no harm.
         response["Refresh"] = f"0; url={request.path}?upload={upload.id}"
         return response
-    names = ("created", "updated", "unchanged", "skipped")
-    messages.success(request, f"Imported: {', '.join(f'{counts[n]:,} {n}' for n in names)}.")
-    if upload.left:
+    messages.success(request, f"Imported: {upload.tally.summary(upload.skipped)}.")
+    if upload.failed:
         return _page(request, upload, "product/import_progress.html")
     return redirect("product-list")
 
@@ -92,9 +86,5 @@ def _page(
     }
     if upload and upload.stage == "ready":
         page = Paginator(range(upload.changes), CHANGES_SHOWN).get_page(request.GET.get("page"))
-        counts, lines = (
-            Counter(upload.counts),
-            upload.lines(page.start_index() - 1, page.end_index()),
-        )
-        more |= {"page": page, "lines": lines, "counts": counts, "remarks": remarks(counts)}
+        more |= {"page": page, "lines": upload.lines(page.start_index() - 1, page.end_index())}
     return render(request, template, context | more, status=status)

@@ -1,19 +1,18 @@
 """Placing a file's orders, each at most once however often the file is run."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
 from typing import NamedTuple
 
-from catalog.importing.codes import Codes
 from catalog.importing.plain import NOT_SET, names
 from catalog.models import products
 from orders.conflicts import AlreadyOrdered, OrderConflict
 from orders.operations import place_order
 from orders.wants import MAX_QUANTITY, Want
 from tablestock import Invalid
-from tablestock.sheets import BadFile, Layout, Numbers, Row, Sheet
+from tablestock.sheets import BadFile, Codes, Layout, Numbers, Row, Sheet
 
 FIELDS = ("order", "product", "quantity")
 _PLAIN = {
@@ -24,20 +23,16 @@ _PLAIN = {
     "cancelled": names("cancelled at, canceled at, cancelled, canceled"),
 }
 _SHOPIFY = {
-    "order": ["Name"],
-    "product": ["Lineitem sku"],
+    "order": ["Name", *_PLAIN["order"]],
+    "product": ["Lineitem sku", *_PLAIN["product"]],
     "quantity": ["Lineitem quantity"],
     # A line with no SKU is refused under its name.
     "name": ["Lineitem name"],
 }
+LAYOUT = Layout("a list of order lines", _PLAIN, FIELDS)
 LAYOUTS = (
-    Layout(
-        "a Shopify export of orders",
-        {name: _SHOPIFY.get(name, []) + _PLAIN.get(name, []) for name in _PLAIN | _SHOPIFY},
-        required=FIELDS,
-        signs=[["Lineitem quantity"]],
-    ),
-    Layout("a list of order lines", _PLAIN, required=FIELDS),
+    Layout("a Shopify export of orders", _PLAIN | _SHOPIFY, FIELDS, signs=[["Lineitem quantity"]]),
+    LAYOUT,
 )
 
 
@@ -62,7 +57,7 @@ def read_orders(sheet: Sheet) -> tuple[dict[str, list[Want]], int]:
     header, column = sheet.used["quantity"], sheet.columns["product"]
     cancelled = set()
     for row in sheet.rows():
-        references.see(row.cells["order"], "")
+        references.see(row.cells["order"])
         codes.see(row.cells["product"], row.typed[column])
         numbers.see(header, row.number, row.cells["quantity"])
         if _is_cancelled(row):  # Shopify says so only in an order's first row
@@ -79,7 +74,7 @@ def read_orders(sheet: Sheet) -> tuple[dict[str, list[Want]], int]:
     for row in sheet.rows():
         if row.cells["order"] not in cancelled:
             row.cells["product"] = row.cells["product"] or row.cells.get("name", "")
-            reference = sheet.read(row, "order", partial(references.read, typed=""))
+            reference = sheet.read(row, "order", references.read)
             code = sheet.read(row, "product", partial(codes.read, typed=row.typed[column]))
             units = sheet.read(row, "quantity", quantity)
             if reference and code and units:
@@ -107,8 +102,9 @@ def ids_by_sku(orders: Iterable[list[Want]]) -> dict[str, list[str]]:
 
 
 def place_all(
-    user_id: str, orders: Iterable[tuple[str, list[Want]]], skus: dict[str, list[str]]
+    user_id: str, orders: Iterable[tuple[str, list[Want]]], skus: Mapping[str, list[str]] = {}
 ) -> Outcome:
+    """`skus` is what `ids_by_sku` gives."""
     outcome = Outcome()
     for reference, wants in orders:
         try:
@@ -126,7 +122,7 @@ def place_all(
     return outcome
 
 
-def _id_of(code: str, skus: dict[str, list[str]]) -> str:
+def _id_of(code: str, skus: Mapping[str, list[str]]) -> str:
     first, *others = skus.get(code) or [code]
     if others:
         raise Invalid(f"“{first}” and “{others[0]}” both have the SKU “{code}”. Give the ID.")

@@ -4,8 +4,8 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from catalog import stock
-from catalog.importing.reading import Entry, StockMode
-from catalog.models import Product, products
+from catalog.importing.reading import Entry
+from catalog.models import Product
 from catalog.money import to_cents
 
 LABELS = {"sku": "SKU", "picture_url": "picture"}
@@ -19,6 +19,7 @@ class Change(NamedTuple):
     shelf: bool = False  # whether that is on hand, rather than available
     # Someone recorded other stock after the preview, which is newer than the list.
     overtaken: bool = False
+    failure: str = ""  # why it could not be stored
 
     @property
     def writes(self) -> bool:
@@ -40,30 +41,24 @@ class Change(NamedTuple):
         """The entry that does only what was shown, and knows what has been sold since."""
         if self.product is None:
             return self.entry
-        values = {name: self.entry.values[name] for name in self.values}
         seen = None if self.units is None else _position(self.product, self.shelf)
-        return self.entry._replace(values=values, stock=self.units, seen=seen)
+        return Entry(self.entry.row, self.entry.id, stock=self.units, seen=seen, **self.values)
 
 
-def compare(entries: list[Entry], mode: StockMode, *, previewed: bool = False) -> list[Change]:
-    stored = products.get_many(entry.id for entry in entries)
-    return [_compare(entry, stored.get(entry.id), mode, previewed) for entry in entries]
-
-
-def _compare(entry: Entry, product: Product | None, mode: StockMode, previewed: bool) -> Change:
-    values = {name: Decimal(v) if name == "price" else v for name, v in entry.values.items()}
+def compare(entry: Entry, product: Product | None, *, set_stock: bool, shelf: bool) -> Change:
     if product is None:
-        return Change(entry, None, values, entry.stock)
-    values = {name: value for name, value in values.items() if value != _stored(product, name)}
-    change = Change(entry, product, values, shelf=mode == "count")
-    if not mode or (units := entry.stock) is None or (previewed and not entry.seen):
+        return Change(entry, None, entry.values, entry.stock)
+    values = {name: new for name, new in entry.values.items() if new != _stored(product, name)}
+    change = Change(entry, product, values, shelf=shelf)
+    if not set_stock or (units := entry.stock) is None:
         return change
     if entry.seen:
-        (level, gone), (level_then, gone_then) = _position(product, change.shelf), entry.seen
+        (level, gone), (level_then, gone_then) = _position(product, shelf), entry.seen
         units = max(units - (gone - gone_then), 0)
+        # Sales and shipments leave this sum as it was.
         if level + gone != level_then + gone_then:
             return change._replace(overtaken=level != units)
-    differs = stock.level_differs(product, units, shelf=change.shelf)
+    differs = stock.level_differs(product, units, shelf=shelf)
     return change._replace(units=units) if differs else change
 
 

@@ -1,6 +1,7 @@
 """A product's texts, and whether its source sold it."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 
 from catalog.importing.markup import is_html, plain_text
@@ -16,19 +17,23 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 def texts(sheet: Sheet, platform: Platform, row: Row) -> dict[str, str]:
     """By attribute, those that the row gives."""
     found = {
-        "name": sheet.read(row, "name", partial(_fitting, "name")),
+        "name": sheet.read(row, "name", partial(_name, platform)),
         "description": sheet.read(row, "description", partial(_description, platform)),
     }
     # A product can be sold without these, so a bad one is left out and the row is kept.
-    for field in ("category", "group", "variant", "sku", "picture"):
+    for field, (attribute, clean) in _EXTRAS.items():
         if (cell := row.cells.get(field)) and not isinstance(cell, Unreadable):
-            name = "picture_url" if field == "picture" else field
             try:
-                found[name] = _fitting(name, _cleaned(platform, field, cell))
+                found[attribute] = _fitting(attribute, clean(platform, cell))
             except Invalid:
                 why = "is no https address" if field == "picture" else "is too long or not Unicode"
                 sheet.findings.warn(f"A {field} that {why} was left out", row.number)
     return {name: text for name, text in found.items() if text}
+
+
+def _name(platform: Platform, cell: str) -> str:
+    # WordPress stores “Salt & pepper” as “Salt &amp; pepper”.
+    return _fitting("name", cell.replace("&amp;", "&") if platform.html == "always" else cell)
 
 
 def _description(platform: Platform, cell: str) -> str:
@@ -39,22 +44,43 @@ def _description(platform: Platform, cell: str) -> str:
     return _fitting("description", cell)
 
 
-def _cleaned(platform: Platform, field: str, cell: str) -> str:
-    parts = re.split(platform.separator, cell) if platform.separator else [cell]
-    if field == "category" and (platform.separator or platform.levels):
-        leaves = (re.split(platform.levels or "$^", part)[-1].strip() for part in parts)
-        # PrestaShop may give their numbers.
-        named = (leaf for leaf in leaves if leaf not in platform.roots and not leaf.isdigit())
-        return plain_text(re.sub(r"\\([,/])", r"\1", next(named, "")))
-    if field == "picture":
-        first = re.split(r"[,;|\s]\s*(?=https?://)", parts[0])[0].strip()
-        url = cell if platform.html == "never" else first
-        url = url if "//" in url else platform.media + url
-        if not picture_host(url):
-            raise Invalid("is no https address")
-        return url
+def _category(platform: Platform, cell: str) -> str:
+    """The last level of the first one that says something."""
+    if not (platform.separator or platform.levels):
+        return cell
+    leaves = (_split(platform.levels, path)[-1] for path in _split(platform.separator, cell))
+    # PrestaShop may give their numbers.
+    named = (leaf for leaf in leaves if leaf not in platform.roots and not leaf.isdigit())
+    return plain_text(re.sub(r"\\([,/])", r"\1", next(named, "")))
+
+
+def _picture(platform: Platform, cell: str) -> str:
+    """The first of several."""
+    if platform.html != "never":
+        cell = _split(r"[,;|\s]\s*(?=https?://)", _split(platform.separator, cell)[0])[0]
+    url = cell if "//" in cell else platform.media + cell
+    if not picture_host(url):
+        raise Invalid("is no https address")
+    return url
+
+
+def _sku(platform: Platform, cell: str) -> str:
     # Shopify puts an apostrophe before a SKU of digits, to keep Excel from rounding it.
-    return re.sub(r"^'(?=\d+$)", "", cell) if field == "sku" and platform.html != "never" else cell
+    return cell if platform.html == "never" else re.sub(r"^'(?=\d+$)", "", cell)
+
+
+def _split(pattern: str, text: str) -> list[str]:
+    return [part.strip() for part in re.split(pattern, text)] if pattern else [text]
+
+
+# By field: the product's attribute, and how to take it from the cell.
+_EXTRAS: dict[str, tuple[str, Callable[[Platform, str], str]]] = {
+    "category": ("category", _category),
+    "group": ("group", lambda platform, cell: cell),
+    "variant": ("variant", lambda platform, cell: cell),
+    "sku": ("sku", _sku),
+    "picture": ("picture_url", _picture),
+}
 
 
 def _fitting(name: str, text: str) -> str:
@@ -67,25 +93,27 @@ def _fitting(name: str, text: str) -> str:
 
 def is_archived(sheet: Sheet, platform: Platform, row: Row, parent: Row | None) -> bool:
     """Whether it was off sale at its source, or its parent was."""
-    family = [row.cells, *([parent.cells] if parent else [])]
-    sheet.read(row, "archived", str)
+    family = [row.cells, parent.cells] if parent else [row.cells]
+    sheet.read(row, "archived", str)  # a cell that cannot be read is an error
     if any(cells.get("archived", "").casefold() not in NOT_SET for cells in family):
         return True
-    unsold, unclear = False, set()
-    for cells in family:
-        for field in cells.keys() & {*FLAGS, "hidden"}:
-            word = cells[field].casefold()
-            sold = platform.words.get(word, _WORDS.get(word))
-            if word == platform.only_as_variant:
-                sold = parent is not None
-            elif field == "hidden":
-                sold = word in NOT_SET
-            unsold |= sold is False
-            unclear |= {field} if sold is None else set()
-    if unsold:
+    answers = [
+        (field, _says_sold(platform, field, cells[field].casefold(), is_variant=parent is not None))
+        for cells in family
+        for field in FLAGS
+        if field in cells
+    ]
+    if any(sold is False for _, sold in answers):
         note = "As it is not published, a new product is archived until restored"
         sheet.findings.warn(note, row.number)
-    for field in () if unsold else sorted(unclear):
+        return True
+    for field in (field for field, sold in answers if sold is None):
         note = f"“{sheet.used[field]}” says neither yes nor no, so a new product goes on sale"
         sheet.findings.warn(note, row.number)
-    return unsold
+    return False
+
+
+def _says_sold(platform: Platform, field: str, word: str, *, is_variant: bool) -> bool | None:
+    if word == platform.only_as_variant:
+        return is_variant
+    return word in NOT_SET if field == "hidden" else platform.words.get(word, _WORDS.get(word))

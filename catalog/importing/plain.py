@@ -45,17 +45,17 @@ FIELDS = {
     "location": names("location, location name, warehouse, source code"),
     "parent": names("parent sku, parent id, parent"),
     "currency": names("currency, currency code"),
-    "published": names("published, is published, online, for sale"),
-    "active": names("active, is active, enabled, is enabled"),
-    "visible": names("visible, is visible, visibility"),
-    "status": names("status, product status"),
+    "published": names("published, is published, online, is online, for sale, live, is live"),
+    "active": names("active, is active, enabled, is enabled, aktiv"),
+    "visible": names("visible, is visible, visibility, product visible"),
+    "status": names("status, product status, post status, listing status"),
     "hidden": names("hidden, is hidden, disabled, inactive, draft"),
 }
 # What a user may point to a column.
 CHOICES = ("id", "name", "description", "price", "stock", "category", "sku", "picture", "group")
 # Where the first is blank, the second stands in.
-STAND_INS = {"id": "post_id", "description": "summary", "picture": "photo", "category": "taxonomy"}
-FLAGS = ("published", "active", "visible", "status")
+STAND_INS = {"id": "post_id", "description": "summary", "category": "taxonomy"}
+FLAGS = ("published", "active", "visible", "status", "hidden")
 OPTIONS = tuple(f"option{number}" for number in range(1, 7))
 
 YES = names(
@@ -64,9 +64,11 @@ YES = names(
 )
 NO = names(
     """0, 0.0, -1, no, n, false, f, off, nein, non, inactive, disabled, draft, pending, private,
-    unpublished, hidden, offline, archived, deleted, discontinued, not for sale"""
+    unpublished, hidden, unlisted, invisible, not visible, offline, archived, deleted, trash,
+    discontinued, not for sale"""
 )
-NOT_SET = frozenset(["", *names("0, 0.0, no, n, false, f, nein, non, -, –, none, active, n/a")])
+# What is no yes, in a column such as Archived or Cancelled.
+NOT_SET = {"", *names("0, 0.0, no, n, false, f, off, nein, non, -, –, none, active, n/a")}
 
 
 @dataclass(frozen=True)
@@ -75,13 +77,18 @@ class Platform(Layout):
 
     required: tuple[str, ...] = ("id",)
     vital: tuple[str, ...] = ("name", "description", "price", "stock", "archived")
+    alike: frozenset[str] = frozenset({"id", "sku", "handle", "post_id", "group"})
     units: str = f"{CODES}|each|pcs|units"
     # Whether descriptions are HTML.
     html: Literal["always", "perhaps", "never"] = "always"
     # A line break in them is written as a backslash and an n.
     escapes_lines: bool = False
-    # What words in its flag columns say about being on sale. None asks for a warning.
-    words: Mapping[str, bool | None] = field(default_factory=dict)
+    # It keeps prices with more decimals than it charges.
+    rounds_prices: bool = False
+    # What words in its flag columns say about being on sale.
+    words: Mapping[str, bool] = field(default_factory=dict)
+    # A pattern of its headers that look like such a flag, and are about something else.
+    other_flags: str = ""
     # A flag's word for what is sold only as another product's variant.
     only_as_variant: str | None = None
     # Words that it writes in place of a stock figure.
@@ -90,7 +97,9 @@ class Platform(Layout):
     locations_after: str = ""
     # A pattern of the types whose rows stand for their variants.
     parents: str = ""
-    # Patterns of what parts a list of categories or pictures, and the levels of a category.
+    # A pattern of the colour code that it puts before an option's value.
+    swatch: str = ""
+    # Patterns of what separates several categories or pictures, and the levels of a category.
     separator: str = ""
     levels: str = ""
     # Categories that every product is in.

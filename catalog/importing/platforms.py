@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from catalog.importing.plain import OPTIONS, Platform
+from catalog.importing.plain import OPTIONS, Platform, names
 
 _HANDLE = ["Handle", "URL handle"]
 SHOPIFY = Platform(
@@ -24,6 +24,7 @@ SHOPIFY = Platform(
         **{option: [f"{option} Value"] for option in OPTIONS[:3]},
     },
     signs=[_HANDLE, ["Option1 Value", "Variant Price", "Body (HTML)"]],
+    other_flags="metafields|^Google Shopping|^Published (At|Scope)",
     levels=" > ",
     roots=("Uncategorized",),
 )
@@ -55,13 +56,16 @@ WOOCOMMERCE = Platform(
         **{option: [f"Attribute {option[-1]} value(s)"] for option in OPTIONS},
     },
     signs=[
-        *(["SKU", "ID"], ["Type"], ["Regular price"]),
+        ["SKU", "ID"],
+        ["Type"],
+        ["Regular price"],
         ["Parent", "Published", "Visibility in catalog", "In stock", "Sale price"],
     ],
     never=["In stock?"],
     escapes_lines=True,
-    # 2 awaits review. What is hidden from the catalogue is still sold to those with its link.
-    words={"2": False, "catalog": True, "search": True, "hidden": None},
+    rounds_prices=True,
+    words={"2": False, "catalog": True, "search": True},  # 2 awaits review
+    other_flags="^Attribute|^Meta:",
     stock_words={"parent": ""},  # shared among the variations, so unknown for each
     parents="variable|grouped",
     separator=r"(?<!\\),\s+|,(?=https?:)",
@@ -71,6 +75,7 @@ WOOCOMMERCE = Platform(
 WIX = Platform(
     "a Wix export",
     {
+        # Variants often share a SKU there. They are then told apart as Shopify's are.
         "id": ["sku", "handleId", "handle"],
         "handle": ["handleId", "handle"],
         "type": ["fieldType"],
@@ -85,7 +90,9 @@ WIX = Platform(
     },
     signs=[["handleId", "handle"], ["fieldType"]],
     stock_words={"instock": "", "in_stock": "", "outofstock": "0", "out_of_stock": "0"},
+    other_flags="^preOrder",
     parents="product",
+    swatch=r"^(#\w+|rgba?\(.*\)|[a-z]+):(?=\S)",
     separator=";",
     media="https://static.wixstatic.com/media/",
 )
@@ -104,13 +111,16 @@ MAGENTO = Platform(
     signs=[["sku"], ["product_online", "attribute_set_code", "store_view_code"]],
     words={"2": False, "catalog": True, "search": True, "catalog, search": True},
     only_as_variant="not visible individually",
+    other_flags="^map_|qty_inc|^hide_from_product_page|^display_product_options",
+    rounds_prices=True,
     parents="configurable|grouped|bundle",
     separator=",",
     levels=r"(?<!\\)/",
     roots=("Default Category",),
 )
-_PRESTASHOP_PRICES = ["Price tax included", "Price (tax incl.)"]
-_PRESTASHOP_PRICES += ["Price tax excluded", "Price (tax excl.)"]
+_PRESTASHOP_PRICES = names(
+    "Price tax included, Price (tax incl.), Price tax excluded, Price (tax excl.)"
+)
 PRESTASHOP = Platform(
     "a PrestaShop list",
     {
@@ -125,7 +135,9 @@ PRESTASHOP = Platform(
     },
     signs=[["Product ID", "ID"], ["Active (0/1)", *_PRESTASHOP_PRICES]],
     never=["Unit price"],  # by the litre or gram
-    words={"both": True, "catalog": True, "search": True},
+    rounds_prices=True,
+    words={"both": True, "catalog": True, "search": True, "none": False},
+    other_flags="^Available online only",
     separator=",",
     roots=("Home",),
 )
@@ -140,10 +152,6 @@ OURS = Platform(
 )
 PLAIN = Platform("a product list", {}, html="perhaps")
 
-PLATFORMS = [
-    platform.with_plain_headers()
-    for platform in (
-        *(WIX, SHOPIFY_INVENTORY, SHOPIFY, WOOCOMMERCE, MAGENTO, PRESTASHOP),
-        *(TABLE, OURS, PLAIN),
-    )
-]
+# The first that fits is taken.
+_KINDS = (WIX, SHOPIFY_INVENTORY, SHOPIFY, WOOCOMMERCE, MAGENTO, PRESTASHOP, TABLE, OURS, PLAIN)
+PLATFORMS = [platform.with_plain_headers() for platform in _KINDS]

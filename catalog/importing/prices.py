@@ -27,7 +27,7 @@ _MEANINGS = {
     **{"R$": "BRL", "S$": "SGD", "HK$": "HKD", "MX$": "MXN", "Ft": "HUF", "Fr": "CHF"},
     **{"kr": "SEK NOK DKK ISK", "Rs": "INR PKR LKR NPR"},
 }
-_CENT = Decimal("0.01")
+CENT = Decimal("0.01")
 
 
 def split_currency(cell: str) -> tuple[str, str]:
@@ -49,9 +49,9 @@ def is_foreign(currency: str) -> bool:
 def checked_price(amount: Decimal) -> Decimal:
     if not 0 <= amount <= MAX_PRICE:
         raise Invalid(f"is not a price from 0 to {MAX_PRICE:,}")
-    if amount != amount.quantize(_CENT):
+    if amount != amount.quantize(CENT):
         raise Invalid("has more than two decimals")
-    return abs(amount).quantize(_CENT)
+    return abs(amount).quantize(CENT)
 
 
 class PriceField(forms.Field):

@@ -1,33 +1,46 @@
 """Checks a whole product list, before anything is written."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
-from typing import Any, Literal, NamedTuple, TypeVar, cast
+from decimal import Decimal
+from functools import partial
+from typing import Any, Literal, NamedTuple, cast
 
 from catalog.importing import details
-from catalog.importing.codes import Codes
 from catalog.importing.columns import Figures, settle_other_columns
 from catalog.importing.plain import Platform
-from catalog.importing.variants import Families
+from catalog.importing.variants import Families, families_of
 from catalog.models import MAX_STOCK, picture_host, products
 from catalog.shop import shop_settings
-from tablestock.sheets import BadFile, Row, Sheet, Spool
+from tablestock.sheets import BadFile, Codes, Row, Sheet, Spool, batches
 
-T = TypeVar("T")
 # What to do with the stock of existing products: nothing, set what is available, or count.
 StockMode = Literal["", "available", "count"]
+_ATTRIBUTES = ("name", "description", "price", "category", "group", "variant", "sku", "picture_url")
 
 
 class Entry(NamedTuple):
-    """One product as the list gives it, in values that JSON can hold."""
+    """One product as the list gives it. What is empty or `None` was not given."""
 
     row: int
     id: str
-    values: dict[str, str]  # by attribute, without what is blank
-    stock: int | None
-    archived: bool
+    name: str = ""
+    description: str = ""
+    price: Decimal | None = None
+    stock: int | None = None
+    archived: bool = False
+    category: str = ""
+    group: str = ""
+    variant: str = ""
+    sku: str = ""
+    picture_url: str = ""
     # From a preview: the stock that it showed, and the units that had gone by then.
     seen: tuple[int, int] | None = None
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """What it gives of the attributes that an import may change."""
+        values = {name: getattr(self, name) for name in _ATTRIBUTES}
+        return {name: value for name, value in values.items() if value not in ("", None)}
 
 
 class ProductList:
@@ -47,7 +60,7 @@ class ProductList:
         self.mode: StockMode = "count" if mode and self._figures.headed_on_hand else mode
         self._ids, self._entries = Codes(), Spool[Entry]()
         self._rows: dict[tuple[str, str], int] = {}  # by ID and location
-        self._totals: dict[str, int | None] = {}
+        self._totals: dict[str, int | None] = {}  # by ID, the stock at all locations
         self._hosts: set[str] = set()
         families = self._see(track(sheet.rows(), "Reading"))
         entries = (self._entry(*pair) for pair in track(families, "Checking"))
@@ -63,7 +76,7 @@ class ProductList:
     def __iter__(self) -> Iterator[Entry]:
         for entry in self._entries:
             units = self._totals.get(entry.id, entry.stock)
-            yield entry._replace(stock=units and min(max(units, 0), MAX_STOCK))
+            yield entry._replace(stock=units and min(units, MAX_STOCK))
 
     @property
     def hosts_to_allow(self) -> list[str]:
@@ -71,7 +84,7 @@ class ProductList:
 
     def _see(self, rows: Iterable[Row]) -> Families:
         """What a cell means can depend on the rest of its column."""
-        families, column = Families(self._sheet, self._platform), self._sheet.columns["id"]
+        families, column = families_of(self._sheet, self._platform), self._sheet.columns["id"]
         for row in rows:
             row.cells["typed"] = row.typed[column]
             if families.admits(row):
@@ -84,50 +97,45 @@ class ProductList:
 
     def _entry(self, row: Row, parent: Row | None) -> Entry | None:
         sheet, findings, cells = self._sheet, self._sheet.findings, row.cells
-        id = (
-            sheet.read(row, "id", lambda cell: self._ids.read(cell, cells.get("typed", cell))) or ""
-        )
-        first = self._rows.setdefault((id, cells.get("location", "")), row.number)
-        if id and first != row.number:
-            findings.error(row.number, f"“{id}” is also the ID in row {first}", sheet.used["id"])
-        values = details.texts(sheet, self._platform, row)
+        id = self._id(row)
+        texts: dict[str, Any] = details.texts(sheet, self._platform, row)
         price, units = self._figures.price(row), self._figures.stock(row)
         archived = details.is_archived(sheet, self._platform, row, parent)
         if row.number in findings.bad_rows:
-            # It may lack a name too.
-            return Entry(row.number, id, {}, None, False) if id and not cells.get("name") else None
-        if units is not None and units < 0:
-            findings.warn("Negative stock was read as 0", row.number)
+            # It goes on only to be told that it lacks a name too.
+            return Entry(row.number, id) if id and not cells.get("name") else None
         if "location" in cells:
             known, before = id in self._totals, self._totals.get(id)
-            self._totals[id] = before if units is None else (before or 0) + max(units, 0)
+            self._totals[id] = before if units is None else (before or 0) + units
             if known:
                 return None
         elif units is None and self._figures.has_stock:
             note = "With blank stock, a new product has none and an existing one keeps its own"
             findings.warn(note, row.number)
-        if price is not None:
-            values["price"] = str(price)
-        elif "price" in cells:
+        if price is None and "price" in cells:
             findings.warn("With no price, a new product is not yet on sale", row.number)
-        if url := values.get("picture_url"):
+        if url := texts.get("picture_url"):
             self._hosts.add(picture_host(url))
-        return Entry(row.number, id, values, units, archived)
+        return Entry(row.number, id, price=price, stock=units, archived=archived, **texts)
+
+    def _id(self, row: Row) -> str:
+        """Each may stand once, or once for each location."""
+        sheet = self._sheet
+        id = sheet.read(row, "id", partial(self._ids.read, typed=row.cells["typed"])) or ""
+        first = self._rows.setdefault((id, row.cells.get("location", "")), row.number)
+        if id and first != row.number:
+            reason = f"“{id}” is also the ID in row {first}"
+            sheet.findings.error(row.number, reason, sheet.used["id"])
+        return id
 
     def _keep_those_named(self, batch: list[Entry]) -> None:
         """A list of new prices or counts needs no names, but a new product does."""
-        known = products.get_many(entry.id for entry in batch if "name" not in entry.values)
+        known = products.get_many(entry.id for entry in batch if not entry.name)
         for entry in batch:
-            if "name" not in entry.values and entry.id not in known:
+            if not entry.name and entry.id not in known:
                 header = self._sheet.used.get("name", "")
                 lack = "the cell is empty" if header else "there is no name column"
                 reason = f"{lack}, but “{entry.id}” is new and needs a name"
                 self._sheet.findings.error(entry.row, reason, header)
             if entry.row not in self._sheet.findings.bad_rows:
                 self._entries.append(entry)
-
-
-def batches(values: Iterable[T], size: int) -> Iterator[list[T]]:
-    rest = iter(values)
-    while batch := list(islice(rest, size)):
-        yield batch

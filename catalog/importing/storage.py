@@ -48,7 +48,7 @@ def get(name: str) -> bytes:
 
 
 def put_json(value: object) -> str:
-    return put(json.dumps(value).encode())
+    return put(json.dumps(value, default=str).encode())
 
 
 def get_json(name: str) -> Any:

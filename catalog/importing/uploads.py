@@ -3,19 +3,19 @@
 import io
 import json
 import time
-from collections import Counter
 from dataclasses import asdict, dataclass, field
+from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
 from ulid import ULID
 
 from catalog.importing import storage
-from catalog.importing.comparing import compare
-from catalog.importing.loading import Loader, tally
+from catalog.importing.loading import Loader
 from catalog.importing.platforms import PLATFORMS
-from catalog.importing.reading import Entry, ProductList, StockMode, batches
+from catalog.importing.reading import Entry, ProductList, StockMode
+from catalog.importing.tally import Tally
 from tablestock import Conflict, NeedsUpgrade
-from tablestock.sheets import BadFile, Hints, Sheet
+from tablestock.sheets import BadFile, Hints, Sheet, batches
 
 MAX_BYTES = 20 * 1024 * 1024
 MAX_UNPACKED = 10 * MAX_BYTES
@@ -57,17 +57,21 @@ class Upload:
     refusals: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    counts: dict[str, int] = field(default_factory=dict)
+    # How many rows are products, have errors, or are skipped for that or another reason.
+    products: int = 0
+    bad_rows: int = 0
+    skipped: int = 0
+    tally: Tally = field(default_factory=Tally)
     # The checked entries, and then what comparing them has found.
     checked: list[str] = field(default_factory=list)
     parts: list[Part] = field(default_factory=list)
     # Of the import: who confirmed it, the changes made, and those that could not be.
     by: str = ""
     done: int = 0
-    left: list[str] = field(default_factory=list)
+    failed: int = 0
+    failures: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.parts = [Part(*part) for part in self.parts]
         self._row: storage.UploadRow | None = None
 
     @classmethod
@@ -76,13 +80,20 @@ class Upload:
         # An hour early, since its file was stored before it.
         if row is None or row.expires_at - 3600 < time.time():
             return None
-        upload = cls(**json.loads(row.data))
+        data = json.loads(row.data)
+        parts = [Part(*part) for part in data.pop("parts")]
+        upload = cls(parts=parts, tally=Tally(**data.pop("tally")), **data)
         upload._row = row
         return upload
 
     @property
     def changes(self) -> int:
         return sum(part.edits + part.new for part in self.parts)
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """How far the stage has come, and how far it goes."""
+        return (self.done, self.changes) if self.by else (self.tally.done, self.products)
 
     @property
     def may_be_confirmed(self) -> bool:
@@ -138,26 +149,25 @@ class Upload:
         self.ignored = [text for text in sheet.ignored if text in self.headers]
         self.refusals = [_advise(str(doubt), doubt.ask) for doubt in findings.doubts]
         self.errors, self.warnings = findings.errors(), findings.warnings(_advise)[:NOTES_KEPT]
-        self.counts = {"skipped": found.skipped, "bad": len(findings.bad_rows), "all": len(found)}
+        self.products, self.skipped = len(found), found.skipped
+        self.bad_rows = len(findings.bad_rows)
         if not self.refusals:
             self.checked = [storage.put_json(part) for part in batches(found, PART)]
         self.stage = "refused" if self.refusals else "comparing" if self.checked else "ready"
 
     def _compare(self) -> None:
-        counts = Counter(self.counts)
         try:
-            changes = compare(_entries(self.checked[len(self.parts)]), self.mode)
+            changes = self._loader(dry_run=True).load(_entries(self.checked[len(self.parts)]))
         except NeedsUpgrade as error:
             self.stage, self.refusals = "refused", [str(error)]
             return
         for change in changes:
-            tally(counts, change, self.mode)
+            self.tally.count(change, set_stock=bool(self.mode))
         edits = [change for change in changes if change.product and change.writes]
         shown = edits + [change for change in changes if not change.product]
         entries = storage.put_json([change.as_previewed() for change in shown])
         lines = storage.put_json([[c.entry.row, c.entry.id, c.summary] for c in shown])
         self.parts.append(Part(entries, lines, len(edits), len(shown) - len(edits)))
-        self.counts = dict(counts)
         self.stage = "ready" if len(self.parts) == len(self.checked) else "comparing"
 
     def _import(self) -> None:
@@ -167,18 +177,23 @@ class Upload:
                 break
             start -= part.edits + part.new
         entries = _entries(part.entries)[start : start + STEP]
-        for change, failure in Loader(self.by, self.mode, self.id).load(entries):
-            if change.overtaken and not failure:
-                failure = f"The stock of “{change.entry.id}” changed after the preview, and stays"
-            if failure:
-                self.counts["left"] = self.counts.get("left", 0) + 1
-                self.left = [*self.left, f"Row {change.entry.row}: {failure}."][:NOTES_KEPT]
+        for change in self._loader(movement_id=self.id, previewed=True).load(entries):
+            if change.failure or change.overtaken:
+                stays = f"The stock of “{change.entry.id}” changed after the preview, and stays"
+                self.failures.append(f"Row {change.entry.row}: {change.failure or stays}.")
+                self.failed += 1
+        del self.failures[NOTES_KEPT:]
         self.done += len(entries)
         self.stage = "done" if self.done == self.changes else "importing"
 
+    def _loader(self, **options: Any) -> Loader:
+        return Loader(self.by, bool(self.mode), shelf=self.mode == "count", **options)
+
 
 def _entries(name: str) -> list[Entry]:
-    return [Entry(*entry) for entry in storage.get_json(name)]
+    entries = (Entry(*values) for values in storage.get_json(name))
+    # JSON holds a price as text.
+    return [entry._replace(price=entry.price and Decimal(entry.price)) for entry in entries]
 
 
 def _advise(text: str, ask: str) -> str:

@@ -51,24 +51,23 @@ def import_items(
     items: Iterable[Item], *, overwrite: bool, dry_run: bool, track: Track = untracked
 ) -> Restored:
     result = Restored()
-    with Spool[Item]() as spool:
-        addresses = _collect(track(items, "Checking"), spool, result)
-        empty = current_table().is_empty()
-        if not empty:
-            result.merged = any(
-                hash(address_of(row)) not in addresses and not is_left_out(row)
-                for row in rows.scan()
-            )
-            if not overwrite:
-                _refuse_differences(track(spool, "Comparing"))
-        # A table in use that its operator has not upgraded is left for them to upgrade.
-        upgrading = not dry_run and (not result.merged or is_upgraded())
-        loader = _Loader(result, overwrite, dry_run)
-        if upgrading:
-            reopen_steps()
-        for batch in _batches(track(spool, "Comparing" if dry_run else "Importing")):
-            stored = {} if empty else rows.get_many(map(address_of, batch))
-            loader.store([(item, stored.get(address_of(item))) for item in batch])
+    spool = Spool[Item]()
+    addresses = _collect(track(items, "Checking"), spool, result)
+    empty = current_table().is_empty()
+    if not empty:
+        result.merged = any(
+            hash(address_of(row)) not in addresses and not is_left_out(row) for row in rows.scan()
+        )
+        if not overwrite:
+            _refuse_differences(track(spool, "Comparing"))
+    # A table in use that its operator has not upgraded is left for them to upgrade.
+    upgrading = not dry_run and (not result.merged or is_upgraded())
+    loader = _Loader(result, overwrite, dry_run)
+    if upgrading:
+        reopen_steps()
+    for batch in _batches(track(spool, "Comparing" if dry_run else "Importing")):
+        stored = {} if empty else rows.get_many(map(address_of, batch))
+        loader.store([(item, stored.get(address_of(item))) for item in batch])
     if upgrading:
         # The file may be from an earlier release, and lacks the short-lived rows that were counted.
         result.blocked = upgrade_table(track=track).obstacles.examples

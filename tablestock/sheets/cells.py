@@ -10,8 +10,11 @@ INVISIBLE = "\x00\x1a\u200b\ufeff"
 TEXT_FORMULA = re.compile(r'="([^"]*)"')  # how exports make Excel keep leading zeros
 # Digits in full width, or grouped by a number format. As a code, each would name something new.
 DRESSED_DIGITS = re.compile(r"[0-9０-９]+([\xa0\u202f][0-9]{3})*")
-# What a reader of codes takes for a missing value, a rounded barcode, or a whole number.
-SPOILT_CODE = re.compile(r"n/a|N/A|NaN|nan|\d([.,]\d+)?E\+\d\d|\d+\.0")
+MISSING_CODE = re.compile("n/a|N/A|NaN|nan")
+ROUNDED_CODE = re.compile(r"\d([.,]\d+)?E\+\d\d")  # what Excel makes of a long barcode
+FLOAT_CODE = re.compile(r"\d+\.0")
+SPOILT_CODE = re.compile(f"{MISSING_CODE.pattern}|{ROUNDED_CODE.pattern}|{FLOAT_CODE.pattern}")
+GARBLED = re.compile("[ÂÃ][\xa0-\xbf]|â€")  # UTF-8's accents and quotation marks, read as cp1252
 FORMULA_STARTS = "-=+@＝＋－＠"
 # A control character; the start of a formula, were the line split another way; or an escape.
 UNSAFE = re.compile(

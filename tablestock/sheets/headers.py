@@ -20,6 +20,8 @@ class Layout:
     signs: Sequence[Sequence[str]] = ()
     # The fields for which two equally good columns are an error. Others take the first.
     vital: Collection[str] = ()
+    # Fields that can be in the same column. Else one that is chosen for a field is no other's.
+    alike: frozenset[str] = frozenset()
     # Headers, as typed, that only look like a field's.
     never: Collection[str] = ()
     # A pattern of the units that may end a header without changing what it means.
@@ -32,13 +34,14 @@ class Layout:
     def candidates(self, headers: Sequence[str], chosen: Mapping[str, str]) -> dict[str, list[int]]:
         """For each field that is there, the columns with an equally good claim to hold it."""
         found = {field: _named(headers, name) if name else [] for field, name in chosen.items()}
-        taken = {index for indexes in found.values() for index in indexes}
         by_name: dict[str, list[int]] = {}
         for index, header in enumerate(headers):
-            if header and index not in taken and header not in self.never:
+            if header and header not in self.never:
                 by_name.setdefault(_plain(header, self.units), []).append(index)
         for field, names in self.fields.items():
-            found.setdefault(field, next(filter(None, map(by_name.get, map(_plain, names))), []))
+            taken = {i for other in chosen if {field, other} - self.alike for i in found[other]}
+            claims = ([i for i in by_name.get(_plain(n), []) if i not in taken] for n in names)
+            found.setdefault(field, next(filter(None, claims), []))
         return {field: found[field] for field in self.fields if found[field]}
 
     def columns(self, headers: Sequence[str], chosen: Mapping[str, str]) -> dict[str, int]:

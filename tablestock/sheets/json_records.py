@@ -7,6 +7,9 @@ from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any, TextIO
 
+from ijson import JSONError
+from ijson.backends import python as ijson  # the one in C alters half a surrogate pair
+
 from tablestock.sheets import limits
 from tablestock.sheets.cells import Lines, Unreadable, figure
 from tablestock.sheets.problems import BadFile, printable
@@ -25,17 +28,14 @@ class _Feed:
     """Hands out lines, to know where a fault lies and when a record has grown too long."""
 
     def __init__(self, text: TextIO) -> None:
-        import ijson
-
-        # The backend in C alters half a surrogate pair, and crashes on a very long integer.
-        self.ijson, self._text = ijson.get_backend("python"), text
+        self._text, self._at_line_start = text, True
         self.line = self.taken = 0
-        self._ended = True
 
     def read(self, size: int) -> bytes:
         piece = self._text.readline(size)
         if piece:
-            self.line, self._ended = self.line + self._ended, piece.endswith("\n")
+            self.line += self._at_line_start
+            self._at_line_start = piece.endswith("\n")
         self.taken += len(piece)
         if self.taken > limits.ROW_SIZE:
             raise ValueError("a record is longer than the limit of 4 MB")
@@ -43,7 +43,7 @@ class _Feed:
 
     def events(self, place: str | None = None) -> Iterator[tuple[str, str, Any]]:
         keys: dict[str, list[tuple[str, None]]] = {}
-        for prefix, event, value in self.ijson.parse(self, multiple_values=True, buf_size=4096):
+        for prefix, event, value in ijson.parse(self, multiple_values=True, buf_size=4096):
             if place is None or not prefix.startswith(place):
                 self.taken = 0
             if prefix.count(".") > 2 * limits.NESTING + 10:  # a type tag doubles each level
@@ -65,7 +65,7 @@ def _feed(source: Source) -> Iterator[_Feed]:
             yield feed
         except (UnicodeError, BadFile):
             raise
-        except (feed.ijson.common.JSONError, ValueError, ArithmeticError, RecursionError) as error:
+        except (JSONError, ValueError, ArithmeticError, RecursionError) as error:
             raise BadFile(
                 f"Line {feed.line} cannot be read as JSON: {printable(str(error)[:80])}. "
                 "Look for a stray comma or a comment, or whether the file was cut short."
@@ -120,7 +120,7 @@ def records(source: Source, places: list[str]) -> Iterator[Any]:
                 decoder = json.JSONDecoder(parse_float=Decimal, object_pairs_hook=_members)
                 found = (decoder.decode(line.decode()) for line in lines)
             else:
-                found = feed.ijson.items(feed.events(place), place)
+                found = ijson.items(feed.events(place), place)
             for record in found:
                 feed.taken = 0
                 for wrapper in ("PutRequest", "Item"):

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import BinaryIO, NamedTuple, TypeVar
 
 from tablestock.sheets import limits
-from tablestock.sheets.cells import Unreadable, tidy
+from tablestock.sheets.cells import GARBLED, Unreadable, tidy
 from tablestock.sheets.delimited import delimited_lines, separators
 from tablestock.sheets.headers import Layout
 from tablestock.sheets.json_records import JsonTable, record_lists
@@ -54,25 +54,10 @@ class Sheet:
         most_bytes: int = 0,
     ) -> None:
         source = file if isinstance(file, Source) else Source(file, hints.encoding, most_bytes)
-        self.hints, self.findings, self._most_rows = hints, source.findings, most_rows
-        self._separated = not (source.is_workbook or source.is_json)
-        found, failures = list[tuple[_Header, str, _Grid]](), []
-        depth = 1 if source.is_json else limits.ROWS_ABOVE_HEADER + 1
-        for name, grid in _grids(source, hints.sheet, most_rows):
-            headers: list[_Header] = []
-            try:
-                for number, cells in islice(grid(), depth):
-                    headers += _headers(number, cells, layouts, hints)
-            except BadFile as failure:  # a wrong separator is expected to fail
-                failures.append(failure)
-            if headers:
-                found.append((max(headers, key=lambda header: header.fit[:2]), name, grid))
-        if not found or (failures and not any(header.fit[1] for header, *_ in found)):
-            raise failures[0] if failures else BadFile("The file is empty.")
-        if len(rivals := [name for header, name, _ in found if header.fit[0] and name]) > 1:
-            raise BadFile(f"The file has several lists: {listed(rivals)}.", ask="sheet")
-        best, self._name, self._grid = max(found, key=lambda each: each[0].fit)
-        _, self.layout, self._header_row, self.headers = best
+        self.hints, self.findings = hints, source.findings
+        self._source, self._most_rows = source, most_rows
+        header, self._name, self._grid = _find_list(source, layouts, hints, most_rows)
+        _, self.layout, self._header_row, self.headers = header
 
     @cached_property
     def columns(self) -> dict[str, int]:
@@ -97,26 +82,32 @@ class Sheet:
         return lines + [f"Columns ignored: {listed(self.ignored, 100)}."] * bool(self.ignored)
 
     def rows(self) -> Iterator[Row]:
+        self._check_whole()
         columns, width = self.columns.items(), len(self.headers)
         named = max(index for index, header in enumerate(self.headers) if header) + 1
-        # Counted first, since looking into a million rows takes far longer.
+        separated = not (self._source.is_workbook or self._source.is_json)
+        for number, cells in self._grid():
+            if number <= self._header_row or not any(map(tidy, cells)):
+                continue
+            if separated and len(cells) < named:
+                self.findings.warn("A row has too few cells, so some may have slipped", number)
+            if separated and len(cells) > width and (rest := "".join(map(tidy, cells[named:]))):
+                advice = "A value that contains the separator needs quotation marks"
+                self.findings.error(number, f"{quoted(rest)} lies beyond the last column. {advice}")
+                continue
+            cells += [""] * (width - len(cells))
+            yield Row(number, {field: tidy(cells[index]) for field, index in columns}, cells)
+
+    def _check_whole(self) -> None:
+        """Done first, since looking into a million rows takes far longer than counting them."""
         count = 0
         for number, cells in self._grid():
             count += number > self._header_row and any(cells)
             if count > self._most_rows or number - self._header_row > limits.ROWS:
                 raise BadFile(f"The file has over {self._most_rows:,} rows, the limit. Split it.")
-        for number, cells in self._grid():
-            if number <= self._header_row or not any(map(tidy, cells)):
-                continue
-            if self._separated and len(cells) < named:
-                self.findings.warn("A row has too few cells, so some may have slipped", number)
-            if self._separated and len(cells) > width and any(rest := [*map(tidy, cells[named:])]):
-                advice = "A value that contains the separator needs quotation marks"
-                surplus = quoted(next(filter(None, rest)))
-                self.findings.error(number, f"{surplus} lies beyond the last column. {advice}")
-                continue
-            cells += [""] * (width - len(cells))
-            yield Row(number, {field: tidy(cells[index]) for field, index in columns}, cells)
+            if self._source.is_guessed and GARBLED.search(",".join(cells)):
+                mixed = f"The file is not all utf-8 text, so row {number} would be garbled."
+                raise BadFile(f"{mixed} Save it again as CSV in UTF-8.", ask="encoding")
 
     def read(self, row: Row, field: str, convert: Callable[[str], T]) -> T | None:
         """Convert one cell. `Invalid` goes into the findings, with the row, column and value."""
@@ -130,6 +121,27 @@ class Sheet:
             value = quoted(cell) if cell else "the cell"
             self.findings.error(row.number, f"{value} {error}", self.used.get(field, field))
             return None
+
+
+def _find_list(
+    source: Source, layouts: Sequence[Layout], hints: Hints, most_rows: int
+) -> tuple[_Header, str, _Grid]:
+    """The best header of any view of the file, with that view's name and rows."""
+    found, failures = list[tuple[_Header, str, _Grid]](), []
+    for name, grid in _grids(source, hints.sheet, most_rows):
+        headers: list[_Header] = []
+        try:
+            for row, cells in islice(grid(), 1 if source.is_json else limits.ROWS_ABOVE_HEADER + 1):
+                headers += _headers(row, cells, layouts, hints)
+        except BadFile as failure:  # a wrong separator is expected to fail
+            failures.append(failure)
+        if headers:
+            found.append((max(headers, key=lambda header: header.fit[:2]), name, grid))
+    if not found or (failures and not any(header.fit[1] for header, *_ in found)):
+        raise failures[0] if failures else BadFile("The file is empty.")
+    if len(rivals := [name for header, name, _ in found if header.fit[0] and name]) > 1:
+        raise BadFile(f"The file has several lists: {listed(rivals)}.", ask="sheet")
+    return max(found, key=lambda each: each[0].fit)
 
 
 def _grids(source: Source, wanted: str, most_rows: int) -> list[tuple[str, _Grid]]:

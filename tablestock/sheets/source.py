@@ -37,9 +37,12 @@ class Source:
                 raise BadFile(f"The gzip file is damaged or cut short ({error}).") from error
             self.check_unpacked(self.size)
         self.is_workbook = self.binary().read(4) in WORKBOOKS
-        self.start = ""
+        self.encoding, self.start = encoding or _encoding_of(self.binary()), ""
+        self.is_guessed = self.encoding == "Windows-1252" and not (encoding or self.is_workbook)
+        if self.is_guessed:
+            note = "The file is not Unicode, so it was read as Windows Western (cp1252)"
+            self.findings.warn(note, ask="encoding")
         if not self.is_workbook:
-            self._encoding = encoding or self._detect()
             with self.text() as text:
                 self.start = text.read(4096)
         self.is_json = bool(JSON_START.match(self.start))
@@ -51,16 +54,16 @@ class Source:
     @contextmanager
     def text(self) -> Iterator[TextIO]:
         try:
-            text = _Borrowed(self.binary(), encoding=self._encoding, newline="")
+            text = _Borrowed(self.binary(), encoding=self.encoding, newline="")
         except (LookupError, ValueError):
-            raise BadFile(f"{quoted(self._encoding)} is not a known text encoding.") from None
+            raise BadFile(f"{quoted(self.encoding)} is not a known text encoding.") from None
         try:
             if text.read(1) != "\ufeff":
                 text.seek(0)
             yield text
         except UnicodeError as error:
             raise BadFile(
-                f"The file is no workbook, and is not all {self._encoding} text. "
+                f"The file is no workbook, and is not all {self.encoding} text. "
                 "Save it as .xlsx, or as CSV in UTF-8.",
                 ask="encoding",
             ) from error
@@ -72,15 +75,12 @@ class Source:
                 "for one of its size. If it is genuine, unpack it or save it as CSV first."
             )
 
-    def _detect(self) -> str:
-        import chardet
 
-        sample = self.binary().read(SAMPLE)
-        found = chardet.detect(sample, include_encodings=ENCODINGS, max_bytes=SAMPLE)["encoding"]
-        if found == "Windows-1252":
-            note = "The file is not Unicode, so it was read as Windows Western (cp1252)"
-            self.findings.warn(note, ask="encoding")
-        return found if found and found != "ascii" else "utf-8"
+def _encoding_of(stream: BinaryIO) -> str:
+    import chardet  # here, since it is slow to import
+
+    found = chardet.detect(stream.read(SAMPLE), include_encodings=ENCODINGS, max_bytes=SAMPLE)
+    return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
 
 
 class _Borrowed(io.TextIOWrapper):

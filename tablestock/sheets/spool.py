@@ -6,7 +6,7 @@ import weakref
 from array import array
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Generic, Self, TypeVar, cast
+from typing import Generic, TypeVar, cast
 
 from tablestock.sheets.problems import BadFile
 
@@ -18,14 +18,8 @@ class Spool(Generic[T]):
 
     def __init__(self) -> None:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115 - closed with the spool
-        self._close = weakref.finalize(self, self._file.close)
+        weakref.finalize(self, self._file.close)
         self._starts = array("Q", [0])
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._close()
 
     def __len__(self) -> int:
         return len(self._starts) - 1

@@ -93,8 +93,10 @@ def test_large_items_are_spread_over_transactions(tmp_path):
 
 
 def test_a_backup_has_accounts_but_no_sessions(buyer, tmp_path):
-    stored = len(originals())
-    assert figures("export_items", tmp_path / "backup")["items"] == stored - 1
+    kinds = [item["PK"]["S"].partition("#")[0] for item in originals()]
+    sessions = kinds.count("WEB_SESSION")
+    assert sessions > 0
+    assert figures("export_items", tmp_path / "backup")["items"] == len(kinds) - sessions
     text = (tmp_path / "backup").read_text()
     assert "abel" in text
     assert "SESSION" not in text

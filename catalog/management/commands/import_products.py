@@ -1,17 +1,17 @@
 from argparse import ArgumentParser
-from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
 from django.core.management import CommandError
+from django.template.defaultfilters import pluralize
 
-from catalog.importing.comparing import Change, compare
-from catalog.importing.loading import BATCH, Loader, remarks, tally
+from catalog.importing.comparing import Change
+from catalog.importing.loading import BATCH, Loader
 from catalog.importing.plain import CHOICES
 from catalog.importing.platforms import PLATFORMS
-from catalog.importing.reading import ProductList, StockMode, batches
+from catalog.importing.reading import ProductList, StockMode
 from tablestock.management import SheetCommand, progress
-from tablestock.sheets import Sheet
+from tablestock.sheets import Sheet, batches
 
 NEW_SHOWN = 50
 ADVICE = {
@@ -39,56 +39,59 @@ class Command(SheetCommand):
 
     def handle_sheet(self, sheet: Sheet, /, **options: Any) -> None:
         mode: StockMode = "count" if options["count"] else ""
-        findings, counts = sheet.findings, Counter[str]()
         with progress() as track:
             found = ProductList(sheet, "available" if options["set_stock"] else mode, track)
-            if findings.doubts:
-                raise self.refuse(sheet, "Nothing was written.")
-            if (bad := len(findings.bad_rows)) and not options["skip_invalid"]:
-                summary = f"Errors in {bad:,} row{'s' * (bad > 1)}, so nothing was written."
-                advice = "Mend them, or pass --skip-invalid to load the rest."
-                raise self.refuse(sheet, f"{summary} {advice}")
-            if options["dry_run"]:
-                parts = batches(track(found, "Comparing"), BATCH)
-                lines = _preview((c for p in parts for c in compare(p, found.mode)), found, counts)
-            else:
-                lines, loader = [], Loader(by="import_products", mode=found.mode)
-                for change, failure in loader.load(track(found, "Importing")):
-                    if failure:
-                        findings.error(change.entry.row, failure)
-                        counts["failed"] += 1
-                    else:
-                        tally(counts, change, found.mode)
-        self._report(sheet, found, counts, lines)
-        if counts["failed"]:
+            self._refuse_faults(sheet, skip_invalid=options["skip_invalid"])
+            shelf = found.mode == "count"
+            loader = Loader("import_products", bool(found.mode), options["dry_run"], shelf=shelf)
+            entries = track(found, "Comparing" if loader.dry_run else "Importing")
+            changes = (change for batch in batches(entries, BATCH) for change in loader.load(batch))
+            lines = _preview(changes) if loader.dry_run else []
+            for change in changes:
+                if change.failure:
+                    sheet.findings.error(change.entry.row, change.failure)
+        self._report(sheet, found, loader, lines)
+        if loader.done < len(found):
             raise CommandError("Some rows could not be stored. The others were.")
 
-    def _report(
-        self, sheet: Sheet, found: ProductList, counts: Counter[str], lines: list[str]
-    ) -> None:
-        said = {name: text + ADVICE.get(name, "") for name, text in remarks(counts).items()}
-        if waiting := said.pop("waiting", ""):
+    def _refuse_faults(self, sheet: Sheet, *, skip_invalid: bool) -> None:
+        if sheet.findings.doubts:
+            raise self.refuse(sheet, "Nothing was written.")
+        if (bad := len(sheet.findings.bad_rows)) and not skip_invalid:
+            summary = f"Errors in {bad:,} row{pluralize(bad)}, so nothing was written."
+            advice = "Mend them, or pass --skip-invalid to load the rest."
+            raise self.refuse(sheet, f"{summary} {advice}")
+
+    def _report(self, sheet: Sheet, found: ProductList, loader: Loader, lines: list[str]) -> None:
+        remarks = {name: text + ADVICE.get(name, "") for name, text in loader.remarks().items()}
+        if waiting := remarks.pop("waiting", ""):
             sheet.findings.warn(waiting.rstrip("."))
-        lines += said.values()
-        if found.mode == "count":
+        lines += remarks.values()
+        if loader.shelf:
             lines.append("The stock figures were taken as units on hand, waiting ones included.")
         if hosts := found.hosts_to_allow:
             lines.append(f"To show its pictures, allow {', '.join(hosts)} at /settings/.")
-        totals = {name: counts[name] for name in ("created", "updated", "unchanged")}
-        totals["skipped"] = found.skipped + counts["failed"]
-        lines.append(f"Products: {', '.join(f'{n:,} {name}' for name, n in totals.items())}.")
-        more = {"stock_kept": counts["stock_kept"], "picture_hosts": hosts}
-        self.report_on(sheet, totals | more, lines)
+        skipped = found.skipped + len(found) - loader.done
+        lines.append(f"Products: {loader.summary(skipped)}.")
+        figures = {
+            "created": loader.created,
+            "updated": loader.updated,
+            "unchanged": loader.unchanged,
+            "skipped": skipped,
+            "stock_kept": loader.stock_kept,
+            "picture_hosts": hosts,
+        }
+        self.report_on(sheet, figures, lines)
 
 
-def _preview(changes: Iterable[Change], found: ProductList, counts: Counter[str]) -> list[str]:
+def _preview(changes: Iterable[Change]) -> list[str]:
     """Every change to an existing product, and then the first new ones."""
-    edits, new = list[str](), list[str]()
+    edits, new, more = list[str](), list[str](), 0
     for change in changes:
-        tally(counts, change, found.mode)
-        if change.writes and (change.product or len(new) < NEW_SHOWN):
+        if not change.product and len(new) == NEW_SHOWN:
+            more += 1
+        elif change.writes:
             line = f"  {change.entry.id}: {', '.join(change.summary)}"
             (edits if change.product else new).append(line)
-    if more := counts["created"] - len(new):
-        new.append(f"  and {more:,} more new ones")
-    return [*edits, *new, "Dry run, so nothing was written."]
+    rest = [f"  and {more:,} more new ones"] if more else []
+    return [*edits, *new, *rest, "Dry run, so nothing was written."]
