@@ -3,17 +3,18 @@
 Importing this takes the key prefixes ACCOUNT and ATTEMPTS, so the rest of the backend never does.
 """
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tablestock.auth.entities import Account, account_id, accounts
 from tablestock.auth.throttles import Throttle, TooManyAttempts, remember_browser
 
 if TYPE_CHECKING:
-    from tablestock.auth.models import AbstractUser
+    from tablestock.auth.models import AbstractUser, AccountManager
 
 __all__ = [
     "AbstractUser",
     "Account",
+    "AccountManager",
     "Throttle",
     "TooManyAttempts",
     "account_id",
@@ -22,10 +23,10 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> "type[AbstractUser]":
-    if name != "AbstractUser":
+def __getattr__(name: str) -> Any:
+    if name not in ("AbstractUser", "AccountManager"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     # Django imports this package before a model may be defined.
-    from tablestock.auth.models import AbstractUser
+    from tablestock.auth import models
 
-    return AbstractUser
+    return getattr(models, name)

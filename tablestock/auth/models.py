@@ -1,11 +1,12 @@
 """Django's view of an account: a user model that is never stored in or read from SQL."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, ClassVar, NoReturn, Self
 
 from asgiref.sync import sync_to_async
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.core.exceptions import ValidationError
 from django.db import models
 
 from tablestock import Invalid, NotFound
@@ -14,7 +15,10 @@ from tablestock.auth.entities import MAX_USERNAME, Account, account_id, accounts
 from tablestock.auth.throttles import Throttle, TooManyAttempts
 
 RESETS_FOR_EMAIL = 3
-_NO_QUERIES = "Accounts are not in SQL. Use get(username=…), or tablestock.auth.accounts."
+_NO_QUERIES = (
+    "Accounts are not in SQL. Use get(username=…), or tablestock.auth.accounts. "
+    "For a sign-up form, extend BaseUserCreationForm."
+)
 
 
 class AccountManager(BaseUserManager["AbstractUser"]):
@@ -110,6 +114,12 @@ class AbstractUser(AbstractBaseUser):
         if changes:
             self._show(accounts.merge(self.account, **changes))
 
+    def validate_unique(self, exclude: Collection[str] | None = None) -> None:
+        """For a sign-up form. It is `save` that settles a race for one username."""
+        asked = self._state.adding and "username" not in (exclude or ())
+        if asked and accounts.get_or_none(account_id(self.username)):
+            raise ValidationError({"username": "That username is taken. Choose another."})
+
     def create_account(self, account: Account) -> Account:
         """Override this to store rows of your own in the same transaction."""
         return accounts.create(account)
@@ -151,5 +161,8 @@ class AbstractUser(AbstractBaseUser):
 
 
 class User(AbstractUser):
+    # `createsuperuser` asks for it, since a password cannot be reset without one.
+    REQUIRED_FIELDS = ["email"]
+
     class Meta(AbstractUser.Meta):
         swappable = "AUTH_USER_MODEL"

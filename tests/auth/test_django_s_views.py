@@ -5,6 +5,8 @@ import re
 import pytest
 from asgiref.sync import async_to_sync
 from django.contrib.auth import aauthenticate, authenticate, get_user_model
+from django.contrib.auth.forms import BaseUserCreationForm
+from django.forms import modelform_factory
 
 from tablestock import AlreadyExists, Conflict, Invalid
 from tablestock.auth import accounts
@@ -108,3 +110,11 @@ def test_the_check_names_a_forgotten_setting(settings):
     settings.SESSION_ENGINE = "django.contrib.sessions.backends.db"
     settings.AUTH_USER_MODEL = "auth.User"
     assert [fault.id[-4:] for fault in check_settings()] == ["E001", "E002"]
+
+
+def test_django_s_form_signs_up_and_refuses_a_username_that_is_taken():
+    form = modelform_factory(User, BaseUserCreationForm, ["username", "email"])
+    passwords = {"password1": PASSWORD, "password2": PASSWORD}
+    assert "is taken" in form({"username": "KIM", **passwords}).errors["username"][0]
+    form({"username": "lee", "email": "lee@example.com", **passwords}).save()
+    assert sign_in("lee").text == "Hello, lee"

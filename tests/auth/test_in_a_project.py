@@ -42,6 +42,8 @@ def test_one_app_and_one_setting_give_the_commands_and_the_views(manage):
     assert django("changepassword", "root", input="a new password\n" * 2).returncode == 0
     assert "Hello, Root" in django("shell", "-c", SIGNING_IN).stdout
     assert (accounts.get("root").staff, accounts.get("root").user_id) == (True, "")
+    django("createsuperuser", "--noinput", "--username=kim", "--email=kim@example.com")
+    assert accounts.get("kim").email == "kim@example.com"
 
 
 def test_a_project_without_the_app_keeps_the_prefix_account_for_itself():
