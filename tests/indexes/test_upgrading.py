@@ -182,9 +182,9 @@ def test_a_count_of_links_is_believed_until_their_entries_are_built():
     agents.delete(agents.get("zed"))
 
 
-def test_an_app_s_step_runs_in_every_upgrade_and_is_complete_unless_blocked(monkeypatch):
+def test_an_app_s_step_runs_in_every_upgrade_and_is_complete_unless_blocked(request):
     cases.create(Case(id="a", name="stuck"))
-    monkeypatch.setitem(steps.steps, "slugs", None)
+    request.addfinalizer(lambda: steps.steps.pop("slugs"))
 
     @upgrade_step("slugs")
     def fill_slugs(upgrade):
@@ -200,3 +200,9 @@ def test_an_app_s_step_runs_in_every_upgrade_and_is_complete_unless_blocked(monk
     cases.merge(cases.get("a"), name="fine")
     assert "No slug on a." in run("--check")["drift"]
     assert (run()["failed"], is_upgraded(fill_slugs), cases.get("a").slug) == (False, True, "fine")
+
+
+def test_a_check_names_duplicates_before_either_has_its_entry():
+    for id in "ab":
+        put_own_row("DESK_CASE", id, slug="same")
+    assert [line for line in run("--check")["drift"] if line.startswith("Both")] != []

@@ -19,6 +19,8 @@ class Command(TableCommand):
     )
     example = "--check"
     reports = True
+    # Checking the URLs imports the entities that only views do, which would be passed over.
+    requires_system_checks = ["tablestock", "urls"]
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(

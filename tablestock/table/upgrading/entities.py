@@ -53,6 +53,8 @@ class EntityMender:
         self._upgrade = upgrade
         # The tags of the indexes that could not be completed.
         self.blocked: set[str] = set()
+        # A check writes no entries, so it remembers who would have taken each free unique value.
+        self._would_hold: dict[Address, str] = {}
 
     def mend(self, entities: list[Entity]) -> None:
         self._warn(entities)
@@ -110,9 +112,9 @@ class EntityMender:
                 continue
             request = Request("Put", address, None, entry)
             if isinstance(index, Unique):
-                if other := self._rival(index, found, entity):
+                if rival := self._rival(index, address, found, entity):
                     what = claims.described(Claim(index, entry, entity))
-                    message = f"Both {named(other)} and {named(entity)} have {what}. Change one."
+                    message = f"Both {rival} and {named(entity)} have {what}. Change one."
                     repair.duplicates.append((index, message))
                     continue
                 request.condition = claims.free_or_held_by(entry)
@@ -122,10 +124,16 @@ class EntityMender:
         _compare_link_count(repair)
         return repair
 
-    def _rival(self, index: Unique, entry: Item | None, entity: Entity) -> Entity | None:
-        if entry is None or owner_of(entry) == entity.row_key:
-            return None
-        return (claims.holder if self._upgrade.check else claims.free_unless_held)(index, entry)
+    def _rival(self, index: Unique, address: Address, entry: Item | None, entity: Entity) -> str:
+        """Names the other entity that has this one's unique value, if there is one."""
+        if entry and owner_of(entry) != entity.row_key:
+            find_holder = claims.holder if self._upgrade.check else claims.free_unless_held
+            if holder := find_holder(index, entry):
+                return named(holder)
+        if not self._upgrade.check:
+            return ""
+        first = self._would_hold.setdefault(address, named(entity))
+        return "" if first == named(entity) else first
 
     def _warn(self, entities: list[Entity]) -> None:
         references = {}
