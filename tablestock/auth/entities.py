@@ -1,7 +1,5 @@
 """What the app stores. `models.py` wraps an account for Django's sign-in machinery."""
 
-import unicodedata
-
 from tablestock import (
     Email,
     Entity,
@@ -13,13 +11,14 @@ from tablestock import (
     searchable,
     sorted_by,
 )
+from tablestock.table.indexes.folding import caseless
 
 MAX_USERNAME = 150
 
 
 def account_id(username: str) -> str:
     """The key, which is what makes a username unique whatever its case."""
-    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", username).casefold())
+    return caseless(username)
 
 
 class Account(Entity):

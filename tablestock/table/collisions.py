@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from tablestock.table.attributes import Reference, Text
-from tablestock.table.declarations import Rule, members
+from tablestock.table.attributes import Text
 from tablestock.table.entity import TTL_ATTRIBUTE, Entity
-from tablestock.table.indexes import Index
 from tablestock.table.keys import OWN_ROW, ChildKey, IndependentKey, LinkKey
+from tablestock.table.mistakes import Mistake, find_mistakes
 
 # With an ID of 200 four-byte characters, a sort key still fits in 1,024 bytes.
 # A leading “#” marks Tablestock's own rows.
@@ -52,7 +51,7 @@ def _claims(entity_type: type[Entity]) -> Iterator[str]:
         yield f"GSI1 {key.prefix}#…, SK {key.prefix}#…"
 
 
-def _faults(entity_type: type[Entity]) -> Iterator[tuple[str, str]]:
+def _faults(entity_type: type[Entity]) -> Iterator[Mistake]:
     key = entity_type.key
     if not _PREFIX.fullmatch(key.prefix):
         yield (
@@ -69,14 +68,15 @@ def _faults(entity_type: type[Entity]) -> Iterator[tuple[str, str]]:
                 "Give the attribute another name, or set transient = True if that is meant.",
             )
         taken.add(attribute.attr_name)
-    yield from _declaration_faults(entity_type)
+    yield from find_mistakes(entity_type)
     if not isinstance(key, ChildKey):
         return
     for other in (key.parent, getattr(key, "target", key.parent)):
         if not isinstance(other.key, IndependentKey):
             yield (
                 f"{other.__name__} has no partition of its own, so its IDs may repeat.",
-                "A parent or a link's target needs an independent() key.",
+                "A parent or a link's target needs an independent() key. To nest deeper, give it "
+                'one, and a Reference(…, on_delete="cascade") to what it belongs to.',
             )
             break
     group = getattr(entity_type, key.grouped_by, None)
@@ -86,28 +86,3 @@ def _faults(entity_type: type[Entity]) -> Iterator[tuple[str, str]]:
             f"It cannot be grouped by {key.grouped_by!r} over {key.shards} shards.",
             "Name a required Text attribute that has choices, and at least one shard.",
         )
-
-
-def _declaration_faults(entity_type: type[Entity]) -> Iterator[tuple[str, str]]:
-    attributes = entity_type.own_attributes()
-    declarations: dict[str, Index | Rule] = {
-        **members(entity_type, Index),
-        **members(entity_type, Rule),
-    }
-    for name, declaration in declarations.items():
-        if name in vars(Entity):
-            yield f"The index or rule {name} has a name that is taken.", "Give it another name."
-        if unknown := declaration.names - attributes.keys():
-            yield (
-                f"{name} reads {min(unknown)!r}, which is no attribute.",
-                "Name attributes. A function takes them by its parameters' names, "
-                "as in lambda price: price > 0.",
-            )
-    for name, attribute in attributes.items():
-        if isinstance(attribute, Reference):
-            target = getattr(attribute.target, "key", None)
-            if not isinstance(target, IndependentKey):
-                yield (
-                    f"{name} refers to {attribute.target.__name__}, whose IDs may repeat.",
-                    "The target of a reference needs an independent() key.",
-                )

@@ -21,7 +21,14 @@ class Term:
     """
 
     def __init__(self, source: Derivable) -> None:
+        if not (isinstance(source, str) or callable(source)):
+            raise TypeError(
+                "Give an attribute's name in quotes, or a function such as lambda closed: "
+                f"not closed, rather than a {type(source).__name__}."
+            )
         self._source = source
+        # It is "" for a function.
+        self.attribute = source if isinstance(source, str) else ""
         self.names = (
             (source,) if isinstance(source, str) else tuple(inspect.signature(source).parameters)
         )
@@ -32,7 +39,7 @@ class Term:
         return self._source(*[getattr(entity, name) for name in self.names])
 
     def __repr__(self) -> str:
-        return self._source if isinstance(self._source, str) else f"f({','.join(self.names)})"
+        return self.attribute or f"f({','.join(self.names)})"
 
 
 def names_in(*terms: Term | None) -> frozenset[str]:

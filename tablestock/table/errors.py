@@ -77,7 +77,9 @@ class Refused(TableError):
 
     def __str__(self) -> str:
         owner = f" of “{self.ids[0]}”" if len(self.ids) > 1 else ""
-        return f"The {self.entity_type.noun()} “{self.ids[-1]}”{owner} {self.reason}."
+        # Nobody knows an automatic ID.
+        name = self.current if self.current and self.entity_type.key.auto_id else self.ids[-1]
+        return f"The {self.entity_type.noun()} “{name}”{owner} {self.reason}."
 
 
 class NotFound(Refused):

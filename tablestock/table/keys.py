@@ -160,9 +160,15 @@ def child_of(
     `grouped_by` names a text attribute by whose value it is listed across all parents, spread
     over `shards` index keys.
     """
-    return ChildKey(parent, prefix, protect, grouped_by, shards, auto_id)
+    return ChildKey(_keyed(parent), prefix, protect, grouped_by, shards, auto_id)
 
 
 def link(parent: type[Entity], target: type[Entity], prefix: str) -> LinkKey:
     """A many-to-many row: a child of `parent` whose ID is that of a `target`."""
-    return LinkKey(parent, prefix, target=target)
+    return LinkKey(_keyed(parent), prefix, target=_keyed(target))
+
+
+def _keyed(entity_type: type[Entity]) -> type[Entity]:
+    if not hasattr(entity_type, "key"):
+        raise TypeError(f"A parent or a target is an entity class with a key, not {entity_type!r}.")
+    return entity_type

@@ -37,7 +37,8 @@ def error_page(request: HttpRequest, status: int, title: str, message: str) -> H
 
 def error_response(request: HttpRequest, error: TableError) -> HttpResponse:
     match error:
-        case NotFound():
+        # With fields, it is a reference's target that is missing, and not the page.
+        case NotFound() if not error.fields:
             status, title, message = 404, "Not found", str(error)
         case Refused():
             status, title, message = 409, "Nothing was saved", f"{error} Look at it again."

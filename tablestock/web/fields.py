@@ -8,6 +8,7 @@ from typing import Any
 from django import forms
 from django.core import signing
 from django.utils import timezone
+from django.utils.text import capfirst
 
 from tablestock.table.attributes import Timestamp
 from tablestock.table.errors import Invalid
@@ -19,7 +20,7 @@ def checked(check: Callable[[Any], None], value: Any) -> None:
     try:
         check(value)
     except Invalid as error:
-        raise forms.ValidationError(str(error)) from error
+        raise forms.ValidationError(capfirst(str(error))) from error
 
 
 class TextField(forms.CharField):

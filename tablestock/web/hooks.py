@@ -65,13 +65,12 @@ class Hooks(Generic[E]):
         """The orders that the list offers, by label: those that hold all of it."""
         if overrides(self, "listing"):
             return {}
-        scope = {"parent_id"} if isinstance(self.repository, Children) else set()
         return {
             label_for(index.name.removeprefix("by_")): index
             for index in declared(self.repository.entity_type)
             if isinstance(index, Sorted)
             and index.when is None
-            and set(index.within.names if index.within else ()) == scope
+            and has_same_scope(self.repository, index)
         }
 
     def context_for_list(self, request: HttpRequest, page: Page[E]) -> dict[str, Any]:
@@ -119,3 +118,10 @@ class Hooks(Generic[E]):
 def overrides(pages: Hooks[Any], *names: str) -> bool:
     """Whether the site has its own version of any of these hooks."""
     return any(getattr(type(pages), name) is not getattr(Hooks, name) for name in names)
+
+
+def has_same_scope(repository: Repository[E, ...], index: Sorted) -> bool:
+    """Whether the index has one list for each list page: for each parent, or else just one."""
+    if isinstance(repository, Children):
+        return index.within is not None and index.within.attribute == "parent_id"
+    return index.within is None

@@ -6,10 +6,10 @@ from django.urls import URLPattern, path
 
 from tablestock.table.indexes import Sorted
 from tablestock.table.reading.paging import Listing, Page, T
-from tablestock.table.repositories import E
+from tablestock.table.repositories import E, Repository
 from tablestock.web.access import View
 from tablestock.web.forms import entity_form, id_fields
-from tablestock.web.hooks import Hooks
+from tablestock.web.hooks import Hooks, has_same_scope, overrides
 from tablestock.web.links import slug
 from tablestock.web.references import narrow_choices
 from tablestock.web.sealing import sealed, unsealed
@@ -38,11 +38,7 @@ class Pages(Hooks[E]):
 
     @property
     def urls(self) -> tuple[list[URLPattern], None, None]:
-        # A mistake in `fields` should stop the site from starting, not break a page later.
-        entity_form(self.repository.entity_type, self.fields)
-        order = self.default_index.removeprefix("-")
-        if order and not isinstance(getattr(self.repository.entity_type, order, None), Sorted):
-            raise TypeError(f"default_index names a sorted_by index, not {order!r}.")
+        _check_members(self)
         name = slug(self.repository.entity_type)
         routes = [
             path(route, view.as_view(pages=self), name=f"{name}-{page}")
@@ -64,3 +60,26 @@ class Pages(Hooks[E]):
     def sealed_page(self, request: HttpRequest, listing: Listing[T]) -> Page[T]:
         """The page at `?cursor`, of a list with rows that its cursors must not give away."""
         return sealed(listing.page(unsealed(request.GET.get("cursor"))))
+
+
+def _check_members(pages: Hooks[E]) -> None:
+    """A mistake should stop the site from starting, not break a page later."""
+    if not isinstance(getattr(pages, "repository", None), Repository):
+        raise TypeError(f"{type(pages).__name__} needs a repository, such as Independents(Book).")
+    entity_type = pages.repository.entity_type
+    entity_form(entity_type, pages.fields)
+    if not (order := pages.default_index.removeprefix("-")):
+        return
+    index = getattr(entity_type, order, None)
+    if not isinstance(index, Sorted):
+        raise TypeError(f"default_index names a sorted_by index, not {order!r}.")
+    if not has_same_scope(pages.repository, index):
+        raise TypeError(
+            f"{index} cannot be the default_index, which has no within=, or for children "
+            'within="parent_id". Return its through() from listing instead.'
+        )
+    if overrides(pages, "listing") and not overrides(pages, "sort_indexes"):
+        raise TypeError(
+            f"The default_index of {type(pages).__name__} would show what its listing leaves out. "
+            f"Remove it, and build the listing on through({index})."
+        )

@@ -10,7 +10,7 @@ from django.utils.safestring import SafeString
 
 from tablestock.table.entity import Entity
 from tablestock.table.errors import Invalid
-from tablestock.table.indexes.folding import plain_words
+from tablestock.table.indexes.folding import caseless, plain_words
 from tablestock.table.keys import IndependentKey
 from tablestock.table.reading.paging import Listing, Page
 from tablestock.table.repositories import Independents
@@ -62,9 +62,7 @@ class Candidates:
         if (page := searching.by_index(self.hits(query))) is not None:
             return page
         listing = self.everything()
-        return (
-            Page([]) if listing is None else searching.by_reading(listing, query, ["name"]).page()
-        )
+        return Page([]) if listing is None else searching.by_reading(listing, query, ()).page()
 
 
 class Picker(forms.Widget):
@@ -121,8 +119,8 @@ class ReferenceField(forms.CharField):
         if not text or ((entity := candidates.get(text)) and candidates.accepts(entity)):
             return text
         page = candidates.matching(text.strip()[:_LONGEST_SEARCH])
-        wanted = searching.folded(text.strip())
-        exact = [each for each in page if searching.folded(str(each)) == wanted]
+        wanted = caseless(text.strip())
+        exact = [each for each in page if caseless(str(each)) == wanted]
         if len(exact) == 1 and not page.next_cursor:
             return str(exact[0].id)
         self.widget.matches = tuple(page)

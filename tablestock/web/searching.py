@@ -1,13 +1,12 @@
 """Search for a page: through a word index, or else by reading the list."""
 
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from tablestock.table.completeness.state import is_upgraded
 from tablestock.table.entity import Entity
 from tablestock.table.indexes import Searchable, declared
-from tablestock.table.indexes.folding import indexed_words, sought_words
+from tablestock.table.indexes.folding import all_start, caseless, indexed_words, sought_words
 from tablestock.table.reading.paging import Listing, Page
 from tablestock.table.repositories import E, Repository
 
@@ -38,19 +37,21 @@ def by_index(hits: Listing[E] | None, cursor: str | None = None) -> Page[E] | No
 
 
 def by_reading(listing: Listing[E], query: str, names: Sequence[str]) -> Listing[E]:
-    """Those whose ID and these attributes hold the query anywhere, or words that start so."""
-    wanted, sought = folded(query), sought_words(query)
+    """Those whose name, ID and these attributes hold the query anywhere, or words that start so."""
+    wanted, sought = caseless(query), sought_words(query)
 
     def matches(entity: Entity) -> bool:
-        values = (getattr(entity, name, None) for name in ("id", *names))
-        texts = [value for value in values if isinstance(value, str)]
-        if any(wanted in folded(text) for text in texts):
+        texts = list(_texts(entity, names))
+        if any(wanted in caseless(text) for text in texts):
             return True
-        words = indexed_words(" ".join(texts))
-        return bool(sought) and all(any(word.startswith(it) for word in words) for it in sought)
+        return all_start(sought, indexed_words(" ".join(texts)))
 
     return listing.search(matches)
 
 
-def folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+def _texts(entity: Entity, names: Sequence[str]) -> Iterator[str]:
+    yield from (entity.id, str(entity))
+    for name in names:
+        value = getattr(entity, name)
+        items = value if isinstance(value, tuple) else (value,)
+        yield from (item for item in items if isinstance(item, str))

@@ -1,6 +1,6 @@
 import pytest
 
-from tablestock import InUse, NotFound, Unavailable, transaction, write_each
+from tablestock import Conflict, InUse, NotFound, Unavailable, transaction, write_each
 from tablestock.table import rows
 from tablestock.table.connection import current_table
 from tablestock.table.entity import is_derived
@@ -119,3 +119,10 @@ def test_a_link_that_another_program_deleted_does_not_pin_its_target():
     erase(watches.create(Watch(parent_id="a", id="zed")))
     agents.delete(agents.get("zed"))
     assert not agents.all()
+
+
+def test_a_refusal_calls_an_entity_with_an_automatic_id_by_its_name():
+    case = cases.create(Case(name="Printer"))
+    cases.update(case, views=1)
+    with pytest.raises(Conflict, match="The case “Printer” was changed"):
+        cases.delete(case)

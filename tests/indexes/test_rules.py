@@ -93,3 +93,12 @@ def test_an_entity_becomes_plain_json_without_its_bookkeeping():
     assert plain.keys() == {"id", *Case.own_attributes()}
     assert [plain[name] for name in values] == [2, ["a"], "1.50", "2030-01-01"]
     assert datetime.fromisoformat(plain["created"]) == case.created
+
+
+def test_a_message_names_a_renamed_attribute_as_the_code_does():
+    class Memo(Entity):
+        key = independent("DESK_MEMO")
+        title = Text("name", required=True)
+
+    with pytest.raises(Invalid, match="title cannot be empty"):
+        Memo(title="")

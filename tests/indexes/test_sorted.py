@@ -177,3 +177,10 @@ def test_a_call_that_does_not_fit_its_index_is_refused():
     for arguments in ((Case.by_due,), (Case.by_name, "x"), (Case.words,), (Agent.one_email,)):
         with pytest.raises(TypeError):
             cases.through(*arguments)
+
+
+def test_a_bound_that_would_sort_apart_from_the_values_is_refused():
+    with pytest.raises(TypeError, match="a number"):
+        cases.through(Case.by_cost).between("5", None)
+    with pytest.raises(TypeError, match="no time"):
+        cases.through(Case.by_due, "zed").between(None, datetime.now(UTC))

@@ -2,7 +2,21 @@ import pytest
 from django.core import checks
 
 from catalog.models import Game, Project, User
-from tablestock import Entity, Reference, Text, child_of, independent, link, rule, sorted_by
+from tablestock import (
+    Choice,
+    Date,
+    Entity,
+    Reference,
+    Text,
+    TextList,
+    child_of,
+    independent,
+    link,
+    rule,
+    sorted_by,
+    upgrade_step,
+)
+from tablestock.table.completeness.steps import steps
 from tablestock.table.entity import entity_types
 
 
@@ -39,6 +53,11 @@ def declare():
         (independent("NOTE"), {"by_day": sorted_by("day")}, "reads 'day'"),
         (independent("NOTE"), {"fine": rule(lambda note: True, "")}, "reads 'note'"),
         (independent("NOTE"), {"game": Reference(Game)}, "IDs may repeat"),
+        (independent("NOTE"), {"day": Date(default="today")}, "default of day"),
+        (independent("NOTE"), {"tags": TextList(), "by_tag": sorted_by("tags")}, "by_tag fails"),
+        (independent("NOTE"), {"day": Date(), "by": sorted_by(lambda day: day.year)}, "by fails"),
+        (independent("NOTE"), {"day": Date(), "new": rule(lambda day: day.year, "")}, "new fails"),
+        (independent("NOTE"), {"day": Date(), "set": rule(lambda day: day, "", on="d")}, "on 'd'"),
         (Text(), {}, "not a key declaration"),
         (independent("NOTE"), {"stamp": Text()}, "name that is taken"),
     ],
@@ -52,3 +71,25 @@ def test_a_declaration_that_could_collide_is_refused_with_a_hint(declare, key, a
 @pytest.mark.parametrize("key", [child_of(User, "GAMER"), child_of(Project, "GAME")])
 def test_keys_that_only_look_alike_pass(declare, key):
     assert declare(key) == []
+
+
+def test_a_rule_can_rely_on_required_values(declare):
+    members = {"day": Date(required=True), "recent": rule(lambda day: day.year > 2000, "")}
+    assert declare(independent("NOTE"), **members) == []
+
+
+@pytest.mark.parametrize(
+    ("declaration", "advice"),
+    [
+        (lambda: Reference("User"), "lambda"),
+        (lambda: child_of("User", "NOTE"), "entity class"),
+        (lambda: link(User, "Project", "NOTE"), "entity class"),
+        (lambda: Choice(["open", "closed"]), "Text"),
+        (lambda: Text(100), "keywords"),
+        (lambda: sorted_by(Date()), "name in quotes"),
+        (lambda: upgrade_step(next(iter(steps)))(print), "its own name"),
+    ],
+)
+def test_a_declaration_of_the_wrong_shape_says_at_once_what_to_write(declaration, advice):
+    with pytest.raises(TypeError, match=advice):
+        declaration()

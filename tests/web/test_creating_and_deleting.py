@@ -1,6 +1,8 @@
 import pytest
 
 from catalog.models import games, products, projects
+from tablestock.table.indexes import pointing_at
+from tests.support.complaints import Operator
 from tests.support.rows import just_before, put_row
 
 NEW = "/projects/-/new/"
@@ -107,3 +109,10 @@ def test_a_delete_that_outlasts_its_request_says_how_to_finish(staff, table):
     assert "partly deleted already" in staff.open("/users/U2/").follow("Finish deleting it").text
     assert "Deleted the user" in cut_short.press("Send it again").text
     assert list(games.of("U2")) == []
+
+
+def test_the_page_that_asks_names_what_goes_too(desk, monkeypatch):
+    assert "deleted with it" not in desk.open("/operators/zed/delete/").text
+    (referrers,) = pointing_at(Operator)
+    monkeypatch.setattr(referrers, "cascade", True)
+    assert "Its complaints are deleted with it" in desk.open("/operators/zed/delete/").text

@@ -91,3 +91,8 @@ def test_before_the_upgrade_a_list_is_still_searched_and_says_why_it_is_unsorted
     assert (len(names(unsorted)), "upgrade_table" in unsorted.text) == (4, True)
     manage.json("upgrade_table")
     assert names(reader.open("/complaints/?sort=by_name"))[:2] == ["A mug of theirs", "apple"]
+
+
+def test_reading_looks_in_a_list_of_texts(reader):
+    complaints.create(Complaint(name="Teapot", tags=["kitchen", "fragile"]))
+    assert names(reader.open("/complaints/?q=fragile")) == ["Teapot"]

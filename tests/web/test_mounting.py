@@ -11,6 +11,7 @@ from catalog.projects.pages import GamePages, ProjectPages
 from tablestock import Invalid
 from tablestock.apps import table_settings
 from tablestock.web import Pages
+from tests.support.helpdesk import Case, cases
 
 
 @pytest.mark.parametrize(
@@ -66,3 +67,18 @@ def test_a_subclass_s_own_helpers_are_not_taken_for_hooks(staff, settings):
     settings.ROOT_URLCONF = (path("projects/", pages().urls), path("", include("config.urls")))
     page = staff.open("/projects/?q=1").follow("Project 1").follow("Edit").press("Save", name="New")
     assert (page.status, projects.get("P1").name) == (200, "New")
+
+
+@pytest.mark.parametrize(
+    ("members", "advice"),
+    [
+        ({"repository": Case}, "needs a repository"),
+        ({"default_index": "words"}, "names a sorted_by"),
+        ({"default_index": "by_due"}, "cannot be the default_index"),
+        ({"default_index": "by_name", "listing": lambda *_: None}, "what its listing leaves out"),
+    ],
+)
+def test_pages_that_would_break_or_show_too_much_stop_the_site_from_starting(members, advice):
+    pages = type("Mistaken", (Pages,), {"repository": cases, "fields": ["name"], **members})
+    with pytest.raises(TypeError, match=advice):
+        pages().urls  # noqa: B018

@@ -106,3 +106,14 @@ def test_names_are_kept_from_whoever_cannot_view_their_pages(desk, monkeypatch):
 def test_a_plain_form_picks_by_name_too(desk):
     form = entity_form(Complaint, ["operator"])({"operator": "zed ångström"})
     assert (form.is_valid(), form.cleaned_data) == (True, {"operator": "zed"})
+
+
+def test_a_link_can_choose_a_target_in_advance(many):
+    many.open(f"{NEW}?operator=j2").press("Save", name="Printer")
+    assert chosen() == ["j2"]
+
+
+def test_a_target_is_sought_by_the_name_that_pages_show(many, monkeypatch):
+    monkeypatch.setattr(Operator, "__str__", lambda operator: operator.email or operator.id)
+    many.open(NEW).press("Save", name="Printer", operator="amy@example.com")
+    assert chosen() == ["amy"]

@@ -4,7 +4,8 @@ from datetime import date
 
 import pytest
 
-from tablestock.web import url_for
+from tablestock import NotFound
+from tablestock.web import error_response, url_for
 from tests.support.complaints import Complaint, Urgency, complaints, operators
 from tests.support.rows import just_before
 from tests.support.visitors import Visitor
@@ -137,3 +138,12 @@ def test_errors_are_json_for_a_request_that_asks(desk):
     assert ask(desk, "/operators/x/") == (404, missing)
     assert ask(desk, "/operators/?cursor=x")[0] == 400
     assert ask(Visitor(), NEW)[0] == 403
+
+
+def test_a_missing_target_is_no_missing_page(desk, rf):
+    with pytest.raises(NotFound) as refused:
+        complaints.create(Complaint(name="Printer", operator="nobody"))
+    assert (
+        error_response(rf.get("/", HTTP_ACCEPT="application/json"), refused.value).status_code
+        == 409
+    )

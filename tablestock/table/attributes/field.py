@@ -27,7 +27,11 @@ class Field(Attribute[T]):
     def __init__(self, attr_name: str | None, empty: T, **options: Unpack[Options]) -> None:
         if unknown := options.keys() - Options.__optional_keys__:
             raise TypeError(f"{type(self).__name__} has no option {min(unknown)!r}.")
+        if not isinstance(attr_name, str | None):
+            raise TypeError(f"The stored name is text, not {attr_name!r}. Options are keywords.")
         super().__init__(attr_name=attr_name, null=True, default=empty)
+        # What messages call it.
+        self.called = attr_name or ""
         self.default_for_new = options.get("default")
         self.required = options.get("required", False)
         self.unique = options.get("unique", False)
@@ -38,6 +42,9 @@ class Field(Attribute[T]):
     def __set_name__(self, owner: type[Any], name: str) -> None:
         super().__set_name__(owner, name)
         self._name = name
+        # A stored name that differs by more than case is one that no reader knows.
+        if self.called.lower() != name:
+            self.called = name
 
     if not TYPE_CHECKING:
 
@@ -64,7 +71,7 @@ class Field(Attribute[T]):
         self.check(value)
         if value in (None, "", (), []):
             if self.required:
-                raise Invalid(f"{self.attr_name} cannot be empty.")
+                raise Invalid(f"{self.called} cannot be empty.")
             return
         for validator in self.validators:
             try:
@@ -80,4 +87,4 @@ class Field(Attribute[T]):
     def _expect(self, value: Any, *types: type) -> None:
         # To isinstance, True is an int.
         if not isinstance(value, types) or (isinstance(value, bool) and bool not in types):
-            raise Invalid(f"{self.attr_name} takes {types[0].__name__}, not {value!r}.")
+            raise Invalid(f"{self.called} takes {types[0].__name__}, not {value!r}.")

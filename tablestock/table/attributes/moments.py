@@ -24,7 +24,7 @@ class Date(Field[date | None]):
     def check(self, value: Any) -> None:
         # To isinstance, a datetime is a date.
         if isinstance(value, datetime):
-            raise Invalid(f"{self.attr_name} takes a date with no time, not {value}.")
+            raise Invalid(f"{self.called} takes a date with no time, not {value}.")
         if value is not None:
             self._expect(value, date)
 
@@ -60,6 +60,6 @@ class Timestamp(Field[datetime | None]):
         if value is not None:
             self._expect(value, datetime)
             if value.tzinfo is None:
-                raise Invalid(f"{self.attr_name} needs a time zone.")
+                raise Invalid(f"{self.called} needs a time zone.")
             if not 100 <= value.year <= 9000:
-                raise Invalid(f"{self.attr_name} takes the years 100 to 9000, not {value.year}.")
+                raise Invalid(f"{self.called} takes the years 100 to 9000, not {value.year}.")

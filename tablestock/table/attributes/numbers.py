@@ -35,9 +35,9 @@ class _Number(Field[T]):
 
     def _check_range(self, value: int | Decimal) -> None:
         if self.minimum is not None and value < self.minimum:
-            raise Invalid(f"{self.attr_name} is at least {self.minimum:,}, not {value}.")
+            raise Invalid(f"{self.called} is at least {self.minimum:,}, not {value}.")
         if self.maximum is not None and value > self.maximum:
-            raise Invalid(f"{self.attr_name} is at most {self.maximum:,}, not {value}.")
+            raise Invalid(f"{self.called} is at most {self.maximum:,}, not {value}.")
 
 
 class Integer(_Number[int]):
@@ -86,10 +86,10 @@ class Amount(_Number[Decimal | None]):
         self._expect(value, Decimal, int)
         exact = Decimal(value)
         if not exact.is_finite():
-            raise Invalid(f"{self.attr_name} is a number, not {value}.")
+            raise Invalid(f"{self.called} is a number, not {value}.")
         self._check_range(exact)
         if Decimal(f"{exact:.{self.places}f}") != exact:
-            raise Invalid(f"{self.attr_name} has at most {self.places} decimals, not {value}.")
+            raise Invalid(f"{self.called} has at most {self.places} decimals, not {value}.")
 
 
 class Flag(Field[bool]):

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from tablestock.table.attributes.field import Field, Options
+from tablestock.table.errors import Invalid
 
 if TYPE_CHECKING:
     from tablestock.table.entity import Entity
@@ -24,6 +25,11 @@ class Reference(Field[str]):
         on_delete: Literal["protect", "cascade"] = "protect",
         **options: Unpack[Options],
     ) -> None:
+        if not callable(target):
+            raise TypeError(
+                f"A Reference takes an entity class, not {target!r}. For a class that is declared "
+                "later, or this one, pass a function: Reference(lambda: Comment)."
+            )
         if on_delete not in ("protect", "cascade"):
             raise TypeError(f"on_delete is “protect” or “cascade”, not {on_delete!r}.")
         super().__init__(attr_name, "", **options)
@@ -35,7 +41,9 @@ class Reference(Field[str]):
         return self._target if isinstance(self._target, type) else self._target()
 
     def check(self, value: Any) -> None:
-        self._expect(value, str)
+        if not isinstance(value, str):
+            noun = self.target.noun()
+            raise Invalid(f'{self.called} takes the {noun}\'s ID, or "" for none, not {value!r}.')
         if value:
             # It refuses what no key could hold.
             self.target.key.address(value)

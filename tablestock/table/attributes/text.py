@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from enum import Enum
+from enum import Enum, EnumType
 from typing import Any, TypeVar, Unpack
 
 from tablestock.table.attributes.field import Field, Options
@@ -51,12 +51,12 @@ class Text(Field[str]):
         self._expect(value, str)
         if len(value) > self.max_length:
             raise Invalid(
-                f"{self.attr_name} is too long: {len(value)} characters, at most {self.max_length}."
+                f"{self.called} is too long: {len(value)} characters, at most {self.max_length}."
             )
         if value and self.choices and value not in self.choices:
-            raise Invalid(f"{self.attr_name} is one of {', '.join(self.choices)}, not {value!r}.")
+            raise Invalid(f"{self.called} is one of {', '.join(self.choices)}, not {value!r}.")
         if _UNSTORABLE.search(value):
-            raise Invalid(f"{self.attr_name} is not valid Unicode.")
+            raise Invalid(f"{self.called} is not valid Unicode.")
 
 
 class Email(Text):
@@ -66,9 +66,7 @@ class Email(Text):
     def check(self, value: Any) -> None:
         super().check(value)
         if value and not _EMAIL.fullmatch(value):
-            raise Invalid(
-                f"{self.attr_name} is an address such as name@example.com, not {value!r}."
-            )
+            raise Invalid(f"{self.called} is an address such as name@example.com, not {value!r}.")
 
 
 class Choice(Field[Member | None]):
@@ -79,6 +77,8 @@ class Choice(Field[Member | None]):
     def __init__(
         self, enum: type[Member], attr_name: str | None = None, **options: Unpack[Options]
     ) -> None:
+        if not isinstance(enum, EnumType):
+            raise TypeError(f"A Choice takes an enum, not {enum!r}. Or use Text(choices=…).")
         super().__init__(attr_name, None, **options)
         self.enum = enum
         # Django's TextChoices and IntegerChoices bring their own.
@@ -126,7 +126,7 @@ class TextList(Field[Sequence[str]]):
     def check(self, value: Any) -> None:
         self._expect(value, list, tuple)
         if len(value) > self.max_items:
-            raise Invalid(f"{self.attr_name} has {len(value)} items, at most {self.max_items}.")
-        item = Text(f"An item of {self.attr_name}", max_length=self.max_length, required=True)
+            raise Invalid(f"{self.called} has {len(value)} items, at most {self.max_items}.")
+        item = Text(f"An item of {self.called}", max_length=self.max_length, required=True)
         for text in value:
             item.validate(text)

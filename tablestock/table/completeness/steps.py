@@ -59,6 +59,8 @@ def upgrade_step(name: str) -> Callable[[Callable[[Upgrade], None]], Step]:
     """Add a function to every upgrade. It must be safe to repeat, and beside other writers."""
 
     def register(run: Callable[[Upgrade], None]) -> Step:
+        if name in steps:
+            raise TypeError(f"There is an upgrade step “{name}” already. Give each its own name.")
         steps[name] = Step(name, run)
         return steps[name]
 

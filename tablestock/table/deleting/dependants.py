@@ -5,7 +5,7 @@ from typing import NamedTuple, cast
 
 from tablestock.table import rows
 from tablestock.table.completeness.state import is_upgraded
-from tablestock.table.entity import Entity, address_of, recognise
+from tablestock.table.entity import Entity, address_of, entity_types, recognise
 from tablestock.table.errors import InUse
 from tablestock.table.indexes import Referrers, pointing_at
 from tablestock.table.keys import Address, ChildKey, LinkKey
@@ -21,6 +21,17 @@ class Dependant(NamedTuple):
 
 def can_have_dependants(entity_type: type[Entity]) -> bool:
     return has_children(entity_type) or bool(pointing_at(entity_type))
+
+
+def types_going_with(entity_type: type[Entity]) -> list[type[Entity]]:
+    """The types that deleting one of this type can delete directly."""
+    children = [
+        other
+        for other in entity_types
+        if isinstance(key := other.key, ChildKey) and key.parent is entity_type and not key.protect
+    ]
+    referrers = [index.entity_type for index in pointing_at(entity_type) if index.cascade]
+    return list(dict.fromkeys([*children, *referrers]))
 
 
 def going_with(owner: Entity, spared: Collection[Address]) -> Iterator[Dependant]:

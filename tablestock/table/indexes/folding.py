@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 from anyascii import anyascii
@@ -76,3 +77,13 @@ def indexed_words(text: str) -> list[str]:
             others += [word for word in _words(after_apostrophe)[:1] if len(word) > 1]
     words += [word[:MAX_WORD_LENGTH] for word in others if word and word.isascii()]
     return list(dict.fromkeys(words))
+
+
+def all_start(sought: Sequence[str], words: Sequence[str]) -> bool:
+    """Whether something is sought, and each sought word starts one of `words`."""
+    return bool(sought) and all(any(word.startswith(it) for word in words) for it in sought)
+
+
+def caseless(text: str) -> str:
+    """The same for texts that differ only in case or in their Unicode form. Accents stay."""
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())

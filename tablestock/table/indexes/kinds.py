@@ -1,10 +1,11 @@
 """The kinds of index: sorted lists, unique values, word search and referrers."""
 
-import unicodedata
 import zlib
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import Any
 
+from tablestock.table.attributes import Amount, Date, Integer
 from tablestock.table.declarations import Derivable
 from tablestock.table.entity import Entity, Item
 from tablestock.table.indexes import folding
@@ -39,6 +40,14 @@ class Sorted(Index):
     @property
     def fingerprint(self) -> str:
         return f"{super().fingerprint} in {self.shards}"
+
+    def check_bound(self, bound: Any) -> None:
+        """Refuse an end of a range whose key would sort apart from those of the values."""
+        attribute = self.entity_type.own_attributes().get(self.terms[0].attribute)
+        if isinstance(attribute, Integer | Amount) and isinstance(bound, str):
+            raise TypeError(f"{self} is sorted by a number, so {bound!r} is no bound of it.")
+        if isinstance(attribute, Date) and isinstance(bound, datetime):
+            raise TypeError(f"{self} is sorted by a date, so its bounds have no time.")
 
     def key_of(self, value: Any) -> str:
         return cut(sort_key(value), _MAX_SORT_BYTES // len(self.terms) - 1)
@@ -90,7 +99,7 @@ class Unique(Index):
         if not all(values):
             return None
         if self.ignore_case:
-            values = [_caseless(value) for value in values]
+            values = [folding.caseless(value) for value in values]
         values.append(exact_key(self.within(holder)) if self.within else "")
         # Hashed, so that any length fits and an e-mail address is in no key.
         return Address(self.partition(digest(ascii(values))), END)
@@ -100,15 +109,11 @@ class Unique(Index):
             yield address, {}
 
 
-def _caseless(text: str) -> str:
-    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
-
-
 class Searchable(Index):
     def matches(self, query: str, text: str) -> bool:
         """Whether a search would find an entity with this text."""
-        words, sought = folding.indexed_words(text)[:MAX_WORDS], folding.sought_words(query)
-        return bool(sought) and all(any(own.startswith(it) for own in words) for it in sought)
+        words = folding.indexed_words(text)[:MAX_WORDS]
+        return folding.all_start(folding.sought_words(query), words)
 
     def places(self, entity: Entity) -> Iterator[tuple[Address, Item]]:
         texts = [exact_key(value) for term in self.terms for value in _each(term(entity))]

@@ -116,6 +116,8 @@ class Indexed:
         if not self.index.terms:
             end = LAST if prefix or high is None else ID_END + LAST
             return replace(self, entries=self.entries.ranged(low or "", (high or "") + end))
+        self.index.check_bound(low)
+        self.index.check_bound(high)
         # A day takes in all of its times.
         whole_day = isinstance(high, date) and not isinstance(high, datetime)
         end = LAST if prefix or whole_day or high is None else AFTER_END

@@ -15,6 +15,7 @@ from tablestock.web.forms import add_errors, id_fields
 from tablestock.web.hooks import Hooks
 from tablestock.web.links import url_for
 from tablestock.web.mounts import crumbs_to
+from tablestock.web.picking import ReferenceField
 from tablestock.web.references import narrow_choices
 from tablestock.web.views.base import EntityView
 
@@ -26,7 +27,12 @@ class CreateView(EntityView):
 
     def get(self, request: HttpRequest) -> HttpResponse:
         self.require_parent()
-        return self._page(creation_form(request, self.pages, self.kwargs))
+        form = creation_form(request, self.pages, self.kwargs)
+        # So that another page can link to "Add a comment to this ticket".
+        for name, field in form.fields.items():
+            if isinstance(field, ReferenceField) and name in request.GET:
+                field.initial = request.GET[name]
+        return self._page(form)
 
     def post(self, request: HttpRequest) -> HttpResponse:
         form = creation_form(

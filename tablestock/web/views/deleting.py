@@ -1,10 +1,13 @@
 """The page that confirms a deletion."""
 
 from django.http import HttpRequest, HttpResponse
+from django.utils.text import get_text_list
 
+from tablestock.table.deleting.dependants import types_going_with
 from tablestock.table.entity import Entity
 from tablestock.table.errors import Conflict, InUse, NotFound
 from tablestock.web.links import url_for
+from tablestock.web.mounts import plural_of
 from tablestock.web.views.base import EntityView
 
 _CHANGED = "It changed after you opened this page, so it was not deleted. This is how it is now."
@@ -40,6 +43,7 @@ class DeleteView(EntityView):
         return self.done(self.url("list"), f"Deleted the {entity.noun()} {self.quoted(entity)}.")
 
     def _page(self, entity: Entity, problem: str = "") -> HttpResponse:
+        going = [plural_of(it) for it in types_going_with(self.entity_type) if not it.never_shown]
         return self.render(
             "delete",
             409 if problem else 200,
@@ -48,4 +52,5 @@ class DeleteView(EntityView):
             entity=entity,
             facts=self.showing.facts(entity, self.pages.fields),
             problem=problem,
+            going_with_it=get_text_list(going, "and"),
         )

@@ -91,9 +91,9 @@ class ListView(EntityView):
         if isinstance(key, LinkKey):
             heading, titles = label_for(key.target.noun()), self.showing.titles(entities)
         elif key.auto_id:
-            # Nobody knows an automatic ID, so the name leads.
+            # Nobody knows an automatic ID, so the name leads, in place of its own column.
             heading, titles = label_for(self.entity_type.noun()), self.showing.titles(entities)
-            columns = [name for name in columns if name != "name"]
+            columns = [n for n in columns if [getattr(each, n) for each in entities] != titles]
         values = self.showing.rows(entities, columns)
         labels = [label_for(name) for name in columns]
         cells = [list(zip(labels, row, strict=True)) for row in values]
