@@ -36,3 +36,12 @@ def test_the_example_of_pages_works(run_examples, staff, manage):
     for name in ("Waffles", "Apple pie"):
         staff.open("/recipes/").follow("New recipe").press("Save", name=name)
     assert "Apple pie Main course Waffles Main course" in staff.open("/recipes/").text
+
+
+def test_the_example_of_an_owner_shows_each_visitor_their_own(run_examples, staff, buyer, manage):
+    run_examples("docs/pages.md")
+    manage.json("upgrade_table")
+    theirs = staff.open("/memos/").follow("New memo").press("Save", name="Wages")
+    buyer.open("/memos/").follow("New memo").press("Save", name="Wishes")
+    assert [link.text for link in buyer.open("/memos/?q=w").html.select("tbody a")] == ["Wishes"]
+    assert (theirs.status, buyer.open(theirs.url).status) == (200, 404)

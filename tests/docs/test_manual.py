@@ -77,8 +77,13 @@ def test_the_example_step_retypes_an_attribute(own_declarations, manage):
     parcels = run_examples("schema.md")["parcels"]
     put_own_row("PARCEL", "a", weight="1.25")
     put_own_row("PARCEL", "b", weight="heavy")
-    assert "The weight of b is no number" in manage("upgrade_table").stdout
+    put_own_row("PARCEL", "c", weight="0.0001")
+    put_own_row("PARCEL", "newer", weight="1", kilograms=2)
+    for flags in (["--check"], []):
+        report = manage("upgrade_table", *flags).stdout
+        assert re.findall(r"Blocked: The weight of (\w+)", report) in (["b", "c"], ["c", "b"])
     assert (parcels.get("a").weight, parcels.get("a").old_weight) == (Decimal("1.25"), "")
+    assert parcels.get("newer").weight == 2
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
