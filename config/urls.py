@@ -5,9 +5,9 @@ from tablestock.web import table_browser
 
 urlpatterns = [
     path("", include("storefront.urls")),
+    path("", include("orders.urls")),
     path("", include("catalog.urls")),
     path("", include("accounts.urls")),
-    path("", include("orders.urls")),
     path("", include("mail.urls")),
     path("", include("reports.urls")),
     path("", include("race.urls")),
