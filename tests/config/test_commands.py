@@ -25,7 +25,7 @@ AWS = {
 
 def test_the_demo_is_served_with_working_passwords_and_survives_a_restart(manage):
     with manage.serve("--demo") as server:
-        assert "Product 0" in fetch(f"{server.url}/products/p%230/")
+        assert "Stoneware mug" in fetch(server.url)
         assert "--accent" in fetch(f"{server.url}/static/tablestock/style.css")
         passwords = dict(re.findall(r"^  (\w+) +(\w+)$", server.output, re.MULTILINE))
         assert "“tablestock” on the embedded backend" in server.output
