@@ -100,8 +100,9 @@ def test_nothing_is_lost_and_the_check_is_clean(table, manage):
         finally:
             stop.set()
         placed = trading.result()
-    assert manage.json("upgrade_table", "--check")["drift"] == []
-    assert manage.json("upgrade_table")["changed"] == 0
+    # Not in this process, where other tests have declared types of their own.
+    assert manage.process.json("upgrade_table", "--check")["drift"] == []
+    assert manage.process.json("upgrade_table")["changed"] == 0
     assert audit_stock().mismatches == []
     every, waiting = list(scan(Order)), Counter()
     assert set(placed) <= {order.id for order in every}
