@@ -19,7 +19,7 @@ USERNAME_TAKEN = "That username is taken. Choose another."
 class EmailField(forms.EmailField):
     def __init__(self, **options: Any) -> None:
         widget = forms.EmailInput(attrs={"autocomplete": "email"})
-        super().__init__(label="Email", widget=widget, **options)
+        super().__init__(label="E-mail address", widget=widget, **options)
 
     def validate(self, value: str) -> None:
         super().validate(value)

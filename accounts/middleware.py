@@ -50,3 +50,7 @@ class SignInMiddleware:
         response = error_page(request, 429, "Please wait", error.messages[0])
         response["Retry-After"] = error.seconds
         return response
+
+
+# Its name in the settings of release 1.
+require_login = SignInMiddleware

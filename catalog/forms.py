@@ -6,7 +6,10 @@ from django import forms
 
 from catalog.importing.prices import PriceField
 from catalog.models import MAX_STOCK, Product
+from catalog.stock.forms import MovementForm
 from tablestock.web import entity_form
+
+__all__ = ["PRODUCT_FIELDS", "MovementForm", "NewProductForm", "ProductForm"]
 
 PRODUCT_FIELDS = [
     "name",

@@ -4,9 +4,10 @@ from typing import Any
 
 from django.http import HttpRequest
 
-from catalog.models import User, games, memberships, projects, users
+from catalog.models import User, games, memberships, users
 from catalog.models.user import PRIVATE, can_see
 from catalog.projects.pages import GamePages
+from catalog.queries import with_projects
 from tablestock.web import Pages
 
 PREVIEW = 10
@@ -21,11 +22,10 @@ class UserPages(Pages[User]):
 
     def detail_context(self, request: HttpRequest, entity: User) -> dict[str, Any]:
         joined = memberships.of(entity.id).page(size=PREVIEW)
-        found = projects.get_many(membership.id for membership in joined)
         return {
             "games": games.of(entity.id).page(size=PREVIEW),
             "can_change_games": GamePages().can_change(request, entity.id),
-            "memberships": [(membership, found.get(membership.id)) for membership in joined],
+            "memberships": with_projects(joined),
             "more_memberships": joined.next_cursor,
         }
 

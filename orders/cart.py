@@ -34,35 +34,39 @@ class Cart:
 
     def price_changes(self, wants: Iterable[Want]) -> list[str]:
         """A sentence for each line that is shown at another price than it was added at."""
-        return [
-            f"The price of {seen.name} changed from {money(Decimal(old))} to {money(seen.price)}."
-            for want in wants
-            if (seen := want.seen)
-            and seen.price is not None
-            and (old := self._session.get(_PRICE + want.product_id))
-            and money(Decimal(old)) != money(seen.price)
-        ]
+        changes = []
+        for want in wants:
+            seen, added_at = want.seen, self._session.get(_PRICE + want.product_id)
+            if not (seen and added_at) or seen.price is None:
+                continue
+            old, new = money(Decimal(added_at)), money(seen.price)
+            if old != new:
+                changes.append(f"The price of {seen.name} changed from {old} to {new}.")
+        return changes
 
-    def add(self, want: Want) -> None:
+    def add(self, product_id: str, quantity: int, price: Decimal | None = None) -> None:
+        """`price` is the one that the buyer saw, so that a change can be named."""
         held = self.quantities
-        if want.product_id not in held and len(held) >= MAX_LINES:
+        if product_id not in held and len(held) >= MAX_LINES:
             raise Invalid(
                 f"The cart is full: an order takes {MAX_LINES} different products. "
                 "Place this order first, or remove something."
             )
-        if (total := held.get(want.product_id, 0) + want.quantity) > MAX_QUANTITY:
+        if (total := held.get(product_id, 0) + quantity) > MAX_QUANTITY:
             raise Invalid(f"An order takes at most {MAX_QUANTITY:,} of one product.")
-        self._session[_UNITS + want.product_id] = total
-        if want.seen and want.seen.price is not None:
+        self._session[_UNITS + product_id] = total
+        if price is not None:
             # The first price stays, since adding one more does not show what the others now cost.
-            self._session.setdefault(_PRICE + want.product_id, str(want.seen.price))
+            self._session.setdefault(_PRICE + product_id, str(price))
 
-    def add_once(self, form_id: str, want: Want) -> bool:
+    def add_once(
+        self, form_id: str, product_id: str, quantity: int, price: Decimal | None = None
+    ) -> bool:
         """False if this very form was the last to add, as when it is sent again after a 503."""
-        addition = [form_id, want.quantity]
-        if self._session.get("added") == addition and want.product_id in self.quantities:
+        addition = [form_id, quantity]
+        if self._session.get("added") == addition and product_id in self.quantities:
             return False
-        self.add(want)
+        self.add(product_id, quantity, price)
         self._session["added"] = addition
         return True
 
@@ -71,7 +75,7 @@ class Cart:
         if self.never_used:
             self._session["added"] = []
             for want in wants:
-                self.add(want)
+                self.add(want.product_id, want.quantity, want.seen.price if want.seen else None)
 
     def change(self, quantities: Mapping[str, int]) -> None:
         """Set the quantities of lines that are still in the cart; 0 removes one."""

@@ -7,9 +7,10 @@ from itertools import groupby
 from operator import attrgetter
 
 from orders.models import PLACED, STATUSES, Delivery, Order, orders
-from tablestock import Invalid, Page, is_upgraded
+from tablestock import Invalid, Listing, Page, is_upgraded
 
 PAGE_SIZE = 25
+BAD_CURSOR = "This link to a page is damaged. Start again from the first page."
 # A customer's orders are stored in the order in which their forms were opened. Sorting this many
 # at a time as they are read spares every checkout an index entry.
 _SORTED_AT_ONCE = 10 * PAGE_SIZE
@@ -23,11 +24,15 @@ def turn(order: Order) -> tuple[datetime, str]:
     return order.placed_at or _LONG_AGO, order.id
 
 
-def queue(status: str, cursor: str | None = None) -> Page[Order]:
+def queue(status: str) -> Listing[Order]:
     """Waiting orders oldest first, since those ship first; the others newest first."""
     indexed = is_upgraded(Order.by_time)
     listing = orders.through(Order.by_time, status) if indexed else orders.in_group(status)
-    page = (listing if status == PLACED else listing.reversed()).page(cursor)
+    return listing if status == PLACED else listing.reversed()
+
+
+def queue_page(status: str, cursor: str | None = None) -> Page[Order]:
+    page = queue(status).page(cursor)
     # Until the upgrade, pages go by ID, and only each by itself can be put in order.
     page.items.sort(key=turn, reverse=status != PLACED)
     return page
@@ -37,7 +42,7 @@ def of_customer(user_id: str, cursor: str | None = None) -> Page[Order]:
     """Newest first. A cursor is a place in a stretch of orders, then that stretch's own cursor."""
     place, _, stretch_cursor = (cursor or "0").partition(".")
     if place not in map(str, range(0, _SORTED_AT_ONCE, PAGE_SIZE)):
-        raise Invalid("This link to a page is damaged. Start again from the first page.")
+        raise Invalid(BAD_CURSOR)
     stretch = orders.of(user_id).reversed().page(stretch_cursor or None, _SORTED_AT_ONCE)
     newest = sorted(stretch, key=turn, reverse=True)
     # A stretch of large orders is shorter, since one call reads only 1 MB.

@@ -2,15 +2,15 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from itertools import dropwhile, islice
 
 from accounts.queries import find_people
 from catalog.models import User, users
-from catalog.shop import shop_settings
 from orders.models import STATUSES, Order, orders
 from orders.numbers import typed_number
-from orders.queries import PAGE_SIZE, of_customer, placed_between, turn
+from orders.period import Period
+from orders.queries import BAD_CURSOR, PAGE_SIZE, of_customer, placed_between, turn
 from tablestock import Invalid, NeedsUpgrade, NotFound, Page
 
 MAX_LENGTH = 250
@@ -39,15 +39,14 @@ def find_orders(text: str, cursor: str | None = None) -> Found:
         if found.day:
             found.page = _of_day(found.day, cursor)
             return found
-        hits += _named(text)
+        hits += _with_number_or_reference(text)
         found.customers = find_people(text)
     except NeedsUpgrade:
         found.needs_upgrade = True
     if not hits:
         hits = [order for order in _recent() if _matches(order, text, found.day)]
-    with suppress(Invalid):
-        if (user := users.get_or_none(text)) and user.id not in [c.id for c in found.customers]:
-            found.customers.insert(0, user)
+    if user := _user_with_id(text):
+        found.customers = [user, *(other for other in found.customers if other.id != user.id)]
     for customer in found.customers[:_CUSTOMERS_SHOWN]:
         hits += of_customer(customer.id)
     once = {order.ids: order for order in hits}
@@ -66,13 +65,14 @@ def _typed_day(text: str) -> date | None:
 
 def _of_day(day: date, cursor: str | None) -> Page[Order]:
     """A cursor is the moment at which the page's first order was placed, then that order's ID."""
-    zone = shop_settings().zone
-    start, end = (datetime.combine(day + timedelta(days), time(), zone) for days in (0, 1))
+    period = Period(day, day)
+    start, end = period.start, period.end
+    assert start and end
     moment, _, id = (cursor or start.isoformat()).partition(" ")
     try:
         first = min(max(datetime.fromisoformat(moment), start), end - timedelta.resolution), id
     except (ValueError, TypeError):
-        raise Invalid("This link to a page is damaged. Start again from the first page.") from None
+        raise Invalid(BAD_CURSOR) from None
     onward = dropwhile(lambda order: turn(order) < first, placed_between(first[0], end))
     items = list(islice(onward, PAGE_SIZE + 1))
     if len(items) <= PAGE_SIZE:
@@ -89,7 +89,13 @@ def _with_id(text: str) -> list[Order]:
     return []
 
 
-def _named(text: str) -> list[Order]:
+def _user_with_id(text: str) -> User | None:
+    with suppress(Invalid):
+        return users.get_or_none(text)
+    return None
+
+
+def _with_number_or_reference(text: str) -> list[Order]:
     hits = orders.through(Order.by_reference).between(text, text).page().items
     with suppress(NotFound):
         if number := typed_number(text):
@@ -104,7 +110,7 @@ def _recent() -> list[Order]:
 
 def _matches(order: Order, text: str, day: date | None) -> bool:
     if day:
-        return turn(order)[0].astimezone(shop_settings().zone).date() == day
+        return Period(day, day).holds(order.placed_at)
     if order.number and order.number == typed_number(text):
         return True
     details = " ".join(order.delivery or ()).casefold()

@@ -10,6 +10,7 @@ from catalog.models.shop import time_zones
 from tablestock.web import SignedField, TextField, entity_form
 
 SETTINGS = ["name", "home_text", "contact_text", "time_zone", "hosts", "ask_for_delivery"]
+_SALT = "settings"
 _KINDS = "image/jpeg,image/png,image/webp,image/gif,image/avif"
 
 
@@ -52,11 +53,29 @@ class SettingsForm(entity_form(Shop, SETTINGS)):  # type: ignore[misc]
     field_order = ["name", "logo", "remove_logo"]
 
     def __init__(self, shop: Shop, *sent: Any) -> None:
-        shown = {name: getattr(shop, name) for name in SETTINGS}
-        super().__init__(*sent, initial=shown)
-        self.fields["opened"] = SignedField("settings", shown)
+        stored = {name: getattr(shop, name) for name in SETTINGS}
+        super().__init__(*sent, initial=stored)
+        self.fields["opened"] = SignedField(_SALT, stored)
         if not shop.logo:
             del self.fields["remove_logo"]
+
+    def clean(self) -> None:
+        """Refuse once to replace what someone else has changed since the page was opened."""
+        if self.errors:
+            return
+        opened = self.cleaned_data["opened"]
+        theirs = {
+            name: self.initial[name]
+            for name, mine in self.edits.items()
+            if self.initial[name] not in (opened[name], mine)
+        }
+        for name, value in theirs.items():
+            self.add_error(
+                name, f"Someone changed this to “{value}” meanwhile. Save again to replace that."
+            )
+        if theirs:
+            self.data = self.data.copy()
+            self.data["opened"] = SignedField(_SALT, opened | theirs).initial
 
     @property
     def edits(self) -> dict[str, Any]:

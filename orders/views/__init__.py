@@ -1,1 +1,1 @@
-"""Pages for the cart, the checkout, orders and the race."""
+"""Pages for the cart, the checkout, orders and the order desk."""

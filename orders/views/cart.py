@@ -39,7 +39,8 @@ def add(request: HttpRequest) -> HttpResponse:
         return bad_quantity(request, form, "Add to cart")
     cart = cart_to_fill(request)
     for want in form.shown.with_quantities(form.edits()).wants:
-        if cart.add_once(form.shown.order_id, want):
+        price = want.seen.price if want.seen else None
+        if cart.add_once(form.shown.order_id, want.product_id, want.quantity, price):
             messages.success(request, "Added to your cart.")
         else:
             messages.info(request, "That was already added to your cart.")

@@ -37,7 +37,7 @@ def queue(request: HttpRequest, status: str = PLACED) -> HttpResponse:
     if customer_id := request.GET.get("customer"):
         customer = users.get(customer_id)
         return _list(request, queries.of_customer(customer.id, cursor), customer=customer)
-    return _list(request, queries.queue(status, cursor), status=status)
+    return _list(request, queries.queue_page(status, cursor), status=status)
 
 
 @staff_only

@@ -62,6 +62,15 @@ def test_a_form_opened_earlier_undoes_no_other_change(staff):
     assert (shop.name, shop.home_text, shop.ask_for_delivery) == ("Mine", "Theirs", True)
 
 
+def test_a_setting_that_two_people_changed_is_replaced_only_on_purpose(staff):
+    page = staff.open("/settings/")
+    change_shop(name="Theirs", home_text="Kept")
+    page = page.press("Save", name="Mine")
+    assert ("changed this to “Theirs”" in page.text, read_shop().name) == (True, "Theirs")
+    page.press("Save")
+    assert (read_shop().name, read_shop().home_text) == ("Mine", "Kept")
+
+
 def test_another_process_s_change_shows_when_the_settings_are_next_read(shop, monkeypatch):
     tamper(stored_shop(), name="Theirs")
     with count_calls() as usage:
