@@ -12,9 +12,9 @@ from storefront.middleware import shop_of
 from tablestock.web import is_staff
 
 CATALOGUE = {"Products": "product-list", "Users": "user-list", "Projects": "project-list"}
-OWN = {"Orders": "order-list", "Account": "account"}
+OWN = {"Your orders": "order-list", "Account": "account"}
 STAFF = {
-    "Queue": "queue",
+    "Order queue": "queue",
     "Products": "product-list",
     "Users": "user-list",
     "Reports": "reports",
@@ -54,4 +54,6 @@ def _way_back(request: HttpRequest) -> str:
 
 def _links(request: HttpRequest, pages: dict[str, str], *ids: str) -> list[tuple[str, str, bool]]:
     urls = {label: reverse(name, args=ids) for label, name in pages.items()}
-    return [(label, url, request.path.startswith(url)) for label, url in urls.items()]
+    # Someone else's order belongs under the queue, though its address is among one's own.
+    here = reverse("queue") if "buyer" in request.GET else request.path
+    return [(label, url, here.startswith(url)) for label, url in urls.items()]

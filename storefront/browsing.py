@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from catalog.models import Product, Shop, products
@@ -31,18 +32,27 @@ def _name(card: Card) -> str:
 
 
 def _added(card: Card) -> float:
-    return added.timestamp() if (added := card.variants[0].added) else 0
+    return cards.when_added(card.variants[0])
 
 
-_cheapest = Sort(
-    "Lowest price", Product.by_price, Product.category_by_price, lambda card: card.price or 0
-)
+def _price(card: Card) -> Decimal:
+    return card.price or Decimal(0)
+
+
 SORTS = {
     "name": Sort("Name", Product.by_name, Product.category_by_name, _name),
-    "price": _cheapest,
-    "-price": _cheapest._replace(label="Highest price", descending=True),
+    "price": Sort("Lowest price", Product.by_price, Product.category_by_price, _price),
+    "-price": Sort("Highest price", Product.by_price, Product.category_by_price, _price, True),
     "newest": Sort("Newest", Product.by_added, Product.category_by_added, _added, True),
 }
+
+
+class Found(NamedTuple):
+    page: Page[Card]
+    # Whether the order runs through all pages, and not only through this one.
+    in_order: bool
+    # So the list was read only in case it has more, and will seldom repay reading on.
+    index_had_none: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,16 +65,21 @@ class Browse:
     sort: Sort
     cursor: str
 
-    def find(self) -> tuple[Page[Card], bool]:
-        """The page, and whether its order runs through all pages."""
-        index = Product.words if self.query else self._sorted_index
-        if not self.cursor.startswith(READING) and is_upgraded(index):
+    def find(self) -> Found:
+        indexed = is_upgraded(Product.words if self.query else self._sorted_index)
+        if indexed and not self.cursor.startswith(READING):
             page = self._searched() if self.query else self._sorted()
             if page.items or page.next_cursor or self.cursor:
-                return page, not self.query or _is_alone(page)
+                return Found(page, in_order=not self.query or _is_alone(page))
         # Another program's rows have no entries until the next upgrade.
         page = self._read()
-        return page, _is_alone(page)
+        return Found(page, in_order=_is_alone(page), index_had_none=indexed)
+
+    def categories_named(self) -> list[str]:
+        """Someone who searches for “knitwear” wants that category, whatever its products' names."""
+        if not self.query:
+            return []
+        return [name for name in self.shop.categories if Product.words.matches(self.query, name)]
 
     @property
     def _sorted_index(self) -> Any:

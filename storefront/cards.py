@@ -36,6 +36,11 @@ class Card:
         return len(self.variants) >= self.choices and not self.product.in_stock
 
 
+def when_added(product: Product) -> float:
+    """Another program's products do not say, and count as the oldest."""
+    return product.added.timestamp() if product.added else 0
+
+
 def of_fronts(fronts: Iterable[Product], shop: Shop) -> list[Card]:
     """Cards for the products of a sorted index, in at most one call.
 
@@ -63,7 +68,7 @@ def of_matches(matches: Iterable[Product]) -> list[Card]:
         groups.setdefault((product.group, "" if product.group else product.id), []).append(product)
     cards = []
     for variants in groups.values():
-        variants.sort(key=lambda it: (not it.on_sale, it.price or 0))
+        variants.sort(key=lambda it: (not it.on_sale, it.price or 0, when_added(it)))
         prices = {variant.price for variant in variants if variant.on_sale}
         cards.append(Card(variants, len(variants), len(prices) > 1))
     return cards

@@ -9,7 +9,7 @@ from catalog.models.hosts import check_hosts, picture_host
 from catalog.models.shop import time_zones
 from tablestock.web import SignedField, TextField, entity_form
 
-SETTINGS = ["name", "home_text", "contact_text", "time_zone", "hosts", "ask_for_delivery"]
+SETTINGS = ["name", "home_text", "contact_text", "time_zone", "ask_for_delivery", "hosts"]
 _SALT = "settings"
 _KINDS = "image/jpeg,image/png,image/webp,image/gif,image/avif"
 
@@ -56,6 +56,9 @@ class SettingsForm(entity_form(Shop, SETTINGS)):  # type: ignore[misc]
         stored = {name: getattr(shop, name) for name in SETTINGS}
         super().__init__(*sent, initial=stored)
         self.fields["opened"] = SignedField(_SALT, stored)
+        self.fields["ask_for_delivery"].label = "Ask for delivery details"
+        for name in ("home_text", "contact_text"):
+            self.fields[name].widget.attrs["rows"] = 3
         if not shop.logo:
             del self.fields["remove_logo"]
 

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from django import forms
 
+from catalog.models import Product
 from catalog.money import to_cents
 from orders.offers import Offer
 from orders.wants import MAX_QUANTITY, Want
@@ -23,13 +24,22 @@ class ShownLine:
     # How many of it can be ordered, and what those cost.
     units: int
     total: Decimal | None
+    # For its picture, on a page that has read it.
+    product: Product | None
 
 
 class OrderForm(forms.Form):
-    def __init__(self, offer: Offer, data: Any = None, *, most: Mapping[str, int] = {}) -> None:
+    def __init__(
+        self,
+        offer: Offer,
+        data: Any = None,
+        *,
+        most: Mapping[str, int] = {},
+        products: Mapping[str, Product] = {},
+    ) -> None:
         """`most` has how many can be ordered of each product that falls short."""
         super().__init__(data)
-        self.shown, self._most = offer, most
+        self.shown, self._most, self._products = offer, most, products
         self.fields["offer"] = SignedField(_SALT, None if self.is_bound else offer.packed())
         numbered = [f"quantity-{number}" for number in range(len(offer.wants))]
         self._wants = dict(
@@ -75,7 +85,8 @@ class OrderForm(forms.Form):
             units = min(want.quantity, self._most.get(want.product_id, want.quantity))
             price = want.seen.price
             total = to_cents(price) * units if units and price is not None else None
-            lines.append(ShownLine(want, self[name], units, total))
+            product = self._products.get(want.product_id)
+            lines.append(ShownLine(want, self[name], units, total, product))
         return lines
 
     def total(self) -> Decimal:

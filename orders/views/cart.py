@@ -24,9 +24,10 @@ def show(request: HttpRequest) -> HttpResponse:
     current = products.get_many(held)
     offer = Offer(buyer, as_they_are(held, current), held, cart.last_order_id)
     faults = find_faults(offer.wants, current, strict=False, buyer_id=buyer)
+    most = {fault.want.product_id: fault.available for fault in faults}
     context = {
         "title": "Cart",
-        "form": OrderForm(offer, most={fault.want.product_id: fault.available for fault in faults}),
+        "form": OrderForm(offer, most=most, products=current),
         "problems": [fault.message for fault in faults] + cart.price_changes(offer.wants),
     }
     return render(request, "orders/cart.html", context)

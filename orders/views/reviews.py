@@ -32,7 +32,7 @@ _WORDINGS = {
     Reason.NEW_TOTAL: _Wording(
         200, "Check the new total", "You changed a quantity, so this is what the order comes to:"
     ),
-    Reason.NEEDS_DELIVERY: _Wording(200, "Checkout", "Say whom it is for, then place it."),
+    Reason.NEEDS_DELIVERY: _Wording(200, "Checkout", "Fill in the details, then place the order."),
     Reason.CONFLICT: _Wording(
         409,
         "Your order was not placed",
@@ -54,7 +54,9 @@ _WORDINGS = {
 def review_page(request: HttpRequest, review: Review, typed: DeliveryForm | None) -> HttpResponse:
     offer, wording = review.offer, _WORDINGS[review.reason]
     if wording.status == 200 and typed and typed.errors:
-        wording = _Wording(400, "Check the delivery details", "Put them right, then place it.")
+        wording = _Wording(
+            400, "Check the delivery details", "Put them right, then place the order."
+        )
     changes = Cart(request.session).price_changes(offer.wants) if offer.from_cart else []
     said = " ".join(review.problems)
     return _page(

@@ -1,5 +1,6 @@
-"""`{% picture product "small" %}`: its picture, or a tile with its initial if it has none."""
+"""`{% picture product "small" %}`: its picture, or a tile with its initials if it has none."""
 
+import re
 from collections.abc import Sequence
 from zlib import crc32
 
@@ -24,7 +25,7 @@ def picture(
             '<span class="picture {} blank tint-{}" data-initial="{}" aria-hidden="true"></span>',
             size,
             crc32(product.title.encode()) % TINTS,
-            next(filter(str.isalnum, product.title), "").upper(),
+            _initials(product.title),
         )
     large = size == "large"
     source = shown.picture_url
@@ -39,3 +40,8 @@ def picture(
         shown if large else "",
         "eager" if large else "lazy",
     )
+
+
+def _initials(title: str) -> str:
+    """Two, since a page that is sorted by name would be a wall of one letter."""
+    return "".join(word[0] for word in re.findall(r"\w[\w'’]*", title)[:2]).upper()

@@ -17,13 +17,14 @@ def home(request: HttpRequest) -> HttpResponse:
     )
     query, category = query[:250], category[: Product.category.max_length]
     sort = sort if sort in SORTS else "name"
-    page, in_order = Browse(shop, query, category, SORTS[sort], cursor).find()
+    browse = Browse(shop, query, category, SORTS[sort], cursor)
+    found = browse.find()
     # With those on the page, which another program may have written since the menu was made.
-    categories = {*shop.categories, *(card.product.category for card in page)} - {""}
+    categories = {*shop.categories, *(card.product.category for card in found.page)} - {""}
     context = {
         "title": f"Search for “{query}”" if query else category or "Shop",
-        "page": page,
-        "in_order": in_order,
+        **found._asdict(),
+        "named": browse.categories_named(),
         "query": query,
         "category": category,
         "categories": sorted(categories, key=str.casefold),

@@ -59,6 +59,18 @@ def test_where_the_index_finds_nothing_the_list_is_read(kitchen, visitor):
     assert "Nothing matches “ <q> ”" in visitor.open("/?q=<q>").text
 
 
+def test_a_large_shop_says_at_once_that_nothing_matches(kitchen, visitor, monkeypatch):
+    monkeypatch.setattr("storefront.browsing.ROWS_SEARCHED", 2)
+    page = visitor.open("/?q=ramic")
+    assert "Nothing matches “ ramic ”" in page.text
+    assert titles(page.follow("Keep looking, inside words too")) == ["Blue Ceramic Mug"]
+
+
+def test_a_search_for_a_category_s_name_leads_to_it(kitchen, visitor):
+    link = visitor.open("/?q=COFFEE").html.select_one(".named a")
+    assert titles(visitor.open(link["href"])) == ["Blue Ceramic Mug", "Zinc mug"]
+
+
 def test_the_menu_has_the_categories_that_hold_something(kitchen, visitor):
     edit_product(products.get("1"), category="Tins")
     remove_product(products.get("2"))

@@ -98,7 +98,7 @@ def test_the_last_settings_serve_while_the_table_is_away(monkeypatch):
 def test_users_projects_and_games_are_one_click_away_and_staff_pages_for_staff(buyer, staff):
     page = buyer.open("/")
     assert {page.follow(label).status for label in ("Users", "Projects", "Your games")} == {200}
-    office = ("Queue", "Reports", "Mail", "Settings")
+    office = ("Order queue", "Reports", "Mail", "Settings")
     assert not any(map(page.links, office))
     assert {staff.open("/").follow(label).status for label in office} == {200}
 

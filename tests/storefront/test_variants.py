@@ -44,6 +44,11 @@ def test_a_search_for_one_variant_leads_to_that_one(shirts, visitor):
     assert page.html.select_one(".wares a")["href"] == "/products/XL-Shirt/"
 
 
+def test_a_search_leads_to_the_same_variant_as_the_shop(shirts, visitor):
+    links = {visitor.open(url).html.select_one(".wares a")["href"] for url in ("/", "/?q=shirt")}
+    assert links == {"/products/S-Shirt/"}
+
+
 def test_a_card_is_sold_out_only_when_all_its_variants_are(visitor):
     stock_up(*(variant("Gone", label, quantity=0) for label in "SM"))
     stock_up(variant("Left", "S", quantity=0), variant("Left", "M"))
