@@ -80,7 +80,7 @@ def place_order(
                 return _repeat(earlier, wanted)
             if isinstance(error, TooLarge):
                 raise TooLarge(
-                    "This order is too large to place at once, so nothing was ordered. "
+                    "This order is too large to place at once. "
                     "Split it: order about half of it now, and the rest afterwards."
                 ) from error
             raise

@@ -72,7 +72,6 @@ def stage_level(
     by: str,
     reason: str,
     movement_id: str = "",
-    seen: int | None = None,
     **values: Any,
 ) -> None:
     """Set what is available, or with `shelf` record a count."""

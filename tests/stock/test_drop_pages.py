@@ -94,3 +94,11 @@ def test_the_commands_start_change_and_end_one(shop, manage):
 )
 def test_start_drop_names_what_is_wrong(shop, manage, arguments, cause):
     assert cause in manage.refusal("start_drop", *arguments.split())
+
+
+@pytest.mark.parametrize("moment", ["2030-03-31T02:30", "2030-10-27T02:30"])
+def test_a_time_that_a_change_of_the_clocks_skips_or_repeats_starts_nothing(staff, manage, moment):
+    change_shop(time_zone="Europe/Berlin")
+    assert "comes twice or never" in manage.refusal("start_drop", "p#0", "--at", moment)
+    assert staff.open(STOCK).press("Start a drop", opens_at=moment).status == 400
+    assert products.get("p#0").drop is None

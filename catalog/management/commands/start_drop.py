@@ -2,7 +2,10 @@ from argparse import ArgumentTypeError
 from datetime import datetime
 from typing import Any
 
-from django.core.management import CommandParser
+from django.core.exceptions import ValidationError
+from django.core.management import CommandError, CommandParser
+from django.forms.utils import from_current_timezone
+from django.utils import timezone
 
 from catalog import stock
 from catalog.models import products
@@ -28,7 +31,7 @@ class Command(TableCommand):
         id, at, limit = options["product"], options["at"], options["limit"]
         at = _moment(at) if isinstance(at, str) else at
         if at and not at.tzinfo:
-            at = at.replace(tzinfo=shop_settings().zone)
+            at = _in_the_shop_s_zone(at)
         stock.start_drop(products.get(id), opens_at=at, limit=limit or 0)
         units = products.get(id).levels.available
         each = f", at most {limit:,} for each buyer" if limit else ""
@@ -36,6 +39,17 @@ class Command(TableCommand):
             {"product": id, "available": units, "opens_at": at and at.isoformat(), "limit": limit},
             f"The drop of {id!r} {opening(at)}, with {units:,} units{each}.",
         )
+
+
+def _in_the_shop_s_zone(moment: datetime) -> datetime:
+    try:
+        with timezone.override(shop_settings().zone):
+            return from_current_timezone(moment)
+    except ValidationError:
+        raise CommandError(
+            f"The clocks change around {moment:%Y-%m-%d %H:%M}, so that time comes twice or never. "
+            "Choose another, or add its offset from UTC, such as +01:00."
+        ) from None
 
 
 def _moment(text: str) -> datetime:
