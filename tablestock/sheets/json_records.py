@@ -66,10 +66,8 @@ def _feed(source: Source) -> Iterator[_Feed]:
         except (UnicodeError, BadFile):
             raise
         except (JSONError, ValueError, ArithmeticError, RecursionError) as error:
-            raise BadFile(
-                f"Line {feed.line} cannot be read as JSON: {printable(str(error)[:80])}. "
-                "Look for a stray comma or a comment, or whether the file was cut short."
-            ) from error
+            fault = f"Line {feed.line} cannot be read as JSON: {printable(str(error)[:80])}"
+            raise BadFile(f"{fault}. Mend it, or export the file again.") from error
 
 
 def _members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -141,9 +139,9 @@ class JsonTable:
             if not isinstance(record, dict):
                 raise BadFile(f"Record {number} is not a JSON object with named values.")
             self._keys |= dict.fromkeys(record)
-            if number > self._most_rows or len(self._keys) > limits.COLUMNS:
-                most = f"{self._most_rows:,} rows or {limits.COLUMNS:,} columns"
-                raise BadFile(f"The file has over {most}, the limit. Split it.")
+            if len(self._keys) > limits.COLUMNS:
+                break  # which the header's check then refuses
+            limits.check_rows(number, self._most_rows)
             self._records.append(record)
         yield 0, list(self._keys)
         for number, record in enumerate(self._records, 1):

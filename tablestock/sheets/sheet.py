@@ -103,8 +103,8 @@ class Sheet:
         count = 0
         for number, cells in self._grid():
             count += number > self._header_row and any(cells)
-            if count > self._most_rows or number - self._header_row > limits.ROWS:
-                raise BadFile(f"The file has over {self._most_rows:,} rows, the limit. Split it.")
+            limits.check_rows(count, self._most_rows)
+            limits.check_rows(number - self._header_row)  # empty ones take time too
             if self._source.is_guessed and GARBLED.search(",".join(cells)):
                 mixed = f"The file is not all utf-8 text, so row {number} would be garbled."
                 raise BadFile(f"{mixed} Save it again as CSV in UTF-8.", ask="encoding")
@@ -149,6 +149,7 @@ def _grids(source: Source, wanted: str, most_rows: int) -> list[tuple[str, _Grid
     if source.is_workbook:
         grids = [(name, rows.__iter__) for name, rows in worksheets(source, most_rows).items()]
     elif source.is_json:
+        limits.check_unparsed(source.binary(), b"},{")
         lists = record_lists(source).items()
         grids = [(name, JsonTable(source, places, most_rows).rows) for name, places in lists]
     else:

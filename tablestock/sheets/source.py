@@ -11,11 +11,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
-from tablestock.sheets import limits
+from tablestock.sheets.limits import MB
 from tablestock.sheets.problems import BadFile, Findings, printable, quoted
 
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-SAMPLE = 24 * limits.MB
+SAMPLE = 24 * MB
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 JSON_START = re.compile(r'\s*((```|//|/\*).*[\r\n]\s*)?(\{\s*["}]|\[\s*[\[{\]])')
 
@@ -27,8 +27,8 @@ class Source:
         self.findings = Findings()
         self._stream = stream
         self.size = stream.seek(0, io.SEEK_END)
-        ceiling = limits.unpacked_size(self.size)
-        self._most_unpacked = min(most_bytes or ceiling, ceiling)
+        # Real data packs 5 to 30 times; far more than that is a decompression bomb.
+        self._most_unpacked = min(max(32 * MB, 200 * self.size), most_bytes or 2048 * MB)
         if self.binary().read(2) == b"\x1f\x8b":
             self._stream = cast(BinaryIO, gzip.GzipFile(fileobj=self.binary(), mode="rb"))
             try:
@@ -71,7 +71,7 @@ class Source:
     def check_unpacked(self, size: int) -> None:
         if size > self._most_unpacked:
             raise BadFile(
-                f"The file unpacks to more than {self._most_unpacked // limits.MB:,} MB, the limit "
+                f"The file unpacks to more than {self._most_unpacked // MB:,} MB, the limit "
                 "for one of its size. If it is genuine, unpack it or save it as CSV first."
             )
 

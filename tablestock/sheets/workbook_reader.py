@@ -1,6 +1,7 @@
-"""Prints a workbook's cells as JSON lines. A program of its own, run with a cap on its memory.
+"""Prints the rows of the workbook on its standard input, as JSON lines.
 
-A few kilobytes can ask either library for gigabytes, and calamine then aborts its process.
+It is a program of its own, with a cap on its memory, since a few kilobytes can ask either library
+for gigabytes, and calamine then aborts its process.
 """
 
 import json
@@ -9,6 +10,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import openpyxl
@@ -16,27 +18,22 @@ from openpyxl.utils.escape import unescape
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 
-def xlsx_sheets(path: str) -> Iterator[tuple[str, Iterator[list[Any]]]]:
+def xlsx_rows() -> Iterator[tuple[str, int, list[Any]]]:
     """calamine would drop the zeros that a format puts before a code, and read #N/A as blank."""
+    load = partial(openpyxl.load_workbook, sys.stdin.buffer, read_only=True, keep_links=False)
 
-    def rows(name: str, results: bool) -> Iterator[tuple[int, Any]]:
-        sheet = (load(data_only=True) if results else book)[name]
+    def rows(name: str, book: Any = None) -> Iterator[tuple[int, Any]]:
+        sheet = (book or load(data_only=True))[name]
         sheet.reset_dimensions()
-        yield from enumerate(sheet.iter_rows())
-
-    def values(name: str) -> Iterator[list[Any]]:
-        results = rows(name, results=True)  # not read at all unless there is a formula
-        for number, row in rows(name, results=False):
-            shown = row
-            if any(cell.data_type == "f" for cell in row):
-                shown = next(cells for at, cells in results if at == number)
-            yield list(map(_value, row, shown))
-
-    def load(**options: bool) -> Any:
-        return openpyxl.load_workbook(path, read_only=True, keep_links=False, **options)
+        yield from enumerate(sheet.iter_rows(), 1)
 
     book = load()
-    return ((s.title, values(s.title)) for s in book.worksheets if s.sheet_state == "visible")
+    for name in (sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"):
+        results = rows(name)  # not read at all unless there is a formula
+        for number, typed in rows(name, book):
+            has_formula = any(cell.data_type == "f" for cell in typed)
+            shown = next(row for at, row in results if at == number) if has_formula else typed
+            yield name, number, list(map(_value, typed, shown))
 
 
 def _value(typed: Any, shown: Any) -> Any:
@@ -49,11 +46,11 @@ def _value(typed: Any, shown: Any) -> Any:
     return unescape(shown.value) if type(shown.value) is str else shown.value
 
 
-def other_sheets(path: str) -> Iterator[tuple[str, list[list[Any]]]]:
-    book = CalamineWorkbook.from_path(path)
-    for sheet in book.sheets_metadata:
-        if sheet.visible == SheetVisibleEnum.Visible:
-            yield sheet.name, book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+def other_rows() -> Iterator[tuple[str, int, list[Any]]]:
+    book = CalamineWorkbook.from_filelike(sys.stdin.buffer)
+    for name in (s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible):
+        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        yield from ((name, number, row) for number, row in enumerate(rows, 1))
 
 
 def _date(value: object) -> dict[str, str]:
@@ -67,11 +64,10 @@ if __name__ == "__main__":
         import resource
 
         resource.setrlimit(resource.RLIMIT_AS, (int(sys.argv[2]),) * 2)
-    for name, rows in (xlsx_sheets if sys.argv[1].endswith("xlsx") else other_sheets)(sys.argv[1]):
-        for number, row in enumerate(rows, 1):
-            if number > 1_048_576:
-                sys.exit(2)
-            while row and row[-1] == "":
-                row.pop()
-            if row:
-                sys.stdout.write(json.dumps([name, number, row], default=_date) + "\n")
+    for name, number, row in xlsx_rows() if sys.argv[1] == "xlsx" else other_rows():
+        if number > 1_048_576:
+            sys.exit(2)
+        while row and row[-1] == "":
+            row.pop()
+        if row:
+            print(json.dumps([name, number, row], default=_date))

@@ -127,8 +127,8 @@ BAD_FILES = {
     "Line 3 cannot be read as JSON": '{"code": 1}\n{"code": 2}\n{"code": \n',
     "Unexpected symbol '9999": '[{"code": ' + "9" * 5000 + "}]",
     "something follows the list": '[{"code": 1}] {"code": 2}',
-    "cut short": '[{"code": 1, "title": "cut',
-    "or a comment": '```json\n[{"code": 1}]\n```',
+    "Line 1 cannot be read as JSON: Incomplete": '[{"code": 1, "title": "cut',
+    "Line 1 cannot be read as JSON: Unexpected": '```json\n[{"code": 1}]\n```',
     "same key twice": '[{"code": 1, "code": 2}]',
     "Record 2 is not a JSON object": '[{"code": 1}, 2]',
 }
