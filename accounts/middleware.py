@@ -6,7 +6,6 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
-from django.urls import reverse
 
 from accounts.views.resuming import keep_for_later
 from tablestock import TableError
@@ -15,6 +14,7 @@ from tablestock.web import error_page, error_response
 
 # Open even in a shop for members only. Those that need an account ask for it themselves.
 _OPEN = ("/accounts/", "/logo/")
+_PASSWORD_CHANGE = "/accounts/password_change/"
 
 
 class SignInMiddleware:
@@ -26,12 +26,12 @@ class SignInMiddleware:
         try:
             # Read here, where a table that is down can still be answered with a 503. A password
             # change looks at the session itself, before reading the user can end it.
-            if not (posted and request.path == reverse("password_change")):
+            if not (posted and request.path_info == _PASSWORD_CHANGE):
                 _ = request.user.is_authenticated
             if not posted and (refusal := self.process_view(request)):
                 return refusal
             response = self.get_response(request)
-            if posted and response.status_code == 302:
+            if posted and response.status_code == 302 and not request.user.is_authenticated:
                 keep_for_later(request, response)
         except TableError as error:
             return error_response(request, error)

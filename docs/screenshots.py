@@ -17,6 +17,7 @@ def storefront(page: Page) -> None:
 
 
 def edit_conflict(page: Page) -> None:
+    sign_in(page, "admin")
     other_tab = page.context.new_page()
     for tab in (page, other_tab):
         tab.goto("/products/p%231/edit/")
@@ -43,8 +44,7 @@ def main() -> None:
         with manage.serve("--workers", 1) as server:
             size = {"width": 1080, "height": 400}
             page = browser.new_context(base_url=server.url, viewport=size).new_page()
-            sign_in(page, "admin")
-            for scene in (edit_conflict, race):
+            for scene in (storefront, edit_conflict, race):
                 scene(page)
                 page.screenshot(path=IMAGES / f"{scene.__name__}.png", full_page=True)
 
