@@ -1,14 +1,27 @@
 """The shop's user model: an account that belongs to one of the catalogue's users."""
 
+from typing import ClassVar
+
 from django.http import HttpRequest
 
 from accounts import upgrading  # noqa: F401
 from accounts.entities import Account
 from accounts.operations import sign_up
 from tablestock.auth import AbstractUser
+from tablestock.auth import AccountManager as BaseManager
+
+
+class AccountManager(BaseManager):
+    def create_superuser(  # type: ignore[override]
+        self, username: str, password: str | None = None, *, email: str = ""
+    ) -> AbstractUser:
+        """Programs written against release 1 give the password second."""
+        return super().create_superuser(username, email, password)
 
 
 class SignedIn(AbstractUser):
+    objects: ClassVar[AccountManager] = AccountManager()
+
     def create_account(self, account: Account) -> Account:
         return sign_up(account)
 

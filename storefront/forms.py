@@ -77,7 +77,7 @@ class SettingsForm(entity_form(Shop, SETTINGS)):  # type: ignore[misc]
                 name, f"Someone changed this to “{value}” meanwhile. Save again to replace that."
             )
         if theirs:
-            self.data = self.data.copy()
+            self.data: Any = self.data.copy()
             self.data["opened"] = SignedField(_SALT, opened | theirs).initial
 
     @property

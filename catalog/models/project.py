@@ -30,9 +30,6 @@ class Membership(Entity):
 
     role: Text = Text(max_length=100, required=True)
 
-    def __str__(self) -> str:
-        return f"{self.parent_id} in {self.id}"
-
 
 projects = Independents(Project)
 games = Children(Game)
