@@ -5,23 +5,38 @@ from pathlib import Path
 
 import pytest
 
+from catalog import stock
+from catalog.models import products
 from orders.audit import audit_stock
+from orders.conflicts import OrderConflict
 from orders.operations import place_order
 from orders.wants import Want
+from tablestock.auth import accounts
+from tests.support.stock import levels
 from tests.support.visitors import Visitor
 
 HERE = Path(__file__).parent
 
 
-@pytest.mark.parametrize("name", ["format-1.sqlite3", "layout-1.jsonl"])
-def test_a_stored_shop_opens_whole_and_goes_on_working(table, manage, name):
-    if name.endswith(".jsonl"):
-        manage.json("import_items", HERE / name)
+@pytest.fixture
+def stored(request, table, manage):
+    if request.param.endswith(".jsonl"):
+        manage.json("import_items", HERE / request.param)
     else:
         table.settings.data_dir.mkdir(exist_ok=True)
-        shutil.copy(HERE / name, table.settings.file)
-    abel = Visitor()
-    abel.open("/accounts/login/").press("Sign in", username="abel", password="a stored password")
+        shutil.copy(HERE / request.param, table.settings.file)
+
+
+def signed_in(username):
+    visitor = Visitor()
+    form = visitor.open("/accounts/login/")
+    form.press("Sign in", username=username, password="a stored password")
+    return visitor
+
+
+@pytest.mark.parametrize("stored", ["format-1.sqlite3", "layout-1.jsonl"], indirect=True)
+def test_a_shop_in_layout_1_opens_whole_and_goes_on_working(stored):
+    abel = signed_in("abel")
     assert "Abel Lead" in abel.open("/projects/P1/").text
     assert abel.open("/projects/P1/delete/").press("Delete").status == 409
     assert "Delivery" in abel.open("/products/p%235/stock/").text
@@ -30,3 +45,23 @@ def test_a_stored_shop_opens_whole_and_goes_on_working(table, manage, name):
     assert "$44.48" in waiting.follow("Cancel order").press("Cancel order").text
     audit = audit_stock()
     assert (audit.units, audit.orders, audit.mismatches, audit.unaudited) == (29, 1, [], [])
+
+
+@pytest.mark.parametrize("stored", ["layout-2.sqlite3", "layout-2.jsonl"], indirect=True)
+def test_a_shop_in_layout_2_opens_whole_and_goes_on_working(stored):
+    stranger, buyer = Visitor(), signed_in("JOSÉ")
+    found = stranger.open("/?q=mug+cafe&category=Kitchen")
+    assert "Stored Shop" in found.html.header.get_text()
+    assert "From $9.50" in found.text
+    picture = stranger.client.get(found.html.select_one("main img")["src"])
+    assert picture.content[8:12] == b"WEBP"
+    assert "josé" not in stranger.open("/users/").text
+    assert "Abel Lead" in stranger.open("/projects/P1/").text
+    assert place_order("U2", [Want("vase", 2)], reference="10248").order.status == "shipped"
+    with pytest.raises(OrderConflict, match="limit"):
+        place_order(accounts.get("josé").user_id, [Want("ticket", 1)])
+    stock.end_drop(products.get("ticket"))
+    assert (levels("ticket"), levels("vase")) == ((100, 2, 98, 0), (1, 3, 0, 2))
+    assert "1 Harbour Street" in signed_in("abel").open("/orders/WAITING/").text
+    buyer.open("/orders/WAITING/").follow("Cancel order").press("Cancel order")
+    assert levels("vase") == (1, 0, 1, 0)
