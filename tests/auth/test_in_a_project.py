@@ -38,7 +38,7 @@ call_command("check")
 def test_one_app_and_one_setting_give_the_commands_and_the_views(manage):
     env = {"DJANGO_SETTINGS_MODULE": "tests.auth.site", "DJANGO_SUPERUSER_PASSWORD": "first"}
     django = Manage(manage.env | env, (sys.executable, "-m", "django"), ROOT)
-    assert django("createsuperuser", "--noinput", "--username", "Root").returncode == 0
+    assert django("createsuperuser", "--noinput", "--username=Root", "--email=").returncode == 0
     assert django("changepassword", "root", input="a new password\n" * 2).returncode == 0
     assert "Hello, Root" in django("shell", "-c", SIGNING_IN).stdout
     assert (accounts.get("root").staff, accounts.get("root").user_id) == (True, "")

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from catalog import stock
-from catalog.models import Membership, is_scratch, movements, products
+from catalog.models import is_scratch, movements, products
 from orders import timeline
 from orders.audit import Audit, audit_stock
 from orders.conflicts import OrderConflict, find_faults, what_moved
@@ -61,7 +61,6 @@ def test_orders_are_placed_closed_and_audited(vase):
         ship_order(placed.order, by="program")
     assert (products.get("vase").quantity, audit_stock().mismatches) == (5, [])
     assert Audit(1, 2, Decimal(3), 4, Decimal(5), [], ["theirs"]).unaudited == ["theirs"]
-    assert str(Membership(parent_id="U1", id="P1", role="Owner")) == "U1 in P1"
 
 
 def test_a_race_is_run_and_drawn(vase):

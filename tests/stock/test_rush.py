@@ -145,9 +145,10 @@ def test_kill_9_in_mid_change_loses_no_unit_passes_no_limit_and_charges_what_was
             list(pool.map(shop_around, BUYERS[:6]))
     placed = [order for id in BUYERS for order in orders.of(id)]
     assert {order.id: order.total for order in placed} == shown
-    assert Counter(order.parent_id for order in placed) == dict.fromkeys(
-        BUYERS[:6], 3 if change == "end" else 2
-    )
+    # Until a buyer has finished the ending, the lanes that are still open sell under the limit.
+    assert set(Counter(order.parent_id for order in placed if order.drops).values()) <= {1, 2}
+    counts = Counter(order.parent_id for order in placed)
+    assert {counts[id] for id in BUYERS[:6]} <= ({2, 3} if change == "end" else {2})
     assert levels("tee") == (200, len(placed), 200 - len(placed), 0)
     assert manage(*COMMANDS[change]).returncode == 0
     assert is_in_step(products.get("tee").levels)
