@@ -22,6 +22,7 @@ from tablestock import (
     upgrade_step,
     write_each,
 )
+from tablestock.sheets import batches
 
 Change = tuple[Product, dict[str, Any]]
 
@@ -36,9 +37,8 @@ def arrange(*, groups: Iterable[str] = (), categories: Iterable[str] = ()) -> No
     if not (groups or categories) or not is_upgraded(Product.by_group):
         return
     # A few at a time, since each round has one deadline.
-    waiting = sorted(groups)
-    for start in range(0, len(waiting), 20):
-        attempt = partial(_choose_cards, set(waiting[start : start + 20]), categories)
+    for batch in batches(sorted(groups), 20):
+        attempt = partial(_choose_cards, set(batch), categories)
         retrying(attempt, "a group of variants", on=_LookAgain)
     if categories and is_upgraded(Product.category_by_name):
         attempt = partial(_list_categories, categories)

@@ -14,8 +14,8 @@ from benchmarks.support.processes import MANAGE, Command, listening, peer_python
 from benchmarks.support.results import Result, check, milliseconds, ratio
 from benchmarks.support.timing import interleave, seconds_each
 from catalog.models import Product
-from tablestock.sheets.spool import batches
 from tablestock.table import schema
+from tablestock.table.batching import batches
 from tablestock.table.entity import Item, key_item
 from tablestock.table.reading.paging import PAGE_SIZE
 

@@ -15,8 +15,8 @@ from catalog.operations import arrange
 from catalog.samples import populate
 from orders.operations import place_order
 from orders.wants import Want
-from tablestock.sheets.spool import batches
 from tablestock.table import connection
+from tablestock.table.batching import batches
 from tablestock.table.connection import Table
 
 # {product}, its {name} and {order} are drawn anew for each request, so that the whole file is in

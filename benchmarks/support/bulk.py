@@ -6,8 +6,8 @@ from pathlib import Path
 
 from catalog.models import Product
 from tablestock import Entity, current_table
-from tablestock.sheets.spool import batches
 from tablestock.table import rows
+from tablestock.table.batching import batches
 from tablestock.table.entity import Item, key_item
 
 MAX_BATCH_WRITES = 25

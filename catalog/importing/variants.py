@@ -10,6 +10,7 @@ from tablestock.sheets import Row, Sheet, Spool, Unreadable
 
 Cells = dict[str, str]
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
+_NO_PARENT = "A variant's parent is not in the file, so nothing was taken from it"
 
 
 def families_of(sheet: Sheet, platform: Platform) -> "Families":
@@ -117,8 +118,8 @@ class _ByReference(Families):
         # Magento writes sku=TEE-S,size=S|sku=TEE-M,size=M.
         for variant in filter(None, cells.pop("variants", "").split("|")):
             sku, *options = (pair.partition("=")[2] for pair in variant.split(","))
-            self._listed[sku] = cells["id"], options
-            self._with_variants.add(cells["id"])
+            self._listed[sku] = _key(cells["id"]), options
+            self._with_variants.add(_key(cells["id"]))
         if reference := _reference(cells):
             self._with_variants.add(reference)
         self._rows.append(row)
@@ -134,14 +135,16 @@ class _ByReference(Families):
                 self._fill_in(cells, parent.cells, options or _options(cells, self._platform))
                 yield row, parent
             else:
-                if cells["id"] in self._with_variants:  # it is sold beside them
+                if key:
+                    self._sheet.findings.warn(_NO_PARENT, row.number)
+                if _key(cells["id"]) in self._with_variants:  # it is sold beside them
                     cells["group"] = cells.get("group") or cells["id"]
                 yield row, None
 
     def _keys(self, cells: Cells) -> list[str]:
         """All the ways in which a variant may name this row."""
         keys = [cells["id"], cells.get("sku", ""), f"id:{cells.get('post_id', cells['id'])}"]
-        return list(filter(None, keys)) if self._linked else []
+        return [_key(key) for key in keys if key] if self._linked else []
 
     def _is_parent(self, cells: Cells) -> bool:
         has_variants = not self._with_variants.isdisjoint(self._keys(cells))
@@ -193,7 +196,12 @@ def _options(cells: Cells, platform: Platform) -> list[str]:
 
 def _reference(cells: Cells) -> str:
     parent = re.sub(r"^id:\s+", "id:", cells.get("parent", ""))
-    return "" if parent == cells["id"] else parent
+    return "" if _key(parent) == _key(cells["id"]) else _key(parent)
+
+
+def _key(code: str) -> str:
+    """A column of numbers with gaps, as that of parents is, often comes back as 20.0."""
+    return code.removesuffix(".0")
 
 
 def _readable(text: str, *parts: str) -> str:

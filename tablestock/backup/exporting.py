@@ -1,13 +1,21 @@
 """The whole table, as one line of DynamoDB JSON for each item."""
 
+import base64
+import json
 from pathlib import Path
 
-from tablestock.backup.item_files import to_json
 from tablestock.sheets.progress import Track, untracked
 from tablestock.sheets.writing import private_file
 from tablestock.table import rows
 from tablestock.table.connection import current_table
 from tablestock.table.entity import Item, address_of, entity_types, is_derived
+
+
+def to_json(item: Item) -> str:
+    """One line of a backup. ASCII, so that no tool on the way can split or recode it."""
+    return json.dumps(
+        {"Item": item}, separators=(",", ":"), default=lambda raw: base64.b64encode(raw).decode()
+    )
 
 
 def is_left_out(item: Item) -> bool:

@@ -1,6 +1,5 @@
 """Raw items in DynamoDB's own file formats, checked as DynamoDB would check them."""
 
-import base64
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,17 +11,11 @@ from tablestock.sheets.json_records import TOP, TYPE_TAGS, record_lists, records
 from tablestock.sheets.problems import BadFile, listed, printable, quoted
 from tablestock.sheets.source import Source, open_file
 from tablestock.table.entity import INDEX, Item
+from tablestock.table.transport.protocol import decode, encode
 
 PART_ENDINGS = (".json", ".jsonl", ".csv", ".gz")
 MANIFEST = "manifest-summary.json"
 WRAPPED_TWICE = 'Maps written as {"M": {"M": ...}}, which DynamoDB refuses, were unwrapped once'
-
-
-def to_json(item: Item) -> str:
-    """One line of a backup. ASCII, so that no tool on the way can split or recode it."""
-    return json.dumps(
-        {"Item": item}, separators=(",", ":"), default=lambda raw: base64.b64encode(raw).decode()
-    )
 
 
 def read_items(
@@ -112,7 +105,7 @@ def _checked(number: int, record: Any, source: Source) -> Item:
     except errors.RequestError as error:
         key = quoted(str(record["PK"].get("S", "")))
         raise BadFile(f"Record {number}, with PK {key}: {printable(str(error))}.") from error
-    return {name: _decoded(value) for name, value in item.items()}
+    return decode(encode(item))  # which turns base64 into bytes
 
 
 def _is_wrapped_twice(value: Any) -> bool:
@@ -121,17 +114,3 @@ def _is_wrapped_twice(value: Any) -> bool:
         case {"M": {"M": dict() as inner} as outer} if len(value) == len(outer) == 1:
             return not (len(inner) == 1 and inner.keys() <= TYPE_TAGS)
     return False
-
-
-def _decoded(value: dict[str, Any]) -> dict[str, Any]:
-    ((kind, content),) = value.items()
-    match kind:
-        case "B":
-            return {kind: base64.b64decode(content)}
-        case "BS":
-            return {kind: [base64.b64decode(member) for member in content]}
-        case "L":
-            return {kind: [_decoded(member) for member in content]}
-        case "M":
-            return {kind: {name: _decoded(member) for name, member in content.items()}}
-    return value

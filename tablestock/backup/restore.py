@@ -7,8 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from tablestock.backup import overwriting
-from tablestock.backup.exporting import is_left_out
-from tablestock.backup.item_files import to_json
+from tablestock.backup.exporting import is_left_out, to_json
 from tablestock.sheets.problems import BadFile, counted, listed, quoted
 from tablestock.sheets.progress import Track, untracked
 from tablestock.sheets.spool import Spool

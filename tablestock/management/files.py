@@ -10,7 +10,7 @@ from django.core.management import CommandError
 from tablestock.management.base import TableCommand
 from tablestock.sheets import BadFile, Hints, Layout, Sheet
 from tablestock.sheets.numbers import MARKS
-from tablestock.sheets.problems import printable, quoted
+from tablestock.sheets.problems import listed, printable, quoted
 from tablestock.sheets.source import open_file
 
 ADVICE = {
@@ -75,15 +75,24 @@ class SheetCommand(FileCommand):
     def refuse(self, sheet: Sheet, summary: str) -> CommandError:
         """An error that lists all that was found wrong."""
         doubts = (self.advise(str(doubt), doubt.ask) for doubt in sheet.findings.doubts)
-        return CommandError(_safe([summary, *sheet.describe(), *doubts, *sheet.findings.errors()]))
+        return CommandError(_safe([summary, *_describe(sheet), *doubts, *sheet.findings.errors()]))
 
     def report_on(self, sheet: Sheet, figures: Mapping[str, object], lines: Iterable[str]) -> None:
         """Report, after saying how the file was understood."""
         warnings, errors = sheet.findings.warnings(self.advise), sheet.findings.errors()
-        said = [*sheet.describe(), *errors, *(f"Warning: {text}" for text in warnings), *lines]
+        said = [*_describe(sheet), *errors, *(f"Warning: {text}" for text in warnings), *lines]
         reading = {"columns": sheet.used, "ignored": sheet.ignored, "errors": errors}
         about = {"warnings": len(warnings), "warning_messages": warnings}
         self.report({**figures, **about, **reading}, _safe(said))
+
+
+def _describe(sheet: Sheet) -> list[str]:
+    """Say how the file was understood, so that a wrong guess cannot pass unseen."""
+    place = f" in {quoted(sheet.name)}" if sheet.name else ""
+    header = f", with its header in row {sheet.header_row}" if sheet.header_row > 1 else ""
+    used = ", ".join(f"{field} from {quoted(name)}" for field, name in sheet.used.items())
+    lines = [f"Read {sheet.layout.name}{place}{header}.", f"Columns used: {used}."]
+    return lines + [f"Columns ignored: {listed(sheet.ignored, 100)}."] * bool(sheet.ignored)
 
 
 def _column(pair: str) -> tuple[str, str]:

@@ -6,7 +6,8 @@ from tablestock.sheets.headers import Layout
 from tablestock.sheets.numbers import Numbers
 from tablestock.sheets.problems import BadFile, Findings
 from tablestock.sheets.sheet import Hints, Row, Sheet
-from tablestock.sheets.spool import Spool, batches
+from tablestock.sheets.spool import Spool
+from tablestock.table.batching import batches
 
 __all__ = [
     "BadFile",

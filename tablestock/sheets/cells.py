@@ -14,7 +14,6 @@ MISSING_CODE = re.compile("n/a|N/A|NaN|nan")
 ROUNDED_CODE = re.compile(r"\d([.,]\d+)?E\+\d\d")  # what Excel makes of a long barcode
 FLOAT_CODE = re.compile(r"\d+\.0")
 SPOILT_CODE = re.compile(f"{MISSING_CODE.pattern}|{ROUNDED_CODE.pattern}|{FLOAT_CODE.pattern}")
-GARBLED = re.compile("[ÂÃ][\xa0-\xbf]|â€")  # UTF-8's accents and quotation marks, read as cp1252
 FORMULA_STARTS = "-=+@＝＋－＠"
 # A control character; the start of a formula, were the line split another way; or an escape.
 UNSAFE = re.compile(

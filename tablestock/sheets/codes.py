@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 
 from tablestock.sheets.cells import FLOAT_CODE, MISSING_CODE, ROUNDED_CODE, SPOILT_CODE
-from tablestock.sheets.spool import batches
+from tablestock.table.batching import batches
 from tablestock.table.errors import Invalid
 from tablestock.table.keys import MAX_ID_LENGTH, check_new_id
 

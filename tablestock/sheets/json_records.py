@@ -32,8 +32,7 @@ class _Feed:
         self.line = self.taken = 0
 
     def read(self, size: int) -> bytes:
-        piece = self._text.readline(size)
-        if piece:
+        if piece := self._text.readline(size):
             self.line += self._at_line_start
             self._at_line_start = piece.endswith("\n")
         self.taken += len(piece)
@@ -60,9 +59,8 @@ class _Feed:
 @contextmanager
 def _feed(source: Source) -> Iterator[_Feed]:
     with source.text() as text:
-        feed = _Feed(text)
         try:
-            yield feed
+            yield (feed := _Feed(text))
         except (UnicodeError, BadFile):
             raise
         except (JSONError, ValueError, ArithmeticError, RecursionError) as error:

@@ -67,10 +67,8 @@ class Numbers:
             if self._stated or len(evidence) == 1:
                 self._marks[column] = self._stated or next(iter(evidence))
             elif evidence:
-                mixed = (
-                    f"Column {quoted(column)} mixes notations: {' and '.join(evidence.values())}"
-                )
-                findings.doubts.append(BadFile(f"{mixed}.", ask="decimal"))
+                mixed = f"mixes notations: {' and '.join(evidence.values())}"
+                findings.doubts.append(BadFile(f"Column {quoted(column)} {mixed}.", ask="decimal"))
             elif doubt and len(shown) == 1:
                 (self._marks[column],) = (mark,) = shown
                 guess = f"It was read with a decimal {mark}, which another column has"

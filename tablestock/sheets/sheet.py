@@ -6,7 +6,7 @@ from itertools import islice
 from typing import BinaryIO, NamedTuple, TypeVar
 
 from tablestock.sheets import limits
-from tablestock.sheets.cells import GARBLED, Unreadable, tidy
+from tablestock.sheets.cells import Unreadable, tidy
 from tablestock.sheets.delimited import delimited_lines, separators
 from tablestock.sheets.headers import Layout
 from tablestock.sheets.json_records import JsonTable, record_lists
@@ -56,8 +56,8 @@ class Sheet:
         source = file if isinstance(file, Source) else Source(file, hints.encoding, most_bytes)
         self.hints, self.findings = hints, source.findings
         self._source, self._most_rows = source, most_rows
-        header, self._name, self._grid = _find_list(source, layouts, hints, most_rows)
-        _, self.layout, self._header_row, self.headers = header
+        header, self.name, self._grid = _find_list(source, layouts, hints, most_rows)
+        _, self.layout, self.header_row, self.headers = header
 
     @cached_property
     def columns(self) -> dict[str, int]:
@@ -73,21 +73,13 @@ class Sheet:
         used = set(self.columns.values())
         return [header for i, header in enumerate(self.headers) if header and i not in used]
 
-    def describe(self) -> list[str]:
-        """Say how the file was understood, so that a wrong guess cannot pass unseen."""
-        place = f" in {quoted(self._name)}" if self._name else ""
-        header = f", with its header in row {self._header_row}" if self._header_row > 1 else ""
-        used = ", ".join(f"{field} from {quoted(name)}" for field, name in self.used.items())
-        lines = [f"Read {self.layout.name}{place}{header}.", f"Columns used: {used}."]
-        return lines + [f"Columns ignored: {listed(self.ignored, 100)}."] * bool(self.ignored)
-
     def rows(self) -> Iterator[Row]:
-        self._check_whole()
+        self._check_length()
         columns, width = self.columns.items(), len(self.headers)
         named = max(index for index, header in enumerate(self.headers) if header) + 1
         separated = not (self._source.is_workbook or self._source.is_json)
         for number, cells in self._grid():
-            if number <= self._header_row or not any(map(tidy, cells)):
+            if number <= self.header_row or not any(map(tidy, cells)):
                 continue
             if separated and len(cells) < named:
                 self.findings.warn("A row has too few cells, so some may have slipped", number)
@@ -98,16 +90,13 @@ class Sheet:
             cells += [""] * (width - len(cells))
             yield Row(number, {field: tidy(cells[index]) for field, index in columns}, cells)
 
-    def _check_whole(self) -> None:
+    def _check_length(self) -> None:
         """Done first, since looking into a million rows takes far longer than counting them."""
         count = 0
         for number, cells in self._grid():
-            count += number > self._header_row and any(cells)
+            count += number > self.header_row and any(cells)
             limits.check_rows(count, self._most_rows)
-            limits.check_rows(number - self._header_row)  # empty ones take time too
-            if self._source.is_guessed and GARBLED.search(",".join(cells)):
-                mixed = f"The file is not all utf-8 text, so row {number} would be garbled."
-                raise BadFile(f"{mixed} Save it again as CSV in UTF-8.", ask="encoding")
+            limits.check_rows(number - self.header_row)  # empty ones take time too
 
     def read(self, row: Row, field: str, convert: Callable[[str], T]) -> T | None:
         """Convert one cell. `Invalid` goes into the findings, with the row, column and value."""

@@ -38,8 +38,7 @@ class Source:
             self.check_unpacked(self.size)
         self.is_workbook = self.binary().read(4) in WORKBOOKS
         self.encoding, self.start = encoding or _encoding_of(self.binary()), ""
-        self.is_guessed = self.encoding == "Windows-1252" and not (encoding or self.is_workbook)
-        if self.is_guessed:
+        if self.encoding == "Windows-1252" and not (encoding or self.is_workbook):
             note = "The file is not Unicode, so it was read as Windows Western (cp1252)"
             self.findings.warn(note, ask="encoding")
         if not self.is_workbook:

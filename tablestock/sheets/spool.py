@@ -4,8 +4,7 @@ import pickle
 import tempfile
 import weakref
 from array import array
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterator
 from typing import Generic, TypeVar, cast
 
 from tablestock.sheets.problems import BadFile
@@ -38,8 +37,3 @@ class Spool(Generic[T]):
             self._starts.append(self._starts[-1] + self._file.write(pickle.dumps(value)))
         except OSError as error:
             raise BadFile(f"Cannot write a temporary file: {error.strerror}.") from error
-
-
-def batches(values: Iterable[T], size: int) -> Iterator[list[T]]:
-    remaining = iter(values)
-    return iter(lambda: list(islice(remaining, size)), [])

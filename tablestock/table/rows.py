@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from tablestock.table.batching import batches
 from tablestock.table.connection import current_table
 from tablestock.table.entity import INDEX, Item, address_of, key_item
 from tablestock.table.keys import Address
@@ -25,11 +26,8 @@ def get_many(addresses: Iterable[Address]) -> dict[Address, Item]:
     if len(wanted) == 1:
         item = get(wanted[0])
         return {wanted[0]: item} if item else {}
-    return {
-        address_of(item): item
-        for start in range(0, len(wanted), MAX_BATCH_GET)
-        for item in _get_batch(wanted[start : start + MAX_BATCH_GET])
-    }
+    found = (item for batch in batches(wanted, MAX_BATCH_GET) for item in _get_batch(batch))
+    return {address_of(item): item for item in found}
 
 
 def _get_batch(addresses: list[Address]) -> list[Item]:

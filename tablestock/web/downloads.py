@@ -7,8 +7,8 @@ from django.http import StreamingHttpResponse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 
-from tablestock.sheets.spool import batches
 from tablestock.sheets.writing import Value, csv_lines
+from tablestock.table.batching import batches
 
 
 def csv_download(

@@ -119,7 +119,7 @@ BAD_FILES = {
     "could each be the code": "code,Code\n1,2",
     "has a password": b"\xd0\xcf\x11\xe0" + bytes(100),
     "is no workbook": b"%PDF-1.7\n%\xe2\xe3\xcf\xd3",
-    "not all utf-8": "code,title\n1,é\n".encode() + b"2,\xe9\n",
+    "is no workbook, and is not all": b"code,title\n1,\x00\x01\xff\n",
     "not all (?i:utf-16)": "code,title".encode("utf-16")[:-1],
     "gzip file is damaged": gzip.compress(b"code,title\n1,a\n")[:-6],
     "file is damaged": workbook(One=[HEAD])[:-40],

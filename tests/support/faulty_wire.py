@@ -16,8 +16,8 @@ import pytest
 from botocore.awsrequest import AWSResponse
 
 from tablestock.embedded import Engine
-from tablestock.sheets.spool import batches
 from tablestock.table import retries
+from tablestock.table.batching import batches
 from tablestock.table.connection import using
 from tablestock.table.entity import address_of
 from tablestock.table.schema import create_table

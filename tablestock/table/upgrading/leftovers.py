@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from tablestock.table import rows
+from tablestock.table.batching import batches
 from tablestock.table.completeness.steps import Upgrade
 from tablestock.table.conflicts import retrying
 from tablestock.table.entity import Entity, Item, address_of, key_item, recognise
@@ -77,5 +78,5 @@ def _find(entries: list[Item]) -> Iterator[_Leftovers]:
         indexes = [] if gone else [it for it in declared(type(owner)) if any(map(it.owns, own))]
         expected = {at for index in indexes for at in index.entries(owner)}
         extra = [entry for entry in own if address_of(entry) not in expected]
-        for start in range(0, len(extra), MAX_WRITES - 1):
-            yield _Leftovers(owner, gone, extra[start : start + MAX_WRITES - 1])
+        for batch in batches(extra, MAX_WRITES - 1):
+            yield _Leftovers(owner, gone, batch)

@@ -1,9 +1,9 @@
 """One upgrade: a Scan that mends what is derived, then the apps' steps, then the record."""
 
 from collections.abc import Callable, Iterable
-from itertools import islice
 
 from tablestock.table import rows
+from tablestock.table.batching import batches
 from tablestock.table.completeness import state
 from tablestock.table.completeness.state import Marks
 from tablestock.table.completeness.steps import Upgrade, steps
@@ -19,8 +19,8 @@ Progress = Callable[[Iterable[Item], str], Iterable[Item]]
 def upgrade_table(*, check: bool = False, track: Progress = lambda rows, _: rows) -> Upgrade:
     upgrade = Upgrade(check)
     mender = EntityMender(upgrade)
-    scanned = iter(track(rows.scan(), "Checking rows" if check else "Upgrading rows"))
-    while batch := list(islice(scanned, _ROWS_AT_ONCE)):
+    scanned = track(rows.scan(), "Checking rows" if check else "Upgrading rows")
+    for batch in batches(scanned, _ROWS_AT_ONCE):
         remove_leftovers(upgrade, [item for item in batch if is_derived(item)])
         entities = (recognise(item) for item in batch if not is_derived(item))
         mender.mend([entity for entity in entities if entity])

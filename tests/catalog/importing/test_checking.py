@@ -176,3 +176,11 @@ def test_a_variant_in_a_plain_list_inherits_from_its_parent(load, catalogue):
 
 def test_a_column_called_group_makes_no_variants_by_itself(load):
     assert load("id,name,Group\na,A,Tools\n")["ignored"] == ["Group"]
+
+
+def test_a_parent_is_found_in_a_column_saved_as_floats_and_named_when_it_is_missing(load):
+    report = load("id,parent,name,price,active\n20,,Bowl,5,no\n21,20.0,,,\n31,30.0,Jug,2,\n")
+    bowl, jug = products.get("21"), products.get("31")
+    assert (bowl.name, bowl.price, bowl.archived, jug.archived) == ("Bowl", 5, True, False)
+    missing = "A variant's parent is not in the file, so nothing was taken from it: row 4."
+    assert missing in report["warning_messages"]
