@@ -23,5 +23,5 @@ def check_unparsed(stream: IO[bytes], between_rows: bytes) -> None:
     """Refuses in a second what a parser of JSON or XML takes a minute to count."""
     count, text = 1, b""
     while chunk := stream.read(MB):
-        text = text[1 - len(between_rows) :] + chunk.translate(None, b" \t\r\n")
+        text = text[1 - len(between_rows) :] + chunk.translate(None, b" \t\r\n,")
         check_rows(count := count + text.count(between_rows))

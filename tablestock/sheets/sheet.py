@@ -138,7 +138,7 @@ def _grids(source: Source, wanted: str, most_rows: int) -> list[tuple[str, _Grid
     if source.is_workbook:
         grids = [(name, rows.__iter__) for name, rows in worksheets(source, most_rows).items()]
     elif source.is_json:
-        limits.check_unparsed(source.binary(), b"},{")
+        limits.check_unparsed(source.binary(), b"}{")
         lists = record_lists(source).items()
         grids = [(name, JsonTable(source, places, most_rows).rows) for name, places in lists]
     else:

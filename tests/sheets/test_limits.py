@@ -28,6 +28,7 @@ except BadFile as error:
 OVERSIZED = {
     "many rows": lambda: "code,title\n" + "1,a\n" * (limits.ROWS + 1),
     "many records": lambda: "[" + '{"code": 1},\n' * limits.ROWS + "{} and no end",
+    "many lines": lambda: '{"code": 1}\n' * (limits.ROWS + 1) + "and no end",
     "many rows in a workbook": lambda: handmade_workbook("<row></row>" * (limits.ROWS + 1) + "<"),
     "long cell": lambda: "code,title\n1," + "x" * (limits.CELL_CHARACTERS + 1),
     "long row": lambda: "code,title\n" + "x," * limits.ROW_SIZE,
