@@ -70,11 +70,19 @@ class AccountManager(BaseUserManager["AbstractUser"]):
         return self.create_user(username, email, password, is_staff=True)
 
 
+def _can_be_stored(email: str) -> None:
+    """Django also takes addresses such as me@localhost."""
+    try:
+        Account.email.check(email)
+    except Invalid:
+        raise ValidationError("Enter a valid email address.", "invalid") from None
+
+
 class AbstractUser(AbstractBaseUser):
     username = models.CharField(
         primary_key=True, max_length=MAX_USERNAME, validators=[UnicodeUsernameValidator()]
     )
-    email = models.EmailField(blank=True)
+    email = models.EmailField(blank=True, validators=[_can_be_stored])
     is_staff = False
     # Or Django would write to the account at every sign-in.
     last_login = None

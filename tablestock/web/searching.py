@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from tablestock.table.attributes import Choice, Text
 from tablestock.table.completeness.state import is_upgraded
 from tablestock.table.entity import Entity
 from tablestock.table.indexes import Searchable, declared
@@ -16,10 +17,12 @@ _INDEXED = "w."
 
 def hits_for(repository: Repository[E, ...], query: str) -> Listing[E] | None:
     """What the entity's first word index finds, if it has one that is built."""
-    index = next(
-        (it for it in declared(repository.entity_type) if isinstance(it, Searchable)), None
-    )
+    index = _word_index(repository.entity_type)
     return repository.through(index, query) if index and is_upgraded(index) else None
+
+
+def _word_index(entity_type: type[Entity]) -> Searchable | None:
+    return next((it for it in declared(entity_type) if isinstance(it, Searchable)), None)
 
 
 def by_index(hits: Listing[E] | None, cursor: str | None = None) -> Page[E] | None:
@@ -51,7 +54,12 @@ def by_reading(listing: Listing[E], query: str, names: Sequence[str]) -> Listing
 
 def _texts(entity: Entity, names: Sequence[str]) -> Iterator[str]:
     yield from (entity.id, str(entity))
+    attributes, index = entity.own_attributes(), _word_index(type(entity))
+    values = [term(entity) for term in index.terms] if index else []
     for name in names:
-        value = getattr(entity, name)
+        values.append(value := getattr(entity, name))
+        if isinstance(attribute := attributes[name], Text | Choice):
+            values.append(attribute.labels.get(value))
+    for value in values:
         items = value if isinstance(value, tuple) else (value,)
         yield from (item for item in items if isinstance(item, str))

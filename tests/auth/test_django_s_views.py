@@ -116,5 +116,8 @@ def test_django_s_form_signs_up_and_refuses_a_username_that_is_taken():
     form = modelform_factory(User, BaseUserCreationForm, ["username", "email"])
     passwords = {"password1": PASSWORD, "password2": PASSWORD}
     assert "is taken" in form({"username": "KIM", **passwords}).errors["username"][0]
+    assert list(form({"username": "lee", "email": "lee@localhost", **passwords}).errors) == [
+        "email"
+    ]
     form({"username": "lee", "email": "lee@example.com", **passwords}).save()
     assert sign_in("lee").text == "Hello, lee"

@@ -113,7 +113,11 @@ def test_each_text_of_a_list_has_a_list_and_a_day_takes_in_its_times():
     assert ids(cases.through(Case.by_tag, "red").between(noon, None)) == ["a", "b"]
     cases.merge(cases.get("a"), tags=())
     assert cases.merge(cases.get("b"), tags=("big",)).tags == ("big",)
-    assert [ids(cases.through(Case.by_tag, tag)) for tag in ("red", "big")] == [[], ["b"]]
+    assert [ids(cases.through(Case.by_tag, tag)) for tag in ("red", "big", "")] == [
+        [],
+        ["b"],
+        ["a"],
+    ]
 
 
 def test_the_longest_ids_and_values_fit_in_a_key():

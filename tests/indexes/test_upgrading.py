@@ -9,9 +9,11 @@ from tablestock import (
     Children,
     Entity,
     Independents,
+    Integer,
     InUse,
     NeedsUpgrade,
     Text,
+    TextList,
     child_of,
     current_table,
     independent,
@@ -206,3 +208,26 @@ def test_a_check_names_duplicates_before_either_has_its_entry():
     for id in "ab":
         put_own_row("DESK_CASE", id, slug="same")
     assert [line for line in run("--check")["drift"] if line.startswith("Both")] != []
+
+
+def test_an_index_on_a_retyped_attribute_needs_the_upgrade():
+    key = independent("DESK_BOX")
+    with declaring(key, size=Text(), by_size=sorted_by("size")) as box:
+        upgrade_table()
+        assert is_upgraded(box.by_size)
+    for retyped in (Integer(), Text("new_size")):
+        with declaring(key, size=retyped, by_size=sorted_by("size")) as box:
+            assert not is_upgraded(box.by_size)
+
+
+def test_an_entity_with_more_entries_than_a_transaction_holds_can_be_deleted():
+    lists = {name: TextList(max_items=70) for name in "abc"}
+    indexes = {f"by_{name}": sorted_by("id", within=name) for name in lists}
+    with declaring(independent("DESK_BOX"), **lists, **indexes) as box:
+        boxes = Independents(box)
+        full = boxes.create(box(id="full"))
+        for name in lists:
+            full = boxes.merge(full, **{name: [str(number) for number in range(70)]})
+        boxes.delete(full)
+        assert boxes.get_or_none("full") is None
+        assert_entries_are_true()

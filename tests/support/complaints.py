@@ -6,6 +6,7 @@ from django.core.validators import RegexValidator
 from django.urls import include, path
 
 from tablestock import (
+    Children,
     Choice,
     Date,
     Email,
@@ -17,6 +18,7 @@ from tablestock import (
     Text,
     TextList,
     Timestamp,
+    child_of,
     independent,
     rule,
     searchable,
@@ -63,7 +65,15 @@ class Complaint(Entity):
     )
 
 
-operators, complaints = Independents(Operator), Independents(Complaint)
+class Photo(Entity):
+    key = child_of(Complaint, "WEB_PHOTO")
+
+    name: Text = Text()
+
+    words = searchable("name")
+
+
+operators, complaints, photos = Independents(Operator), Independents(Complaint), Children(Photo)
 
 
 class OperatorPages(Pages[Operator]):
@@ -82,7 +92,13 @@ class ComplaintPages(Pages[Complaint]):
         return True
 
 
+class PhotoPages(Pages[Photo]):
+    repository = photos
+    fields = ["name"]
+
+
 urlpatterns = [
+    path("complaints/<entity_id:parent_id>/photos/", PhotoPages().urls),
     path("operators/", OperatorPages().urls),
     path("complaints/", ComplaintPages().urls),
     path("", include("config.urls")),

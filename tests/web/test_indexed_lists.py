@@ -4,7 +4,15 @@ import pytest
 
 from tablestock.table.completeness import state
 from tablestock.testing import count_calls
-from tests.support.complaints import Complaint, ComplaintPages, complaints, operators
+from tests.support.complaints import (
+    Complaint,
+    ComplaintPages,
+    Photo,
+    Urgency,
+    complaints,
+    operators,
+    photos,
+)
 from tests.support.rows import put_own_row
 from tests.support.visitors import Visitor
 
@@ -96,3 +104,16 @@ def test_before_the_upgrade_a_list_is_still_searched_and_says_why_it_is_unsorted
 def test_reading_looks_in_a_list_of_texts(reader):
     complaints.create(Complaint(name="Teapot", tags=["kitchen", "fragile"]))
     assert names(reader.open("/complaints/?q=fragile")) == ["Teapot"]
+
+
+def test_a_search_finds_a_choice_by_the_label_that_the_list_shows(reader):
+    complaints.create(Complaint(name="Leak", kind="bug", urgency=Urgency.CAN_WAIT))
+    for query in ("fault", "can+wait"):
+        assert names(reader.open(f"/complaints/?q={query}")) == ["Leak"]
+
+
+def test_a_child_is_found_however_many_other_parents_children_match(reader):
+    for number in range(300):
+        complaints.create(Complaint(id=f"c{number:03}", name="Leak"))
+        photos.create(Photo(parent_id=f"c{number:03}", id="p", name="screenshot.png"))
+    assert "screenshot.png" in reader.open("/complaints/c299/photos/?q=screen").text

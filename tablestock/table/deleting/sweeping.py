@@ -10,6 +10,7 @@ from functools import partial
 from typing import TypeVar
 
 from tablestock.table import rows
+from tablestock.table.batching import batches
 from tablestock.table.conflicts import retrying
 from tablestock.table.deleting.dependants import Dependant, can_have_dependants, going_with
 from tablestock.table.entity import Entity
@@ -19,8 +20,9 @@ from tablestock.table.keys import Address
 from tablestock.table.retries import off_the_clock
 from tablestock.table.writing.bulk import commit_each
 from tablestock.table.writing.planner import Plan
+from tablestock.table.writing.sending import MAX_WRITES, Request
 from tablestock.table.writing.transactions import has_children
-from tablestock.table.writing.writes import PRESENT, VERSION, Write, deletion
+from tablestock.table.writing.writes import ABSENT, PRESENT, VERSION, Write, deletion
 
 T = TypeVar("T")
 
@@ -113,7 +115,17 @@ def _while_it_belongs(found: Dependant, write: Callable[[Entity], T]) -> T | Non
 
 
 def _remove(entity: Entity) -> None:
-    Plan(deletion(entity)).commit()
+    plan = Plan(deletion(entity))
+    # Edits and upgrades can give an entity more entries than one transaction holds. Those go
+    # afterwards; any that are left point to nothing, so reads drop them and an upgrade clears them.
+    rest = plan.shed_entries()
+    plan.commit()
+    still_gone = Request("ConditionCheck", entity.row_key, ABSENT)
+    still_gone.refused = lambda _: Conflict(type(entity), entity.ids)
+    # If it has been created again, some of them may be the new one's.
+    with suppress(Conflict):
+        for batch in batches(rest, MAX_WRITES - 1):
+            Plan(rows=[still_gone, *batch]).commit()
 
 
 def _mark(entity: Entity, *, deleting: bool) -> Entity:

@@ -53,10 +53,16 @@ class Index:
     def tag(self) -> str:
         return f"{self.entity_type.key.tag}#{self.name}"
 
+    @cached_property
+    def _stored_as(self) -> list[str]:
+        attributes = self.entity_type.own_attributes().items()
+        return sorted(f"{it.attr_name}:{it.attr_type}" for n, it in attributes if n in self.names)
+
     @property
     def fingerprint(self) -> str:
         """Changes with the declaration, though not with the body of one of its functions."""
-        return f"{type(self).__name__}{self.terms} within {self.within} when {self.when}"
+        declaration = f"{type(self).__name__}{self.terms} within {self.within} when {self.when}"
+        return f"{declaration} from {self._stored_as}"
 
     def partition(self, value: str = "", shard: int = 0) -> str:
         return f"{DERIVED}{self.tag}#{shard}#{bounded(value, _MAX_ID_BYTES)}"

@@ -56,7 +56,7 @@ class Sorted(Index):
         ids = id_key(entity)
         key = "".join([self.key_of(term(entity)) + END for term in self.terms]) + ids
         shard = zlib.crc32(ids.encode()) % self.shards
-        for value in _each(self.within(entity)) if self.within else ("",):
+        for value in (self.within and _each(self.within(entity))) or ("",):
             yield Address(self.partition(exact_key(value), shard), key), {}
 
 

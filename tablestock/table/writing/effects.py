@@ -109,9 +109,11 @@ def _followed(entity_type: type[Entity]) -> dict[str, str]:
     return {attributes[name].attr_name: name for name in names if name in attributes}
 
 
-def refuse_blind(entity_type: type[Entity], actions: Sequence[Action]) -> None:
+def refuse_blind(
+    entity_type: type[Entity], actions: Sequence[Action], advice: str = "Pass {} as a keyword"
+) -> None:
     """An action's result is known only to the table, so no index or rule could follow it."""
     if followed := _followed(entity_type):
         for action in actions:
             if name := followed.get(action.values[0].path[0].partition("[")[0]):  # type: ignore[attr-defined]
-                raise TypeError(f"Pass {name} as a keyword, so that indexes and rules follow it.")
+                raise TypeError(f"{advice.format(name)}, so that indexes and rules follow it.")

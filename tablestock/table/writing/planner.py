@@ -10,7 +10,7 @@ from tablestock.table.faults import ConditionFailed
 from tablestock.table.keys import Address
 from tablestock.table.writing import claims
 from tablestock.table.writing.effects import Claim, Effects, Need, effects_of
-from tablestock.table.writing.sending import Request, send
+from tablestock.table.writing.sending import MAX_WRITES, Request, send
 from tablestock.table.writing.writes import LIVE, PRESENT, VERSION, Write, differ, unchanged
 
 _NEXT_VERSION = Entity.version.add(1)
@@ -56,6 +56,15 @@ class Plan:
     @property
     def addresses(self) -> set[Address]:
         return {*self.writes, *self._rows}
+
+    def shed_entries(self) -> list[Request]:
+        """Take out, and give, the entries that one transaction has no room for."""
+        shed: list[Request] = []
+        excess, self._built = len(self) - MAX_WRITES, None
+        for effects in self._effects.values():
+            while effects.entries and len(shed) < excess:
+                shed.append(effects.entries.pop())
+        return shed
 
     def commit(self, *, wait: bool = True) -> Item | None:
         """Store all of it, or raise `Refused`. A plain update returns the new row."""

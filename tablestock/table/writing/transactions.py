@@ -65,7 +65,7 @@ class Transaction:
     ) -> None:
         """Change an entity without reading it. A `stamp` holds it to the life that gave it."""
         actions = [*actions, *writes.setting(entity_type, "", writes.automatic_values(entity_type))]
-        refuse_blind(entity_type, actions)
+        refuse_blind(entity_type, actions, "Read the entity, and pass {} to `adjust` as a keyword")
         condition = only_if & (NOT_DELETING if create else LIVE)
         if stamp:
             condition &= _in_life(stamp.rpartition(":")[0])

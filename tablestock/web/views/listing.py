@@ -77,7 +77,8 @@ class ListView(EntityView):
         if "inside" not in self.request.GET:
             hits = self.pages.listing_for_search(self.request, self.parent_id, query)
             page = None if hits is None else searching.by_index(self._listed(hits), cursor)
-            if page is not None:
+            # All parents' children share the index, so this one's may be far down in it.
+            if page is not None and (page.items or cursor or not self.parent_id):
                 return page, {"by_index": True}
         listing = self._listed(self.pages.listing(self.request, self.parent_id))
         return searching.by_reading(listing, query, columns).page(cursor), {}
