@@ -99,7 +99,7 @@ def _stage_stock(
     if status == SHIPPED:
         sales.ship(writes, product, units)
         return
-    sales.put_back(writes, product, units)
+    sales.put_back(writes, product, units, order.placed_at)
     if product.drop and product.drop.id in order.drops:
         limits.return_allowance(writes, product.drop, order.parent_id, units)
 

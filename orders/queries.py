@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import groupby
 from operator import attrgetter
 
+from catalog.models import Product, products
 from orders.models import PLACED, STATUSES, Delivery, Order, orders
 from tablestock import Invalid, Listing, Page, is_upgraded
 
@@ -36,6 +37,12 @@ def queue_page(status: str, cursor: str | None = None) -> Page[Order]:
     # Until the upgrade, pages go by ID, and only each by itself can be put in order.
     page.items.sort(key=turn, reverse=status != PLACED)
     return page
+
+
+def short_for(shown: Iterable[Order]) -> list[Product]:
+    """The products that these orders wait for, and of which the shelf has too few."""
+    ids = (line.product_id for order in shown if order.status == PLACED for line in order.lines)
+    return [product for product in products.get_many(ids).values() if product.shortfall]
 
 
 def of_customer(user_id: str, cursor: str | None = None) -> Page[Order]:

@@ -36,9 +36,11 @@ def find_orders(text: str, cursor: str | None = None) -> Found:
     found = Found(day=_typed_day(text))
     hits = _with_id(text)
     try:
-        if found.day:
+        # A reference can look like a date.
+        if found.day and not _with_reference(text):
             found.page = _of_day(found.day, cursor)
             return found
+        found.day = None
         hits += _with_number_or_reference(text)
         found.customers = find_people(text)
     except NeedsUpgrade:
@@ -95,8 +97,12 @@ def _user_with_id(text: str) -> User | None:
     return None
 
 
+def _with_reference(text: str) -> list[Order]:
+    return orders.through(Order.by_reference).between(text, text).page().items
+
+
 def _with_number_or_reference(text: str) -> list[Order]:
-    hits = orders.through(Order.by_reference).between(text, text).page().items
+    hits = _with_reference(text)
     with suppress(NotFound):
         if number := typed_number(text):
             hits.append(orders.get_by(number=number))

@@ -72,7 +72,7 @@ class Browse:
             if page.items or page.next_cursor or self.cursor:
                 return Found(page, in_order=not self.query or _is_alone(page))
         # Another program's rows have no entries until the next upgrade.
-        page = self._read()
+        page = self._read(grouped=indexed)
         return Found(page, in_order=_is_alone(page), index_had_none=indexed)
 
     def categories_named(self) -> list[str]:
@@ -108,7 +108,8 @@ class Browse:
             return None
         return replace(card, choices=1 + len(first.siblings), price_varies=first.price_varies)
 
-    def _read(self) -> Page[Card]:
+    def _read(self, *, grouped: bool) -> Page[Card]:
+        """Without the indexes a product's page offers no choices, so each needs its own card."""
         cursor = self.cursor.removeprefix(READING) if self.cursor.startswith(READING) else ""
         if self.query or self.category:
             page = products.all().page(cursor, ROWS_SEARCHED)
@@ -116,8 +117,9 @@ class Browse:
             page = replace(page, items=found, stopped_early=bool(page.next_cursor))
         else:
             page = products.all().search(self._is_wanted).page(cursor, PAGE_SIZE)
+        shown = cards.of_matches(page) if grouped else [Card([it], 1, False) for it in page]
         return replace(
-            _with(page, self._in_order(cards.of_matches(page))),
+            _with(page, self._in_order(shown)),
             next_cursor=page.next_cursor and READING + page.next_cursor,
             previous_cursor=page.previous_cursor and READING + page.previous_cursor,
         )

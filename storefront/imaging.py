@@ -13,6 +13,7 @@ MAX_JPEG_PIXELS, MAX_OTHER_PIXELS = 52_000_000, 17_000_000
 # Well within the 400 KB of a row.
 MAX_STORED = 300_000
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF")
+_ABOUT_COLOURS = ("transparency", "icc_profile")
 
 _TOO_MANY_PIXELS = (
     f"This picture has too many pixels. A JPEG may have {MAX_JPEG_PIXELS // 10**6} million, and "
@@ -45,6 +46,10 @@ def _pixels(file: IO[bytes], side: int) -> Image.Image:
         raise Image.DecompressionBombError
     image.draft(None, (side, side))
     # The metadata says which way is up and what the colours mean, so use it before it goes.
+    image.load()
+    image.getexif()
+    # Or turning it would write the tags back, which fails on one of the wrong type.
+    image.info = {key: value for key, value in image.info.items() if key in _ABOUT_COLOURS}
     ImageOps.exif_transpose(image, in_place=True)
     if image.mode == "I;16":
         image = image.point(lambda grey: grey / 256)

@@ -26,6 +26,13 @@ class Change(NamedTuple):
         return self.product is None or bool(self.values) or self.units is not None
 
     @property
+    def shortfall(self) -> int:
+        """How many units that orders wait for a count does not find."""
+        if self.product is None or self.units is None or not self.shelf:
+            return 0
+        return max((self.product.levels.waiting or 0) - self.units, 0)
+
+    @property
     def summary(self) -> list[str]:
         if (product := self.product) is None:
             price = f"price {self.values['price']}" if "price" in self.values else "no price"
@@ -35,6 +42,8 @@ class Change(NamedTuple):
         if self.units is not None:
             before = stock.level(product, shelf=self.shelf)
             parts.append(_edit("on hand" if self.shelf else "stock", before, self.units))
+        if self.shortfall:
+            parts.append(f"{self.shortfall} too few for the orders that are waiting")
         return parts
 
     def as_previewed(self) -> Entry:

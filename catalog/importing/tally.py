@@ -18,6 +18,8 @@ class Tally:
     kept_archived: int = 0
     # Units in unshipped orders, of the products whose available stock is set.
     waiting: int = 0
+    # Products of which a count finds fewer than orders wait for.
+    short: int = 0
 
     @property
     def done(self) -> int:
@@ -33,6 +35,7 @@ class Tally:
         self.stock_kept += not set_stock and entry.stock not in (None, product.levels.available)
         self.kept_on_sale += entry.archived and not product.archived
         self.kept_archived += product.archived and not entry.archived
+        self.short += bool(change.shortfall)
         if change.units is not None and not change.shelf:
             self.waiting += product.levels.waiting or 0
 
@@ -53,6 +56,8 @@ class Tally:
             "An import restores none.",
             "waiting": "Orders that are not yet shipped hold {n:,} waiting unit{s} of these "
             "products. The list’s figures all go on sale, so they must not include those.",
+            "short": "For {n:,} product{s} the count is less than what orders are waiting for. "
+            "Record a delivery or cancel an order before you ship.",
         }
         figures = {name: getattr(self, name) for name in texts}
         return {name: texts[name].format(n=n, s=pluralize(n)) for name, n in figures.items() if n}

@@ -5,6 +5,8 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from ulid import ULID
+
 from catalog.models.user import User
 from tablestock import (
     Amount,
@@ -33,6 +35,10 @@ class Drop(NamedTuple):
     @property
     def is_open(self) -> bool:
         return self.opens_at is None or self.opens_at <= datetime.now(UTC)
+
+    @property
+    def started_at(self) -> datetime:
+        return ULID.from_str(self.id).datetime
 
     @property
     def lane_ids(self) -> list[str]:
@@ -79,6 +85,8 @@ class Lane(Entity):
     sold: Flag = Flag(guarded=True)
     units_sold: Integer = Integer(guarded=True)
     units_shipped: Integer = Integer(guarded=True)
+    # From cancelled orders that are older than the drop. They lower `units_sold` too.
+    units_returned: Integer = Integer(guarded=True)
     price: Amount = Amount(guarded=True)
     opens_at: Timestamp = Timestamp(guarded=True)
     limit: Integer = Integer(guarded=True)

@@ -38,6 +38,10 @@ def _is_filed_and_priced(
     return _is_priced(archived, group, behind, price) and bool(category)
 
 
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
+
+
 class Product(Stocked, Named):
     key = independent("PRODUCT")
 
@@ -72,6 +76,13 @@ class Product(Stocked, Named):
         "added", within="group", when=lambda group, archived: group and not archived
     )
     words = searchable("sku", "name", "variant", "id", when=lambda archived: not archived)
+
+    def __str__(self) -> str:
+        """With its variant, or a cart and a packing slip could not tell two sizes apart."""
+        name = super().__str__()
+        if not self.group or _words(self.variant) <= _words(name):
+            return name
+        return f"{name} ({self.variant})"
 
     @property
     def in_stock(self) -> bool:

@@ -94,8 +94,8 @@ class Levels:
 
     @property
     def sold_in_drop(self) -> int:
-        """Less what was cancelled meanwhile, which can include older orders."""
-        return max(sum(lane.units_sold for lane in self.lanes), 0)
+        """Units in the drop's own orders that are not cancelled."""
+        return sum(lane.units_sold + lane.units_returned for lane in self.lanes)
 
     @property
     def sold(self) -> int:

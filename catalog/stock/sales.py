@@ -86,10 +86,12 @@ def ship(writes: Transaction, product: Stocked, units: int) -> None:
         writes.adjust(product, Stocked.units_shipped.add(units))
 
 
-def put_back(writes: Transaction, product: Stocked, units: int) -> None:
+def put_back(writes: Transaction, product: Stocked, units: int, sold_at: datetime | None) -> None:
     """Return a cancelled line's units. They fill a shortfall before any goes on sale."""
     if lane := _open_lane(product):
         returned = [Lane.quantity.add(units), Lane.units_sold.add(-units)]
+        if product.drop and (sold_at is None or sold_at < product.drop.started_at):
+            returned.append(Lane.units_returned.add(units))
         writes.adjust(lane, *returned, only_if=LANE_IS_OPEN)
         return
     actions, condition = change_balance(product, units)

@@ -56,6 +56,7 @@ def slips(request: HttpRequest) -> HttpResponse:
         "title": f"Packing slip{pluralize(len(chosen))}",
         "crumbs": [("Order queue", reverse("queue"))],
         "sheets": sheets,
+        "short": queries.short_for(chosen),
         "waiting": [order for order in chosen if order.status == PLACED],
     }
     return render(request, "orders/slips.html", context)
@@ -89,6 +90,7 @@ def _list(request: HttpRequest, page: Page[Order], **context: Any) -> HttpRespon
         "title": "Order queue",
         "page": page,
         "rows": _with_buyers(page),
+        "short": queries.short_for(page),
         "statuses": STATUSES,
         "tick_all": "all" in request.GET,
     }

@@ -88,6 +88,7 @@ def _order_page(request: HttpRequest, order: Order, **context: Any) -> HttpRespo
         "order": order,
         "url": _url(request, order),
         "buyer": None if own else users.get_or_none(order.parent_id) or order.parent_id,
+        "short": queries.short_for([order]) if signed_in(request).is_staff else [],
         "unfinished": operations.is_unfinished(order),
     }
     status = 409 if "too_late_for" in context else 200

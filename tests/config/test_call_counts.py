@@ -42,7 +42,7 @@ def test_pages_cost_the_same_however_many_rows_they_show(crowd, stranger, staff)
         "/users/U1/games/": 2,
     }
     assert {url: len(calls(stranger.client.get, url)) for url in budgets} == budgets
-    budgets |= {"/projects/P1/": 4, "/users/U1/": 5, "/queue/": 10}
+    budgets |= {"/projects/P1/": 4, "/users/U1/": 5, "/queue/": 11}
     assert {url: len(calls(staff.client.get, url)) - SIGNED_IN for url in budgets} == budgets
 
 

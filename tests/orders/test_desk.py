@@ -11,6 +11,7 @@ from orders.models import Delivery, orders
 from orders.operations import cancel_order, place_order, ship_order
 from orders.wants import Want
 from tests.support.shopping import listed, stored_order
+from tests.support.stock import buy, move
 
 NOON = datetime(2030, 1, 31, 12, tzinfo=UTC)
 
@@ -146,3 +147,17 @@ def test_each_order_gets_a_slip_with_its_address_and_no_prices(staff):
         second.label
         in staff.open("/queue/cancelled/").follow(second.label).follow("Packing slip").text
     )
+
+
+def test_a_reference_that_looks_like_a_date_is_found(staff):
+    order = stored_order("1", NOON, reference="2026-11-3")
+    assert listed(staff.open("/queue/?q=2026-11-3")) == [order.label]
+
+
+def test_staff_hear_of_a_shortfall_wherever_they_can_ship_and_the_buyer_does_not(staff, buyer):
+    order = buy("p#0", 8)
+    move("p#0", "counted", 2)
+    queue, url = staff.open("/queue/"), f"/orders/{order.id}/"
+    for page in (queue, press_for(queue, "Packing slips", [order]), staff.open(url)):
+        assert "The shelf has 6 too few of Product 0" in page.text
+    assert "too few" not in buyer.open(url).text

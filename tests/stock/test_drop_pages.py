@@ -44,11 +44,13 @@ def test_staff_are_told_that_a_time_which_has_passed_opens_it_at_once(staff, man
     assert "is open, with" in manage("start_drop", "p#0", "--at", "2020-01-02T10:00").stdout
 
 
-def test_cancelling_an_older_order_does_not_make_a_drop_s_sales_negative(staff):
+def test_a_drop_s_sales_go_down_only_when_one_of_its_own_orders_is_cancelled(staff):
     older = buy("p#0", 3)
     staff.open(STOCK).press("Start a drop")
-    cancel_order(older, by="test")
-    assert "0 sold since it started, less cancellations, and 10 left" in " ".join(
+    for order in (older, buy("p#0", 1)):
+        cancel_order(order, by="test")
+    buy("p#0", 2)
+    assert "2 sold since it started, less cancellations, and 8 left" in " ".join(
         staff.open(STOCK).html.get_text().split()
     )
 

@@ -143,10 +143,12 @@ def test_a_release_1_table_has_a_storefront_before_and_after_its_upgrade(table, 
         return [titles(visitor.open(f"/?{query}")) for query in ("", "q=cap", "category=Hat")]
 
     before = seen()
-    assert (before[0][:2], before[1:]) == (["Cap", "Product 2"], [["Cap"], ["Cap"]])
+    # Its page offers no choices yet, so each variant needs its card.
+    assert [found[:2] for found in before] == [["Cap M", "Cap S"]] * 3
     assert "Order now" in visitor.open("/products/p%230/").text
     manage("upgrade_table")
-    assert (seen(), shop_settings().categories) == (before, ("Hat",))
+    assert seen() == [["Cap", *before[0][2:]], ["Cap"], ["Cap"]]
+    assert shop_settings().categories == ("Hat",)
 
 
 @pytest.mark.parametrize("query", ["sort=x", "q=%00", "q=%21", "category=" + "茶" * 3000])

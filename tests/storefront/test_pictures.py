@@ -122,3 +122,11 @@ def test_an_address_is_shown_only_from_an_allowed_host(staff):
 def test_what_is_no_plain_https_address_is_refused(staff, url):
     page = staff.open("/products/p%230/edit/").press("Save", picture_url=url)
     assert (page.status, "starts with https://" in page.text) == (400, True)
+
+
+def test_a_tag_of_the_wrong_type_does_not_keep_a_photo_from_being_turned(staff):
+    orientation = b"\x12\x01\x03\0\x01\0\0\0\x06\0\0\0"
+    resolution_as_text = b"\x1a\x01\x02\0\x03\0\0\0ab\0\0"
+    exif = b"Exif\0\0II*\0\x08\0\0\0\x02\0" + orientation + resolution_as_text + bytes(4)
+    photo = upload(Image.new("RGB", (60, 30)), "JPEG", exif=exif)
+    assert shown(staff.open(PAGE).press("Upload", picture=photo)).size == (30, 60)

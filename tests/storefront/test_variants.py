@@ -106,3 +106,10 @@ def test_an_upgrade_mends_what_an_interrupted_import_left(visitor, manage):
 )
 def test_a_title_is_the_name_less_the_variant_at_its_end(name, label, title):
     assert ware("x", name, group="g", variant=label).title == title
+
+
+def test_variants_that_share_a_name_are_told_apart_in_the_order(buyer):
+    stock_up(*(ware(size, "Shirt", group="shirt", variant=size) for size in ("S", "M")))
+    assert titles(buyer.open("/?q=shirt")) == ["Shirt"]
+    order = buyer.open("/products/M/").press("Order now")
+    assert order.html.select_one(".lines tbody th").get_text() == "Shirt (M)"

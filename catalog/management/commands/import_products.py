@@ -64,8 +64,8 @@ class Command(SheetCommand):
 
     def _report(self, sheet: Sheet, found: ProductList, loader: Loader, lines: list[str]) -> None:
         remarks = {name: text + ADVICE.get(name, "") for name, text in loader.remarks().items()}
-        if waiting := remarks.pop("waiting", ""):
-            sheet.findings.warn(waiting.rstrip("."))
+        for warning in filter(None, (remarks.pop(name, "") for name in ("waiting", "short"))):
+            sheet.findings.warn(warning.rstrip("."))
         lines += remarks.values()
         if loader.shelf:
             lines.append("The stock figures were taken as units on hand, waiting ones included.")

@@ -191,3 +191,12 @@ def test_our_own_export_imports_back_unchanged(tmp_path, catalogue):
         assert all(
             getattr(products.get("all"), name) == (texts | more)[name] for name in texts | more
         )
+
+
+def test_a_count_below_what_is_waiting_is_named_before_and_after(shop, load, tmp_path):
+    place_order("U1", [Want("p#0", 8)])
+    count = "id,stock\np#0,2\n"
+    preview = run("import_products", saved(tmp_path, count), "--count", "--dry-run")
+    assert "on hand 10 to 2, 6 too few for the orders that are waiting" in preview
+    warning = load(count, "--count")["warning_messages"][-1]
+    assert warning.startswith("For 1 product the count is less than what orders are waiting for.")
