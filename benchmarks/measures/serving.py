@@ -15,7 +15,7 @@ MAX_MEGABYTES = 200
 MAX_GROWTH_MEGABYTES = 2
 
 
-def measure(folder: Path, seconds: int = 20, connections: int = 64) -> Iterator[Result]:
+def measure(folder: Path, seconds: int = 60, connections: int = 64) -> Iterator[Result]:
     if not shutil.which("wrk"):
         raise CannotRun("wrk is not installed.")
     with shop.table_in(folder):
@@ -27,17 +27,17 @@ def measure(folder: Path, seconds: int = 20, connections: int = 64) -> Iterator[
 
     with listening([*MANAGE, "serve"], folder) as (url, pid):
 
-        def load() -> dict[str, float]:
-            options = f"-t1 -c{connections} -d{seconds}s --timeout 10s".split()
+        def load(duration: int) -> dict[str, float]:
+            options = f"-t1 -c{connections} -d{duration}s --timeout 10s".split()
             script, paths = Path(__file__).with_suffix(".lua"), [f"/products/{id}/" for id in ids]
             output = run(["wrk", *options, "-s", script, url, "--", cookies, *paths], folder)
             return dict(json.loads(output.splitlines()[-1]))
 
         # The port opens before the last worker starts, and the first would keep every connection.
         run(["wrk", "-t1", f"-c{connections}", "-d1s", url], folder)
-        # The first run fills the caches, so what the second adds is growth.
-        first, before = load(), _worker_megabytes(pid, folder)
-        second, after = load(), _worker_megabytes(pid, folder)
+        # Each thread's heap and each connection's cache take some 15,000 requests to fill.
+        first, before = load(2 * seconds), _worker_megabytes(pid, folder)
+        second, after = load(seconds), _worker_megabytes(pid, folder)
 
     with shop.table_in(folder):
         stored, confirmed = shop.units_ordered(), first["orders"] + second["orders"]

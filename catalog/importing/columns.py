@@ -84,6 +84,8 @@ class Figures:
             if len(self._currencies) > 1:
                 mixed = f"The prices mix currencies: {', '.join([*self._currencies.values()][:3])}."
                 findings.doubts.append(BadFile(f"{mixed} Give every amount in the same one."))
+        if "name" not in self._sheet.columns:
+            return  # a list of prices or a count, which makes no new product
         if not header:
             findings.warn("There is no price column, so new products are not on sale", ask="price")
         if not self._stocks:

@@ -198,5 +198,5 @@ def test_a_count_below_what_is_waiting_is_named_before_and_after(shop, load, tmp
     count = "id,stock\np#0,2\n"
     preview = run("import_products", saved(tmp_path, count), "--count", "--dry-run")
     assert "on hand 10 to 2, 6 too few for the orders that are waiting" in preview
-    warning = load(count, "--count")["warning_messages"][-1]
+    (warning,) = load(count, "--count")["warning_messages"]
     assert warning.startswith("For 1 product the count is less than what orders are waiting for.")
