@@ -36,9 +36,7 @@ def main() -> None:
         # A name that the terminal's code page lacks must not end a command.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
-    # Starting up makes many objects and no garbage, so looking for it every 700 is time lost.
-    gc.set_threshold(20_000)
-    # Nor need they be collected one by one at the end, which takes a quarter of a short command.
+    # Collecting every object one by one at the end takes a quarter of a short command.
     atexit.register(gc.freeze)
     try:
         django.setup()

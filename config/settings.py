@@ -1,5 +1,6 @@
 """Everything adjustable comes from the environment or `.env`; docs/operations.md lists it."""
 
+import gc
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
@@ -7,6 +8,10 @@ from platformdirs import user_data_path
 
 from config.environment import read_environment, stored_secret_key
 from mail.settings import email_settings
+
+# Starting up and answering a request make many objects and little garbage. Looking for it after
+# every 700, as Python does, takes a tenth of a checkout. Set here, it holds under any server.
+gc.set_threshold(20_000)
 
 BASE_DIR = Path(__file__).resolve().parent.parent
 _env = read_environment(Path.cwd(), BASE_DIR)
