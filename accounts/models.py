@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from django.http import HttpRequest
 
-from accounts import upgrading  # noqa: F401
+from accounts import upgrades  # noqa: F401
 from accounts.entities import Account
 from accounts.operations import sign_up
 from tablestock.auth import AbstractUser

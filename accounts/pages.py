@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from accounts import queries
 from accounts.models import signed_in
 from accounts.operations import remove_user
-from accounts.upgrading import mark_users
+from accounts.upgrades import mark_users
 from catalog import user_pages
 from catalog.models import User
 from tablestock import Page, is_upgraded

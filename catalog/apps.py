@@ -7,7 +7,6 @@ class CatalogConfig(AppConfig):
     name = "catalog"
 
     def ready(self) -> None:
-        # They declare the rows of uploads, and steps of the upgrade.
-        import_module("catalog.importing.storage")
-        import_module("catalog.arranging")
-        import_module("catalog.stock.upgrading")
+        # They declare steps of the upgrade.
+        import_module("catalog.cards")
+        import_module("catalog.stock.upgrades")

@@ -4,8 +4,8 @@ from typing import Any
 
 from django import forms
 
-from catalog.importing.prices import PriceField
 from catalog.models import MAX_STOCK, Product
+from catalog.prices import PriceField
 from catalog.stock.forms import MovementForm
 from tablestock.web import entity_form
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from catalog import stock
-from catalog.arranging import arrange
+from catalog.cards import arrange
 from catalog.models import Product, products
 from tablestock import AlreadyExists, InUse, Transaction, transaction
 

@@ -1,4 +1,4 @@
-"""Everything adjustable comes from the environment or `.env`; docs/operations.md lists it."""
+"""Everything adjustable comes from the environment or `.env`; docs/shop/operations.md lists it."""
 
 import gc
 from pathlib import Path
@@ -68,6 +68,7 @@ INSTALLED_APPS = [
     "race",
     "reports",
     "storefront",
+    "imports",
     "orders",
     "accounts",
     "mail",

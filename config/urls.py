@@ -6,6 +6,7 @@ from tablestock.web import table_browser
 urlpatterns = [
     path("", include("storefront.urls")),
     path("", include("orders.urls")),
+    path("", include("imports.urls")),
     path("", include("catalog.urls")),
     path("", include("accounts.urls")),
     path("", include("mail.urls")),

@@ -8,5 +8,5 @@ class OrdersConfig(AppConfig):
 
     def ready(self) -> None:
         # They register steps of the upgrade, and what erasing a customer does to orders.
-        import_module("orders.waiting")
+        import_module("orders.upgrades")
         import_module("orders.upkeep")

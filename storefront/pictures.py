@@ -3,7 +3,7 @@
 import hashlib
 from typing import IO
 
-from catalog.arranging import arrange
+from catalog.cards import arrange
 from catalog.models import Product, Shop, products
 from catalog.models.picture import Logo, Picture, logos, pictures
 from catalog.shop import read_shop, stored_shop

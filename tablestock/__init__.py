@@ -7,25 +7,6 @@ The rest is internal.
 from pynamodb.expressions.condition import Condition
 from pynamodb.expressions.update import Action
 
-from tablestock.table.attributes import (
-    Amount,
-    Choice,
-    Date,
-    Email,
-    Field,
-    Flag,
-    Integer,
-    Reference,
-    Text,
-    TextList,
-    Timestamp,
-)
-from tablestock.table.completeness.state import is_upgraded
-from tablestock.table.completeness.steps import Upgrade, upgrade_step
-from tablestock.table.conflicts import retrying
-from tablestock.table.connection import current_table
-from tablestock.table.declarations import rule
-from tablestock.table.entity import Entity
 from tablestock.table.errors import (
     AlreadyExists,
     Busy,
@@ -40,12 +21,31 @@ from tablestock.table.errors import (
     TooLarge,
     Unavailable,
 )
-from tablestock.table.indexes import searchable, sorted_by, unique
-from tablestock.table.keys import child_of, independent, link
-from tablestock.table.plain_json import as_json
 from tablestock.table.reading.lookups import scan
 from tablestock.table.reading.paging import Listing, Page
 from tablestock.table.repositories import Children, Independents, Links
+from tablestock.table.schema.declarations import rule
+from tablestock.table.schema.entities import Entity
+from tablestock.table.schema.fields import (
+    Amount,
+    Choice,
+    Date,
+    Email,
+    Field,
+    Flag,
+    Integer,
+    Reference,
+    Text,
+    TextList,
+    Timestamp,
+)
+from tablestock.table.schema.indexes import searchable, sorted_by, unique
+from tablestock.table.schema.keys import child_of, independent, link
+from tablestock.table.schema.plain_json import as_json
+from tablestock.table.transport.conflicts import retrying
+from tablestock.table.transport.connection import current_table
+from tablestock.table.upgrading.record import is_upgraded
+from tablestock.table.upgrading.steps import Upgrade, upgrade_step
 from tablestock.table.writing.bulk import write_each
 from tablestock.table.writing.transactions import Transaction, transaction
 

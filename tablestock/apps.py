@@ -9,11 +9,11 @@ from django.conf import settings
 from django.core import checks
 from django.core.exceptions import ImproperlyConfigured
 
-from tablestock.table.collisions import find_problems
-from tablestock.table.connection import configure
-from tablestock.table.entity import entity_types
 from tablestock.table.errors import Misconfigured
+from tablestock.table.schema.collisions import find_problems
+from tablestock.table.schema.entities import entity_types
 from tablestock.table.settings import TableSettings
+from tablestock.table.transport.connection import configure
 from tablestock.web.checks import check_pages
 
 

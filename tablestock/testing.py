@@ -5,9 +5,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tablestock.table.connection import using
 from tablestock.table.settings import TableSettings
-from tablestock.table.usage import count_calls
+from tablestock.table.transport.connection import using
+from tablestock.table.transport.usage import count_calls
 
 __all__ = ["count_calls", "isolated_table", "temporary_table"]
 

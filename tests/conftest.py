@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 from accounts.operations import open_account
 from catalog.samples import populate
 from catalog.shop import shop_settings
-from tablestock.table.connection import current_table
+from tablestock.table.transport.connection import current_table
 from tests.support.commands import ManageHere
 from tests.support.visitors import Visitor
 

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.commands import ROOT
 
-CUSTOMERS = {"config", "race", "reports", "storefront", "orders", "accounts", "mail", "catalog"}
+CUSTOMERS = {file.parent.name for file in ROOT.glob("*/__init__.py")} - {"tablestock", "benchmarks"}
 
 
 def backend_imports(file):

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from accounts import holding
+from accounts import held_forms
 from accounts.entities import account_id
 from accounts.views.signing_in import SignUpView
 from tablestock.web import error_page
@@ -20,14 +20,14 @@ def keep_for_later(request: HttpRequest, response: HttpResponse) -> None:
     """If the response sends a form's sender to sign in, have that lead back to the form."""
     if response.get("Location") != redirect_to_login(request.get_full_path())["Location"]:
         return
-    if not _came_from_elsewhere(request) and (name := holding.hold(request, response)):
+    if not _came_from_elsewhere(request) and (name := held_forms.hold(request, response)):
         response["Location"] = redirect_to_login(reverse("resume", args=[name]))["Location"]
 
 
 @require_safe
 @login_required
 def resume(request: HttpRequest, name: str) -> HttpResponse:
-    if form := holding.held(request, name):
+    if form := held_forms.held(request, name):
         return _offer(request, form, 200)
     message = "That form is no longer kept. If you had not sent it again, open its page anew."
     return error_page(request, 410, "Nothing to send", message)
@@ -47,7 +47,7 @@ def after_stale_token(request: HttpRequest) -> HttpResponse | None:
     stranger = not request.user.is_authenticated
     if stranger and "Origin" in request.headers and not request.path.startswith(_FOR_STRANGERS):
         return redirect_to_login(request.get_full_path())
-    return _offer(request, holding.SentForm.of(request), 403)
+    return _offer(request, held_forms.SentForm.of(request), 403)
 
 
 def _has_signed_in_already(request: HttpRequest) -> bool:
@@ -67,7 +67,7 @@ def _came_from_elsewhere(request: HttpRequest) -> bool:
     )
 
 
-def _offer(request: HttpRequest, form: holding.SentForm, status: int) -> HttpResponse:
+def _offer(request: HttpRequest, form: held_forms.SentForm, status: int) -> HttpResponse:
     context = {"title": "Your form is not sent yet", "sent": form, "cookies": bool(request.COOKIES)}
     response = render(request, "accounts/resume.html", context, status=status)
     response["Cache-Control"] = "no-store"

@@ -14,7 +14,7 @@ from django.utils.decorators import method_decorator
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.generic import FormView
 
-from accounts import holding, operations
+from accounts import held_forms, operations
 from accounts.forms import USERNAME_TAKEN, SignInForm, SignUpForm
 from accounts.models import SignedIn
 from tablestock import AlreadyExists
@@ -80,5 +80,5 @@ class SignOutView(auth.LogoutView):
         response = super().post(request, *args, **kwargs)
         # For the few pages that are kept for the Back button.
         response["Clear-Site-Data"] = '"cache"'
-        holding.let_go(request, response)
+        held_forms.let_go(request, response)
         return response

@@ -15,9 +15,9 @@ from benchmarks.support.timing import interleave
 from catalog.models import products
 from orders.operations import RESOLVE, place_order
 from orders.wants import Seen, Want
-from tablestock.table.connection import configure
 from tablestock.table.settings import TableSettings
-from tablestock.table.usage import count_calls
+from tablestock.table.transport.connection import configure
+from tablestock.table.transport.usage import count_calls
 
 BARRIER_SECONDS = 120
 

@@ -14,10 +14,10 @@ from benchmarks.support.processes import MANAGE, Command, listening, peer_python
 from benchmarks.support.results import Result, check, milliseconds, ratio
 from benchmarks.support.timing import interleave, seconds_each
 from catalog.models import Product
-from tablestock.table import schema
 from tablestock.table.batching import batches
-from tablestock.table.entity import Item, key_item
 from tablestock.table.reading.paging import PAGE_SIZE
+from tablestock.table.schema import tables
+from tablestock.table.schema.entities import Item, key_item
 
 MOTO = ("moto[dynamodb]==5.2.7", "flask", "flask-cors")
 OURS = (*MANAGE, "serve_table")
@@ -65,7 +65,7 @@ class _Table:
         config = Config(retries={"total_max_attempts": 1}, proxies={})
         self._client: Any = session.client("dynamodb", endpoint_url=url, config=config)
         self._items, self._sales, self._random = items, 0, random.Random(0)
-        self._client.create_table(**schema.definition(TABLE))
+        self._client.create_table(**tables.definition(TABLE))
         for batch in batches(range(items), bulk.MAX_BATCH_WRITES):
             puts = [{"PutRequest": {"Item": _PRODUCT | _key(n) | _id(n)}} for n in batch]
             self._client.batch_write_item(RequestItems={TABLE: puts})

@@ -11,8 +11,8 @@ from django.core.management import call_command
 from benchmarks.support import bulk, shop
 from benchmarks.support.results import Result, check, ratio
 from benchmarks.support.timing import timed
-from tablestock.table import rows
-from tablestock.table.entity import Item, address_of
+from tablestock.table.schema.entities import Item, address_of
+from tablestock.table.transport import rows
 
 PRODUCT = re.compile(r"sku-(\d{7})")
 

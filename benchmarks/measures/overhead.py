@@ -20,8 +20,8 @@ from benchmarks.support.timing import timed
 from catalog.models import products
 from orders.operations import place_order
 from orders.wants import Seen, Want
-from tablestock.table.connection import Table
 from tablestock.table.settings import TableSettings
+from tablestock.table.transport.connection import Table
 
 Request = tuple[str, dict[str, Any]]
 

@@ -15,9 +15,9 @@ from catalog.operations import arrange
 from catalog.samples import populate
 from orders.operations import place_order
 from orders.wants import Want
-from tablestock.table import connection
 from tablestock.table.batching import batches
-from tablestock.table.connection import Table
+from tablestock.table.transport import connection
+from tablestock.table.transport.connection import Table
 
 # {product}, its {name} and {order} are drawn anew for each request, so that the whole file is in
 # play. One word of {name} is in every name.

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from catalog.models import Product
 from tablestock import Entity, current_table
-from tablestock.table import rows
 from tablestock.table.batching import batches
-from tablestock.table.entity import Item, key_item
+from tablestock.table.schema.entities import Item, key_item
+from tablestock.table.transport import rows
 
 MAX_BATCH_WRITES = 25
 

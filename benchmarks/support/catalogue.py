@@ -11,9 +11,9 @@ from catalog.models import Product
 from orders.models import STATUSES, Order
 from tablestock import Entity, current_table
 from tablestock.embedded.items import StoredItem
-from tablestock.table.entity import INDEX, Item, key_item
-from tablestock.table.indexes import declared
-from tablestock.table.keys import ChildKey
+from tablestock.table.schema.entities import INDEX, Item, key_item
+from tablestock.table.schema.indexes import declared
+from tablestock.table.schema.keys import ChildKey
 
 # In every name.
 COMMON_WORD = "tea"

@@ -14,8 +14,8 @@ from benchmarks.support.results import check
 from catalog.models import Product, User, products, users
 from catalog.operations import add_product
 from orders.models import orders
-from tablestock.table.connection import Table, using
 from tablestock.table.settings import TableSettings
+from tablestock.table.transport.connection import Table, using
 
 BUYER = "buyer"
 STOCK = 1_000_000

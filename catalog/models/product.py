@@ -58,7 +58,7 @@ class Product(Stocked, Named):
     picture: Text = Text("ts_picture")
     added: Timestamp = Timestamp("ts_added", auto="created")
 
-    # Kept by `catalog.arranging`. One variant is its group's card, and knows the others.
+    # Kept by `catalog.cards`. One variant is its group's card, and knows the others.
     siblings: TextList = TextList("ts_siblings", max_items=MAX_SIBLINGS)
     price_varies: Flag = Flag("ts_price_varies")
     # On each of the others: the title of that card.

@@ -41,7 +41,7 @@ class Shop(Entity):
     ask_for_delivery: Flag = Flag(
         help_text="Checkout then takes a name, an address or collection, and a phone or e-mail."
     )
-    # Kept by `catalog.arranging`. Here, so that the storefront's menu costs no call.
+    # Kept by `catalog.cards`. Here, so that the storefront's menu costs no call.
     categories: TextList = TextList("ts_categories", max_items=MAX_CATEGORIES)
 
     @property

@@ -11,7 +11,7 @@ from catalog.models.lane import Lane
 from catalog.models.stocked import Levels
 from catalog.stock.balance import change_balance
 from catalog.stock.sales import shares
-from catalog.stock.upgrading import work_out_earlier_shipments
+from catalog.stock.upgrades import work_out_earlier_shipments
 from tablestock import Condition, Conflict, Invalid, NeedsUpgrade, Transaction
 
 # The kinds that state a level, rather than a difference.

@@ -11,7 +11,7 @@ from tablestock import (
     searchable,
     sorted_by,
 )
-from tablestock.table.indexes.folding import caseless
+from tablestock.table.schema.indexes.folding import caseless
 
 MAX_USERNAME = 150
 

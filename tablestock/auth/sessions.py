@@ -6,8 +6,8 @@ from django.contrib.auth import SESSION_KEY
 
 from tablestock.auth.entities import Account, account_id, accounts
 from tablestock.models import WebSession
-from tablestock.table import rows
-from tablestock.table.keys import Address
+from tablestock.table.schema.keys import Address
+from tablestock.table.transport import rows
 from tablestock.web import sessions
 
 # Anyone can make such a session, and most never come back to it.

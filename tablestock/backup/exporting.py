@@ -6,9 +6,9 @@ from pathlib import Path
 
 from tablestock.sheets.progress import Track, untracked
 from tablestock.sheets.writing import private_file
-from tablestock.table import rows
-from tablestock.table.connection import current_table
-from tablestock.table.entity import Item, address_of, entity_types, is_derived
+from tablestock.table.schema.entities import Item, address_of, entity_types, is_derived
+from tablestock.table.transport import rows
+from tablestock.table.transport.connection import current_table
 
 
 def to_json(item: Item) -> str:

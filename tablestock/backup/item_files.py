@@ -10,7 +10,7 @@ from tablestock.embedded import errors, items
 from tablestock.sheets.json_records import TOP, TYPE_TAGS, record_lists, records
 from tablestock.sheets.problems import BadFile, listed, printable, quoted
 from tablestock.sheets.source import Source, open_file
-from tablestock.table.entity import INDEX, Item
+from tablestock.table.schema.entities import INDEX, Item
 from tablestock.table.transport.protocol import decode, encode
 
 PART_ENDINGS = (".json", ".jsonl", ".csv", ".gz")

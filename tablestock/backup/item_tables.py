@@ -8,8 +8,8 @@ from typing import Any
 from tablestock.sheets import BadFile, Hints, Layout, Numbers, Row, Sheet
 from tablestock.sheets.problems import listed
 from tablestock.sheets.source import Source
-from tablestock.table.entity import INDEX, Item, recognise
 from tablestock.table.errors import Invalid
+from tablestock.table.schema.entities import INDEX, Item, recognise
 
 KEYS = ("PK", "SK")
 LAYOUT = Layout("items", {key: [key] for key in (*KEYS, INDEX)}, vital=KEYS)

@@ -8,8 +8,8 @@ from typing import Any
 from pynamodb.expressions.condition import Condition
 from pynamodb.expressions.operand import Path
 
-from tablestock.table.entity import INDEX, Entity, Item, recognise
-from tablestock.table.keys import ChildKey
+from tablestock.table.schema.entities import INDEX, Entity, Item, recognise
+from tablestock.table.schema.keys import ChildKey
 from tablestock.table.writing.writes import VERSION
 
 

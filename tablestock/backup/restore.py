@@ -11,12 +11,12 @@ from tablestock.backup.exporting import is_left_out, to_json
 from tablestock.sheets.problems import BadFile, counted, listed, quoted
 from tablestock.sheets.progress import Track, untracked
 from tablestock.sheets.spool import Spool
-from tablestock.table import rows
-from tablestock.table.completeness.state import is_upgraded
-from tablestock.table.conflicts import retrying
-from tablestock.table.connection import current_table
-from tablestock.table.entity import Entity, Item, address_of, is_derived, recognise
 from tablestock.table.errors import Conflict, Refused
+from tablestock.table.schema.entities import Entity, Item, address_of, is_derived, recognise
+from tablestock.table.transport import rows
+from tablestock.table.transport.conflicts import retrying
+from tablestock.table.transport.connection import current_table
+from tablestock.table.upgrading.record import is_upgraded
 from tablestock.table.upgrading.running import reopen_steps, upgrade_table
 from tablestock.table.writing.bulk import commit_each
 from tablestock.table.writing.planner import Plan

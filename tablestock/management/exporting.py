@@ -9,7 +9,7 @@ from tablestock.management.base import TableCommand
 from tablestock.sheets.problems import counted, printable
 from tablestock.sheets.progress import progress
 from tablestock.sheets.writing import Value, write_csv
-from tablestock.table.connection import current_table
+from tablestock.table.transport.connection import current_table
 
 
 class ExportCommand(TableCommand):

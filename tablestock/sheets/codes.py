@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable
 from tablestock.sheets.cells import FLOAT_CODE, MISSING_CODE, ROUNDED_CODE, SPOILT_CODE
 from tablestock.table.batching import batches
 from tablestock.table.errors import Invalid
-from tablestock.table.keys import MAX_ID_LENGTH, check_new_id
+from tablestock.table.schema.keys import MAX_ID_LENGTH, check_new_id
 
 
 class Codes:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from tablestock.table.entity import Entity
+    from tablestock.table.schema.entities import Entity
 
 
 class TableError(Exception):

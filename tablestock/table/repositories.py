@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, ClassVar, Generic, ParamSpec, TypeVar, cast
 
-from tablestock.table import rows
-from tablestock.table.attributes import Reference, Text
-from tablestock.table.completeness.state import require_groups
-from tablestock.table.deleting import sweeping
-from tablestock.table.entity import LIFE, Entity, recognise
 from tablestock.table.errors import NotFound
-from tablestock.table.indexes import Index, Referrers, declared
-from tablestock.table.keys import OWN_ROW, ChildKey, IndependentKey, Key, LinkKey
 from tablestock.table.reading import lookups
 from tablestock.table.reading.paging import Listing
 from tablestock.table.reading.readers import Merged, Sifted
-from tablestock.table.rows import Source
+from tablestock.table.schema.entities import LIFE, Entity, recognise
+from tablestock.table.schema.fields import Reference, Text
+from tablestock.table.schema.indexes import Index, Referrers, declared
+from tablestock.table.schema.keys import OWN_ROW, ChildKey, IndependentKey, Key, LinkKey
+from tablestock.table.transport import rows
+from tablestock.table.transport.rows import Source
+from tablestock.table.upgrading.record import require_groups
+from tablestock.table.writing import deletes
 from tablestock.table.writing.planner import Plan
 from tablestock.table.writing.transactions import transaction
 from tablestock.table.writing.writes import LIVE, VERSION, change
@@ -54,7 +54,7 @@ class Repository(Generic[E, P]):
 
     def delete(self, entity: E) -> None:
         """Delete it and its children, or raise `Conflict`, `NotFound` or `InUse`."""
-        sweeping.delete(self._own(entity))
+        deletes.delete(self._own(entity))
 
     def get_or_none(self, *ids: str) -> E | None:
         item = rows.get(self.entity_type.key.address(*ids))

@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from pynamodb import attributes as plain
 
-from tablestock.table.attributes import (
+from tablestock.table.schema.fields import (
     Amount,
     Choice,
     Date,

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.core import checks
 from django.urls import get_resolver
 
-from tablestock.table.keys import ChildKey
+from tablestock.table.schema.keys import ChildKey
 from tablestock.web.hooks import overrides
 from tablestock.web.mounts import Mount, mounts
 

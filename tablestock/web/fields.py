@@ -10,9 +10,9 @@ from django.core import signing
 from django.utils import timezone
 from django.utils.text import capfirst
 
-from tablestock.table.attributes import Timestamp
 from tablestock.table.errors import Invalid
-from tablestock.table.keys import MAX_ID_LENGTH, check_new_id
+from tablestock.table.schema.fields import Timestamp
+from tablestock.table.schema.keys import MAX_ID_LENGTH, check_new_id
 
 
 def checked(check: Callable[[Any], None], value: Any) -> None:

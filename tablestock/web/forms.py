@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from django import forms
 
-from tablestock.table.entity import Entity
 from tablestock.table.errors import Invalid, Refused
-from tablestock.table.keys import ChildKey, LinkKey
+from tablestock.table.schema.entities import Entity
+from tablestock.table.schema.keys import ChildKey, LinkKey
 from tablestock.web.attribute_fields import field_for
 from tablestock.web.fields import NewIdField
 from tablestock.web.picking import ReferenceField

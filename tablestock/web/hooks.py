@@ -9,10 +9,10 @@ from typing import Any, Generic
 from django import forms
 from django.http import HttpRequest
 
-from tablestock.table.entity import Entity
-from tablestock.table.indexes import Sorted, declared
 from tablestock.table.reading.paging import Listing, Page
 from tablestock.table.repositories import Children, E, Independents, Repository
+from tablestock.table.schema.entities import Entity
+from tablestock.table.schema.indexes import Sorted, declared
 from tablestock.web import searching
 from tablestock.web.access import is_staff
 from tablestock.web.forms import entity_form

@@ -4,7 +4,7 @@ import re
 
 from django.urls import NoReverseMatch, register_converter, reverse
 
-from tablestock.table.entity import Entity
+from tablestock.table.schema.entities import Entity
 
 _ESCAPE = re.compile(r"~(2F|2E|7E)")
 # Servers decode %2F before routing, and browsers drop the segments "." and "..".

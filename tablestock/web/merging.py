@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from django import forms
 from django.utils import timezone
 
-from tablestock.table.entity import Entity
+from tablestock.table.schema.entities import Entity
 from tablestock.web.fields import EnumField, LinesField
 from tablestock.web.picking import ReferenceField
 from tablestock.web.wording import label_for

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponse
 from django.utils.encoding import escape_uri_path
 
-from tablestock.table.connection import current_table
 from tablestock.table.errors import TableError
-from tablestock.table.retries import deadline
-from tablestock.table.usage import count_calls
+from tablestock.table.transport.connection import current_table
+from tablestock.table.transport.retries import deadline
+from tablestock.table.transport.usage import count_calls
 from tablestock.web.errors import error_response
 
 logger = logging.getLogger("tablestock.requests")

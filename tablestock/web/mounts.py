@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.urls import URLResolver, get_resolver, get_urlconf
 from django.utils.text import capfirst
 
-from tablestock.table.entity import Entity
+from tablestock.table.schema.entities import Entity
 from tablestock.web.hooks import Hooks
 from tablestock.web.links import page_url, slug, url_for
 

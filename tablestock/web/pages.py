@@ -4,9 +4,9 @@ from django import forms
 from django.http import HttpRequest
 from django.urls import URLPattern, path
 
-from tablestock.table.indexes import Sorted
 from tablestock.table.reading.paging import Listing, Page, T
 from tablestock.table.repositories import E, Repository
+from tablestock.table.schema.indexes import Sorted
 from tablestock.web.access import View
 from tablestock.web.forms import entity_form, id_fields
 from tablestock.web.hooks import Hooks, has_same_scope, overrides

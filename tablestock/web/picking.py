@@ -8,12 +8,12 @@ from django import forms
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from tablestock.table.entity import Entity
 from tablestock.table.errors import Invalid
-from tablestock.table.indexes.folding import caseless, plain_words
-from tablestock.table.keys import IndependentKey
 from tablestock.table.reading.paging import Listing, Page
 from tablestock.table.repositories import Independents
+from tablestock.table.schema.entities import Entity
+from tablestock.table.schema.indexes.folding import caseless, plain_words
+from tablestock.table.schema.keys import IndependentKey
 from tablestock.web import searching
 from tablestock.web.wording import in_quotes
 

@@ -8,8 +8,8 @@ from django import forms
 from django.http import HttpRequest
 from django.utils.html import format_html
 
-from tablestock.table.entity import Entity
 from tablestock.table.reading.paging import Listing
+from tablestock.table.schema.entities import Entity
 from tablestock.web.hooks import Hooks, overrides
 from tablestock.web.links import url_for
 from tablestock.web.mounts import is_visible, pages_of

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from tablestock.table.attributes import Choice, Text
-from tablestock.table.completeness.state import is_upgraded
-from tablestock.table.entity import Entity
-from tablestock.table.indexes import Searchable, declared
-from tablestock.table.indexes.folding import all_start, caseless, indexed_words, sought_words
 from tablestock.table.reading.paging import Listing, Page
 from tablestock.table.repositories import E, Repository
+from tablestock.table.schema.entities import Entity
+from tablestock.table.schema.fields import Choice, Text
+from tablestock.table.schema.indexes import Searchable, declared
+from tablestock.table.schema.indexes.folding import all_start, caseless, indexed_words, sought_words
+from tablestock.table.upgrading.record import is_upgraded
 
 # Starts a cursor into the index, which no cursor into the list does.
 _INDEXED = "w."

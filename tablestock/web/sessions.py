@@ -11,7 +11,6 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.crypto import get_random_string
 
 from tablestock.models import WebSession, web_sessions
-from tablestock.table.conflicts import retrying
 from tablestock.table.errors import (
     AlreadyExists,
     Conflict,
@@ -21,6 +20,7 @@ from tablestock.table.errors import (
     Unavailable,
 )
 from tablestock.table.reading.lookups import scan
+from tablestock.table.transport.conflicts import retrying
 from tablestock.table.writing.transactions import transaction
 from tablestock.web.errors import error_response
 

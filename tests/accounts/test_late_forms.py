@@ -3,7 +3,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from accounts import holding
+from accounts import held_forms
 from accounts.entities import HeldForm
 from accounts.operations import open_account
 from catalog.models import projects
@@ -101,7 +101,7 @@ def test_a_kept_form_opens_only_in_its_own_browser_and_until_a_sign_out(editing)
 
 
 def test_a_kept_form_expires(editing, monkeypatch):
-    monkeypatch.setattr(holding, "SECONDS", 0)
+    monkeypatch.setattr(held_forms, "SECONDS", 0)
     assert held_at(editing).status == 410
 
 
@@ -113,7 +113,7 @@ def test_neither_a_password_nor_a_file_is_kept(editing):
 
 
 def test_strangers_cannot_have_forms_kept_without_limit(editing, monkeypatch):
-    monkeypatch.setattr(holding, "HELD_AT_ADDRESS", 2)
+    monkeypatch.setattr(held_forms, "HELD_AT_ADDRESS", 2)
     del editing.visitor.client.cookies["sessionid"]
     pages = [editing.press("Save") for _ in range(3)]
     assert (len(list(scan(HeldForm))), is_signed_in(editing.visitor)) == (2, False)

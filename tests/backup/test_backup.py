@@ -15,11 +15,11 @@ from orders.operations import cancel_order, place_order
 from orders.wants import Want
 from tablestock import Conflict, current_table
 from tablestock.backup.exporting import export_items
-from tablestock.table import rows
-from tablestock.table.connection import using
-from tablestock.table.entity import is_derived
-from tablestock.table.keys import Address
+from tablestock.table.schema.entities import is_derived
+from tablestock.table.schema.keys import Address
 from tablestock.table.settings import TableSettings
+from tablestock.table.transport import rows
+from tablestock.table.transport.connection import using
 from tests.support.engines import point_at, serve_ministack
 from tests.support.files import figures, refusal, run, saved
 from tests.support.visitors import Visitor

@@ -2,7 +2,7 @@ from catalog.models import Membership, games, memberships, products, projects, u
 from orders.models import orders
 from orders.operations import cancel_order, place_order
 from orders.wants import Want
-from tablestock.table.rows import Source
+from tablestock.table.transport.rows import Source
 from tests.support.rows import just_before, put_row
 
 

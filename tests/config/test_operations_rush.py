@@ -11,9 +11,9 @@ from accounts.operations import open_account
 from catalog.models import Product, products
 from catalog.operations import add_product
 from orders.audit import audit_stock
-from tablestock.table.connection import current_table, using
-from tablestock.table.schema import create_table
+from tablestock.table.schema.tables import create_table
 from tablestock.table.settings import TableSettings
+from tablestock.table.transport.connection import current_table, using
 from tests.support.deployments import form_at, http_client, on_endpoint
 from tests.support.engines import point_at, serve_ministack
 

@@ -11,10 +11,11 @@ from contextlib import contextmanager
 
 import pytest
 
-from tablestock.table import rows, schema
-from tablestock.table.connection import using
-from tablestock.table.entity import address_of, key_item
+from tablestock.table.schema import tables
+from tablestock.table.schema.entities import address_of, key_item
 from tablestock.table.settings import TableSettings
+from tablestock.table.transport import rows
+from tablestock.table.transport.connection import using
 from tests.support.engines import ministack_url, moto_url, point_at  # noqa: F401
 
 ENGINES = ["embedded", *(pytest.param(e, marks=pytest.mark.slow) for e in ("moto", "ministack"))]
@@ -43,7 +44,7 @@ def scratch_table(request, tmp_path_factory):
         deadline=60,
     )
     with connected(settings, url) as table:
-        assert schema.create_table(table)
+        assert tables.create_table(table)
     yield settings, url
     with connected(settings, url) as table:
         table.call("DeleteTable", TableName=table.name)

@@ -2,10 +2,10 @@
 
 from decimal import Decimal
 
-from tablestock.table.attributes import Amount, Flag, Integer, Text, Timestamp
-from tablestock.table.entity import Entity
-from tablestock.table.keys import child_of, independent, link
 from tablestock.table.repositories import Children, Independents, Links
+from tablestock.table.schema.entities import Entity
+from tablestock.table.schema.fields import Amount, Flag, Integer, Text, Timestamp
+from tablestock.table.schema.keys import child_of, independent, link
 
 
 class Ship(Entity):

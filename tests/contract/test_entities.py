@@ -4,9 +4,10 @@ from decimal import Decimal
 import pytest
 
 from tablestock import current_table
-from tablestock.table import rows, schema
-from tablestock.table.entity import key_item
 from tablestock.table.errors import AlreadyExists, Conflict, InUse, Invalid, NotFound, TableMissing
+from tablestock.table.schema import tables
+from tablestock.table.schema.entities import key_item
+from tablestock.table.transport import rows
 from tablestock.table.writing.transactions import transaction
 from tests.contract.harbour import (
     Call,
@@ -25,8 +26,8 @@ pytestmark = pytest.mark.usefixtures("backend")
 
 
 def test_table_has_its_index_and_ttl_and_is_not_created_twice(backend):
-    assert not schema.create_table(backend)
-    (index,) = schema.describe(backend)["GlobalSecondaryIndexes"]
+    assert not tables.create_table(backend)
+    (index,) = tables.describe(backend)["GlobalSecondaryIndexes"]
     assert [key["AttributeName"] for key in index["KeySchema"]] == ["GSI1", "SK"]
     ttl = backend.call("DescribeTimeToLive", TableName=backend.name)["TimeToLiveDescription"]
     assert ttl["AttributeName"] == "expires_at"

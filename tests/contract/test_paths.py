@@ -6,8 +6,8 @@ import random
 import pytest
 
 from tablestock import Invalid, TableError
-from tablestock.table.connection import Table
 from tablestock.table.settings import TableSettings
+from tablestock.table.transport.connection import Table
 from tests.contract.random_requests import RandomRequests
 from tests.support.engines import client_for, point_at, serve_embedded
 from tests.support.wire import definition, item

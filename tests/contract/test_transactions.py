@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tablestock import current_table
-from tablestock.table import rows
 from tablestock.table.errors import AlreadyExists, Conflict, NotFound, Refused
+from tablestock.table.transport import rows
 from tablestock.table.writing.transactions import transaction
 from tests.contract.harbour import Port, Ship, ids, new_ship, ports, ships, ticket, tickets
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from django.urls import include, path
 
-from tablestock.table.entity import entity_types
+from tablestock.table.schema.entities import entity_types
 from tests.support.commands import ROOT
 
 
@@ -31,7 +31,7 @@ def test_release_1_s_reference_runs_unchanged(run_examples, staff):
 
 
 def test_the_example_of_pages_works(run_examples, staff, manage):
-    run_examples("docs/pages.md")
+    run_examples("docs/backend/pages.md")
     manage.json("upgrade_table")
     for name in ("Waffles", "Apple pie"):
         staff.open("/recipes/").follow("New recipe").press("Save", name=name)
@@ -39,7 +39,7 @@ def test_the_example_of_pages_works(run_examples, staff, manage):
 
 
 def test_the_example_of_an_owner_shows_each_visitor_their_own(run_examples, staff, buyer, manage):
-    run_examples("docs/pages.md")
+    run_examples("docs/backend/pages.md")
     manage.json("upgrade_table")
     theirs = staff.open("/memos/").follow("New memo").press("Save", name="Wages")
     buyer.open("/memos/").follow("New memo").press("Save", name="Wishes")

@@ -7,13 +7,13 @@ from importlib import import_module
 import pytest
 from django.core.management import BaseCommand, get_commands, load_command_class
 
-from tablestock.table.completeness.steps import steps
-from tablestock.table.entity import entity_types
+from tablestock.table.schema.entities import entity_types
+from tablestock.table.upgrading.steps import steps
 from tests.support.commands import ROOT
 from tests.support.rows import put_own_row
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-OPERATIONS = (ROOT / "docs/operations.md").read_text()
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+OPERATIONS = (ROOT / "docs/shop/operations.md").read_text()
 OUR_COMMANDS = {name: app for name, app in get_commands().items() if not app.startswith("django.")}
 
 
@@ -49,7 +49,7 @@ def test_each_public_name_is_documented(package):
 
 
 def run_examples(page):
-    names, text = {}, (ROOT / "docs" / page).read_text()
+    names, text = {}, (ROOT / "docs/backend" / page).read_text()
     exec("".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), names)
     return names
 
@@ -64,7 +64,7 @@ def own_declarations():
 
 
 def test_the_backend_s_examples_run(own_declarations):
-    names = run_examples("backend.md")
+    names = run_examples("entities.md")
     assert names["novels"].get("austen", "emma").version == 3
     assert len(names["awards"].to("gold").page()) == 1
 
@@ -98,5 +98,5 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     assert [
-        page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text()
+        page.name for page in PAGES[1:] if str(page.relative_to(ROOT)) not in PAGES[0].read_text()
     ] == []

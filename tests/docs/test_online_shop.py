@@ -9,7 +9,7 @@ import pytest
 
 import tablestock
 from tablestock import Entity, transaction
-from tablestock.table.entity import entity_types
+from tablestock.table.schema.entities import entity_types
 from tablestock.testing import count_calls
 from tests.support.commands import ROOT
 

@@ -2,8 +2,8 @@ import socket
 
 import pytest
 
-from tablestock.table import rows
-from tablestock.table.keys import Address
+from tablestock.table.schema.keys import Address
+from tablestock.table.transport import rows
 from tests.support.commands import free_port
 from tests.support.engines import client_for, environment_for
 from tests.support.wire import item

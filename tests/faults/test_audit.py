@@ -13,9 +13,9 @@ from catalog.samples import populate
 from orders.audit import audit_stock
 from orders.operations import cancel_order, place_order
 from orders.wants import Want
-from tablestock.table.connection import current_table, using
-from tablestock.table.entity import key_item
+from tablestock.table.schema.entities import key_item
 from tablestock.table.settings import TableSettings
+from tablestock.table.transport.connection import current_table, using
 from tests.support import faults
 
 
@@ -119,7 +119,7 @@ def test_embedded_audit_is_exact_while_other_threads_order_and_cancel(tmp_path):
 
     with using(TableSettings(data_dir=tmp_path / "flow")), pytest.MonkeyPatch.context() as patch:
         # Small pages, so that writes land between the pages of one scan.
-        patch.setattr("tablestock.table.rows.scan.__defaults__", (10,))
+        patch.setattr("tablestock.table.transport.rows.scan.__defaults__", (10,))
         populate()
         tamper("p#2", 1)
         with ThreadPoolExecutor(2) as pool:

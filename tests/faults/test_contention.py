@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks.support import contention_model
 from tablestock import Busy, Unavailable, current_table
-from tablestock.table.transport.turns import Queues, Turn
+from tablestock.table.transport.row_locks import Queues, Turn
 from tablestock.testing import count_calls
 from tests.support.contention import contended
 from tests.support.wire import item

@@ -7,7 +7,7 @@ import pytest
 
 from catalog.samples import populate
 from orders.audit import audit_stock
-from tablestock.table import rows
+from tablestock.table.transport import rows
 from tests.support import faults
 from tests.support.drop_journeys import DROP_JOURNEYS
 from tests.support.journeys import JOURNEYS, finish

@@ -10,11 +10,11 @@ from orders.models import orders
 from orders.operations import place_order
 from orders.wants import Want
 from tablestock import Conflict, Unavailable, current_table
-from tablestock.table import retries, schema
-from tablestock.table.connection import using
+from tablestock.table.schema import tables
 from tablestock.table.settings import TableSettings
-from tablestock.table.transport import aws, calls
+from tablestock.table.transport import aws, calls, retries
 from tablestock.table.transport.aws import new_client
+from tablestock.table.transport.connection import using
 from tests.support import faults
 from tests.support.engines import point_at
 from tests.support.visitors import Visitor
@@ -64,7 +64,7 @@ def test_all_calls_of_a_request_share_one_deadline(wire, buyer, choose, monkeypa
 
 @pytest.mark.parametrize(
     ("backend", "module", "step"),
-    [("aws", aws, "new_client"), ("embedded", schema, "create_table")],
+    [("aws", aws, "new_client"), ("embedded", tables, "create_table")],
 )
 def test_slow_set_up_does_not_fail_the_first_request(
     wire, monkeypatch, tmp_path, backend, module, step

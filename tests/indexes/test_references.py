@@ -1,9 +1,9 @@
 import pytest
 
 from tablestock import Conflict, InUse, NotFound, Unavailable, transaction, write_each
-from tablestock.table import rows
-from tablestock.table.connection import current_table
-from tablestock.table.entity import is_derived
+from tablestock.table.schema.entities import is_derived
+from tablestock.table.transport import rows
+from tablestock.table.transport.connection import current_table
 from tests.support.helpdesk import (
     Agent,
     Case,

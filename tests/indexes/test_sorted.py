@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tablestock import Invalid, transaction, write_each
-from tablestock.table.indexes.ordering import END, sort_key
+from tablestock.table.schema.indexes.ordering import END, sort_key
 from tablestock.testing import count_calls
 from tests.support.helpdesk import (
     Agent,

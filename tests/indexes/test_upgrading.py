@@ -22,8 +22,8 @@ from tablestock import (
     sorted_by,
     upgrade_step,
 )
-from tablestock.table.completeness import state, steps
-from tablestock.table.entity import entity_types, key_item
+from tablestock.table.schema.entities import entity_types, key_item
+from tablestock.table.upgrading import record, steps
 from tablestock.table.upgrading.running import upgrade_table
 from tests.support.helpdesk import (
     Agent,
@@ -49,8 +49,8 @@ def run(*flags):
 
 def forget_the_record():
     table = current_table()
-    table.call("DeleteItem", TableName=table.name, Key=key_item(state.ADDRESS))
-    state._remembered.clear()
+    table.call("DeleteItem", TableName=table.name, Key=key_item(record.ADDRESS))
+    record._remembered.clear()
 
 
 @contextmanager
@@ -177,7 +177,7 @@ def test_another_program_s_way_of_listing_a_row_is_left_alone():
 def test_a_count_of_links_is_believed_until_their_entries_are_built():
     tamper(agents.create(Agent(id="zed")), ts_links=1)
     forget_the_record()
-    state.record(lambda _: {t: m for t, m in state.wanted().items() if not t.endswith("-link")})
+    record.record(lambda _: {t: m for t, m in record.wanted().items() if not t.endswith("-link")})
     with pytest.raises(InUse, match="upgrade_table"):
         agents.delete(agents.get("zed"))
     upgrade_table()

@@ -6,9 +6,9 @@ import shlex
 
 import pytest
 
-from tablestock.table.connection import using
 from tablestock.table.settings import TableSettings
-from tablestock.table.usage import count_calls
+from tablestock.table.transport.connection import using
+from tablestock.table.transport.usage import count_calls
 from tests.support.engines import point_at
 from tests.support.visitors import Visitor
 

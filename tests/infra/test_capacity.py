@@ -1,4 +1,4 @@
-"""The capacity figures in docs/aws.md, measured again."""
+"""The capacity figures in docs/backend/aws.md, measured again."""
 
 from collections import Counter
 from decimal import Decimal
@@ -75,9 +75,9 @@ def measure(wire, label, action, *args):
 
 
 def assert_documented(lines):
-    manual = (ROOT / "docs" / "aws.md").read_text().splitlines()
+    manual = (ROOT / "docs/backend/aws.md").read_text().splitlines()
     stale = [line for line in lines if line not in manual]
-    assert not stale, "\n".join(["docs/aws.md should have:", *stale])
+    assert not stale, "\n".join(["docs/backend/aws.md should have:", *stale])
 
 
 def test_figures_for_pages_and_large_orders_are_current(wire):

@@ -3,10 +3,10 @@ import io
 import pytest
 from django.core.management import CommandError, call_command
 
-from tablestock.table.connection import using
-from tablestock.table.schema import definition
+from tablestock.table.schema.tables import definition
 from tablestock.table.settings import TableSettings
-from tablestock.table.usage import count_calls
+from tablestock.table.transport.connection import using
+from tablestock.table.transport.usage import count_calls
 from tests.support.engines import client_for, point_at
 
 

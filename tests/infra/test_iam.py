@@ -8,15 +8,15 @@ import pytest
 from django.core.management import call_command, get_commands
 
 from catalog.samples import populate
-from tablestock.management.deploying import definitions
-from tablestock.table import schema
+from tablestock.deploy import definitions
+from tablestock.table.schema import tables
 from tests.support.faulty_wire import TRANSACTION, faulty_table
 from tests.support.journeys import JOURNEYS, finish
 from tests.support.routes import RULES, add_route_samples, address
 from tests.support.walking import PAGES, PASSWORD, People
 
 TABLE = "arn:aws:dynamodb:us-east-1:111122223333:table/"
-STATEMENTS = json.loads(definitions.iam(schema.definition("tablestock")))["Statement"]
+STATEMENTS = json.loads(definitions.iam(tables.definition("tablestock")))["Statement"]
 
 
 def needs(call):

@@ -5,8 +5,8 @@ import io
 import pytest
 from django.core.management import call_command
 
-from tablestock.table.connection import using
 from tablestock.table.settings import TableSettings
+from tablestock.table.transport.connection import using
 from tests.support.commands import ROOT
 from tests.support.engines import client_for
 

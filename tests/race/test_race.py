@@ -6,7 +6,7 @@ from catalog.models import products
 from orders.audit import audit_stock
 from race.running import run_race
 from race.scratch import scratch_rows
-from tablestock.table.entity import address_of
+from tablestock.table.schema.entities import address_of
 from tests.support.rows import all_rows, put_own_row, put_row
 
 

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from tablestock.table.completeness import state
+from tablestock.table.upgrading import record
 
 
 @pytest.fixture(params=["command", "download"])
@@ -35,7 +35,7 @@ def test_the_last_column_sums_to_the_revenue_and_the_others_stay_in_place(march,
 @pytest.mark.parametrize("upgraded", [True, False])
 def test_a_range_takes_whole_days_of_the_shop_s(march, export, upgraded):
     if not upgraded:
-        state.record(lambda _: {})
+        record.record(lambda _: {})
     tenth = export(**{"from": "2030-03-10", "to": "2030-03-10"})
     assert sorted(column(tenth, "revenue")) == ["0.00", "0.50", "1.50", "20.00"]
     assert set(column(tenth, "shop_day")) == {"2030-03-10"}

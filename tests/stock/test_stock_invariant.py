@@ -28,8 +28,8 @@ from orders.models import orders
 from orders.operations import POLICIES, cancel_order, place_order, ship_order
 from orders.wants import Seen, Want
 from tablestock import Invalid, Refused
-from tablestock.table.connection import using
 from tablestock.table.settings import TableSettings
+from tablestock.table.transport.connection import using
 from tests.support.rows import put_own_row
 
 IDS = ["ours", "second", "theirs"]

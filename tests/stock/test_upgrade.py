@@ -43,7 +43,7 @@ def test_a_count_on_the_stock_page_does_not_wait_for_the_upgrade():
 
 
 def test_a_count_that_would_read_too_many_orders_names_the_upgrade(monkeypatch):
-    monkeypatch.setattr("orders.waiting.MAX_ORDERS", 1)
+    monkeypatch.setattr("orders.upgrades.MAX_ORDERS", 1)
     with pytest.raises(NeedsUpgrade, match="upgrade_table"):
         move("vase", "counted", 8)
     assert levels("vase") == (None, None, 5, 0)

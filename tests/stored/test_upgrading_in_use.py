@@ -29,7 +29,7 @@ OLD_PRODUCTS = 60
 DYING = """
 import os, signal, sys
 from config.cli import main
-from tablestock.table.connection import Table
+from tablestock.table.transport.connection import Table
 
 text, call, seen = sys.argv.pop(), Table.call, []
 

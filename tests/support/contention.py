@@ -5,8 +5,8 @@ from contextlib import contextmanager
 import pytest
 
 from benchmarks.support.contention_model import Model
-from tablestock.table.connection import current_table, using
 from tablestock.table.settings import TableSettings
+from tablestock.table.transport.connection import current_table, using
 from tests.support.engines import point_at, serving
 
 

@@ -16,14 +16,13 @@ import pytest
 from botocore.awsrequest import AWSResponse
 
 from tablestock.embedded import Engine
-from tablestock.table import retries
 from tablestock.table.batching import batches
-from tablestock.table.connection import using
-from tablestock.table.entity import address_of
-from tablestock.table.schema import create_table
+from tablestock.table.schema.entities import address_of
+from tablestock.table.schema.tables import create_table
 from tablestock.table.settings import TableSettings
-from tablestock.table.transport import aws
+from tablestock.table.transport import aws, retries
 from tablestock.table.transport.aws import new_client
+from tablestock.table.transport.connection import using
 from tests.support.engines import point_at
 
 # Nothing is sent there: the wire answers first.

@@ -10,8 +10,8 @@ import xlwt
 from django.core.management import CommandError, call_command
 from odf import opendocument, table, text
 
-from tablestock.table import rows
-from tablestock.table.entity import is_derived
+from tablestock.table.schema.entities import is_derived
+from tablestock.table.transport import rows
 from tests.support.commands import ROOT
 
 

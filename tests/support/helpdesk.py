@@ -27,9 +27,9 @@ from tablestock import (
     sorted_by,
     unique,
 )
-from tablestock.table import rows
-from tablestock.table.entity import address_of, entity_types, is_derived, recognise
-from tablestock.table.indexes import declared
+from tablestock.table.schema.entities import address_of, entity_types, is_derived, recognise
+from tablestock.table.schema.indexes import declared
+from tablestock.table.transport import rows
 
 _before = list(entity_types)
 

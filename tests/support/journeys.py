@@ -23,7 +23,7 @@ from catalog.models import (
 from orders.models import orders
 from orders.operations import place_order
 from orders.wants import Want
-from tablestock.table.rows import Source
+from tablestock.table.transport.rows import Source
 from tests.support.visitors import Visitor
 from tests.support.walking import PASSWORD, Form, fill_cart, form, quantities, stock
 

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from boto3.dynamodb.types import TypeDeserializer, TypeSerializer
 
-from tablestock.table import rows
-from tablestock.table.connection import current_table
-from tablestock.table.keys import Address
+from tablestock.table.schema.keys import Address
+from tablestock.table.transport import rows
+from tablestock.table.transport.connection import current_table
 
 
 def put_row(pk, sk, **attributes):

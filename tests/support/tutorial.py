@@ -62,7 +62,7 @@ class Reader:
             yield browser.new_context(base_url=site.url, java_script_enabled=False)
 
 
-_BUILDING, _DEPLOYING = (ROOT / "docs/tutorial.md").read_text().split("## Deploy it")
+_BUILDING, _DEPLOYING = (ROOT / "docs/backend/tutorial.md").read_text().split("## Deploy it")
 INSTALL, _START, _SUPERUSER, _SERVE, _TEST = scripts_of(_BUILDING)
 (PACKAGE,) = scripts_of(_DEPLOYING)
 

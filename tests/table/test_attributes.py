@@ -6,7 +6,7 @@ from pynamodb.attributes import ListAttribute, MapAttribute, UnicodeAttribute
 
 from catalog.models import Movement, Product, products
 from tablestock import Entity, Independents, Invalid, Text, independent
-from tablestock.table.entity import entity_types
+from tablestock.table.schema.entities import entity_types
 from tests.support.rows import put_own_row, stored
 
 

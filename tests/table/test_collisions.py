@@ -16,8 +16,8 @@ from tablestock import (
     sorted_by,
     upgrade_step,
 )
-from tablestock.table.completeness.steps import steps
-from tablestock.table.entity import entity_types
+from tablestock.table.schema.entities import entity_types
+from tablestock.table.upgrading.steps import steps
 
 
 @pytest.fixture

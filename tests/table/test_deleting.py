@@ -4,7 +4,7 @@ from catalog.models import Game, Membership, Project, games, memberships, projec
 from orders.operations import place_order
 from orders.wants import Want
 from tablestock import Conflict, InUse, NotFound, transaction
-from tablestock.table.rows import Source
+from tablestock.table.transport.rows import Source
 from tests.support.rows import at_once, erase, just_before, put_own_row, put_row, tamper
 
 pytestmark = pytest.mark.usefixtures("shop")

@@ -8,7 +8,7 @@ from catalog.models import Game, Membership, Project, memberships, projects
 from orders.operations import place_order
 from orders.wants import Want
 from tablestock import Invalid
-from tablestock.table.entity import key_item, recognise
+from tablestock.table.schema.entities import key_item, recognise
 from tests.support.rows import all_rows, put_own_row, stored
 
 ids = st.text(min_size=1, max_size=200)

@@ -19,7 +19,7 @@ from tablestock import (
     transaction,
     write_each,
 )
-from tablestock.table.entity import entity_types
+from tablestock.table.schema.entities import entity_types
 from tablestock.testing import count_calls
 from tests.support.rows import at_once, tamper
 

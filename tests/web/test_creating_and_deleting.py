@@ -1,7 +1,7 @@
 import pytest
 
 from catalog.models import games, products, projects
-from tablestock.table.indexes import pointing_at
+from tablestock.table.schema.indexes import pointing_at
 from tests.support.complaints import Operator
 from tests.support.rows import just_before, put_row
 

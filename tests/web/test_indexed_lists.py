@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from tablestock.table.completeness import state
+from tablestock.table.upgrading import record
 from tablestock.testing import count_calls
 from tests.support.complaints import (
     Complaint,
@@ -92,7 +92,7 @@ def test_a_hidden_entity_has_no_pages(desk):
 
 
 def test_before_the_upgrade_a_list_is_still_searched_and_says_why_it_is_unsorted(reader, manage):
-    state.record(lambda _: {})
+    record.record(lambda _: {})
     put_own_row("WEB_COMPLAINT", "theirs", name="A mug of theirs")
     assert len(names(reader.open("/complaints/?q=mug"))) == 3
     unsorted = reader.open("/complaints/?sort=by_name")

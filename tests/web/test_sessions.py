@@ -4,7 +4,7 @@ import pytest
 from django.contrib.sessions.backends.base import CreateError, UpdateError
 
 from tablestock.models import WebSession
-from tablestock.table.entity import is_derived
+from tablestock.table.schema.entities import is_derived
 from tablestock.web.sessions import GRACE, SessionStore
 from tests.support.rows import all_rows, tamper
 

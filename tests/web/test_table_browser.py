@@ -2,7 +2,7 @@ from urllib.parse import quote
 
 import pytest
 
-from tablestock.table.entity import address_of
+from tablestock.table.schema.entities import address_of
 from tablestock.testing import count_calls
 from tests.support.rows import all_rows, put_row
 

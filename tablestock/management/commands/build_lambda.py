@@ -6,8 +6,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandError, CommandParser
 
+from tablestock.deploy.package import RUNNING_PYTHON, add_python, assemble, write_zip
 from tablestock.management.base import TableCommand
-from tablestock.management.deploying.package import RUNNING_PYTHON, add_python, assemble, write_zip
 
 # Lambda's limit on a package, unpacked.
 LARGEST = 250 * 2**20

@@ -4,9 +4,9 @@ from django.core.management import CommandError, CommandParser
 
 from tablestock.management.base import TableCommand
 from tablestock.management.capacity import add_provisioned
-from tablestock.table.connection import current_table
-from tablestock.table.differences import find_differences
-from tablestock.table.schema import create_table
+from tablestock.table.schema.differences import find_differences
+from tablestock.table.schema.tables import create_table
+from tablestock.table.transport.connection import current_table
 
 
 class Command(TableCommand):

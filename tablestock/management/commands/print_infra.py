@@ -3,13 +3,13 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from tablestock.deploy.definitions import FORMATS
+from tablestock.deploy.package import add_python
+from tablestock.deploy.stack import lambda_stack
 from tablestock.management.base import TableCommand
 from tablestock.management.capacity import add_provisioned
-from tablestock.management.deploying.definitions import FORMATS
-from tablestock.management.deploying.package import add_python
-from tablestock.management.deploying.stack import lambda_stack
-from tablestock.table.connection import current_table
-from tablestock.table.schema import definition
+from tablestock.table.schema.tables import definition
+from tablestock.table.transport.connection import current_table
 
 
 class Command(TableCommand):

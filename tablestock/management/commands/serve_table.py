@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from tablestock.management.base import TableCommand, whole_number
-from tablestock.table import schema
-from tablestock.table.connection import current_table
+from tablestock.table.schema import tables
+from tablestock.table.transport.connection import current_table
 
 
 class Command(TableCommand):
@@ -30,7 +30,7 @@ class Command(TableCommand):
         # Imported here, so that the aws backend never loads moto.
         from tablestock.embedded.server import Server
 
-        schema.create_table(table)
+        tables.create_table(table)
         try:
             server = Server(table.engine, port)
         except OSError as error:

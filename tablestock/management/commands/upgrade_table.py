@@ -6,8 +6,8 @@ from django.core.management import CommandError
 from tablestock.management.base import TableCommand
 from tablestock.sheets.problems import counted, printable
 from tablestock.sheets.progress import progress
-from tablestock.table.completeness.steps import Findings
 from tablestock.table.upgrading.running import upgrade_table
+from tablestock.table.upgrading.steps import Findings
 
 _SHOWN = 20
 

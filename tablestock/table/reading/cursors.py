@@ -6,7 +6,7 @@ import json
 from typing import NamedTuple
 
 from tablestock.table.errors import Invalid
-from tablestock.table.keys import Address
+from tablestock.table.schema.keys import Address
 
 _DIGEST_SIZE = 6
 

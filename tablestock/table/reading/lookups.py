@@ -5,18 +5,18 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
-from tablestock.table import rows
-from tablestock.table.completeness import state
-from tablestock.table.entity import Entity, is_derived
 from tablestock.table.errors import NotFound
-from tablestock.table.indexes import Index, Searchable, Sorted, Unique, declared
-from tablestock.table.indexes.folding import sought_words
-from tablestock.table.indexes.kinds import MAX_WORDS
-from tablestock.table.indexes.ordering import exact_key
 from tablestock.table.reading.paging import Listing
 from tablestock.table.reading.readers import Indexed, Merged
 from tablestock.table.reading.searching import Words
-from tablestock.table.rows import Source
+from tablestock.table.schema.entities import Entity, is_derived
+from tablestock.table.schema.indexes import Index, Searchable, Sorted, Unique, declared
+from tablestock.table.schema.indexes.folding import sought_words
+from tablestock.table.schema.indexes.kinds import MAX_WORDS
+from tablestock.table.schema.indexes.ordering import exact_key
+from tablestock.table.transport import rows
+from tablestock.table.transport.rows import Source
+from tablestock.table.upgrading import record
 from tablestock.table.writing import claims
 
 E = TypeVar("E", bound=Entity)
@@ -24,7 +24,7 @@ E = TypeVar("E", bound=Entity)
 
 def through(index: Index, *value: Any, built: bool = True) -> Listing[Any]:
     """Unless `built`, it gives what entries there are instead of raising `NeedsUpgrade`."""
-    ready = partial(state.require, index) if built else lambda: None
+    ready = partial(record.require, index) if built else lambda: None
     if isinstance(index, Searchable) and len(value) == 1:
         words = tuple(sought_words(value[0])[:MAX_WORDS])
         return Listing(Words(words, index, ready), index.entity_type.from_item)
@@ -48,7 +48,7 @@ def get_by(entity_type: type[Entity], values: Mapping[str, Any]) -> Entity:
         entry = rows.get(address) if address else None
         if entry and (entity := claims.holder(index, entry)):
             return entity
-        state.require(index)
+        record.require(index)
     raise NotFound(entity_type, (", ".join(map(str, values.values())),))
 
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
-from tablestock.table.entity import Item
 from tablestock.table.errors import Invalid
-from tablestock.table.keys import Address
 from tablestock.table.reading import cursors
 from tablestock.table.reading.cursors import Position
 from tablestock.table.reading.readers import MAX_CALLS, Reader
+from tablestock.table.schema.entities import Item
+from tablestock.table.schema.keys import Address
 
 T = TypeVar("T")
 

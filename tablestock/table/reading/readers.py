@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from typing import Any, Protocol, Self
 
-from tablestock.table import rows
-from tablestock.table.entity import Item, address_of
-from tablestock.table.indexes import Index, Sorted, owner_of
-from tablestock.table.indexes.index import ID_END, cut
-from tablestock.table.indexes.ordering import AFTER_END
-from tablestock.table.keys import MAX_SORT_KEY_BYTES, Address
-from tablestock.table.rows import Source
+from tablestock.table.schema.entities import Item, address_of
+from tablestock.table.schema.indexes import Index, Sorted, owner_of
+from tablestock.table.schema.indexes.index import ID_END, cut
+from tablestock.table.schema.indexes.ordering import AFTER_END
+from tablestock.table.schema.keys import MAX_SORT_KEY_BYTES, Address
+from tablestock.table.transport import rows
+from tablestock.table.transport.rows import Source
 
 # No page asks one source more often than this, so a reading search reads at most 500 rows.
 MAX_CALLS = 5

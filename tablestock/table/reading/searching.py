@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from tablestock.table.entity import Item, address_of
-from tablestock.table.indexes import Searchable
-from tablestock.table.indexes.kinds import WORDS
-from tablestock.table.indexes.ordering import END
-from tablestock.table.keys import Address
 from tablestock.table.reading.readers import Read, Reader, Sifted, owners, read_some
-from tablestock.table.rows import Source
+from tablestock.table.schema.entities import Item, address_of
+from tablestock.table.schema.indexes import Searchable
+from tablestock.table.schema.indexes.kinds import WORDS
+from tablestock.table.schema.indexes.ordering import END
+from tablestock.table.schema.keys import Address
+from tablestock.table.transport.rows import Source
 
 # How many entries a first look at a word reads, for each row that is wanted.
 _PROBE = 4

@@ -13,8 +13,8 @@ from botocore.config import Config
 
 from tablestock.table.errors import Misconfigured
 from tablestock.table.faults import EXPIRED, Transient, error_code, redacted
-from tablestock.table.retries import off_the_clock
 from tablestock.table.transport.protocol import Json, Reply, decode
+from tablestock.table.transport.retries import off_the_clock
 
 # More than the threads of a server worker or the usual 100 buyers of a race, so none reconnects.
 POOL_SIZE = 160

@@ -2,7 +2,6 @@
 
 import secrets
 
-from tablestock.table import retries, usage
 from tablestock.table.errors import Busy
 from tablestock.table.faults import (
     ConditionFailed,
@@ -15,8 +14,9 @@ from tablestock.table.faults import (
     unavailable,
 )
 from tablestock.table.settings import TableSettings
+from tablestock.table.transport import retries, usage
 from tablestock.table.transport.protocol import Json, Transport
-from tablestock.table.transport.turns import Turn
+from tablestock.table.transport.row_locks import Turn
 
 # A stalled try must leave time for another within the deadline.
 LONGEST_TRY = 3.0

@@ -6,16 +6,23 @@ from functools import partial
 
 from pynamodb.expressions.update import Action
 
-from tablestock.table import rows
-from tablestock.table.completeness.steps import Upgrade
-from tablestock.table.conflicts import retrying
-from tablestock.table.deleting.dependants import links_to
-from tablestock.table.entity import Entity, Item, address_of, unreadable
 from tablestock.table.errors import Conflict, TooLarge
-from tablestock.table.indexes import Index, Referrers, Unique, declared, owner_of, pointing_at
-from tablestock.table.keys import Address, ChildKey, LinkKey
+from tablestock.table.schema.entities import Entity, Item, address_of, unreadable
+from tablestock.table.schema.indexes import (
+    Index,
+    Referrers,
+    Unique,
+    declared,
+    owner_of,
+    pointing_at,
+)
+from tablestock.table.schema.keys import Address, ChildKey, LinkKey
+from tablestock.table.transport import rows
+from tablestock.table.transport.conflicts import retrying
+from tablestock.table.upgrading.steps import Upgrade
 from tablestock.table.writing import claims
 from tablestock.table.writing.bulk import commit_each
+from tablestock.table.writing.dependants import links_to
 from tablestock.table.writing.effects import Claim
 from tablestock.table.writing.planner import Plan
 from tablestock.table.writing.sending import Request

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from tablestock.table import rows
 from tablestock.table.batching import batches
-from tablestock.table.completeness.steps import Upgrade
-from tablestock.table.conflicts import retrying
-from tablestock.table.entity import Entity, Item, address_of, key_item, recognise
 from tablestock.table.errors import Conflict
-from tablestock.table.indexes import declared, owner_of
-from tablestock.table.indexes.index import OWNER_PK
-from tablestock.table.keys import Address
+from tablestock.table.schema.entities import Entity, Item, address_of, key_item, recognise
+from tablestock.table.schema.indexes import declared, owner_of
+from tablestock.table.schema.indexes.index import OWNER_PK
+from tablestock.table.schema.keys import Address
+from tablestock.table.transport import rows
+from tablestock.table.transport.conflicts import retrying
 from tablestock.table.upgrading.entities import named
+from tablestock.table.upgrading.steps import Upgrade
 from tablestock.table.writing import claims
 from tablestock.table.writing.bulk import commit_each
 from tablestock.table.writing.planner import Plan

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable
 
-from tablestock.table import rows
 from tablestock.table.batching import batches
-from tablestock.table.completeness import state
-from tablestock.table.completeness.state import Marks
-from tablestock.table.completeness.steps import Upgrade, steps
-from tablestock.table.entity import Item, entity_types, is_derived, recognise
+from tablestock.table.schema.entities import Item, entity_types, is_derived, recognise
+from tablestock.table.transport import rows
+from tablestock.table.upgrading import record
 from tablestock.table.upgrading.entities import EntityMender
 from tablestock.table.upgrading.leftovers import remove_leftovers
+from tablestock.table.upgrading.record import Marks
+from tablestock.table.upgrading.steps import Upgrade, steps
 
 _ROWS_AT_ONCE = 200
 
@@ -25,7 +25,7 @@ def upgrade_table(*, check: bool = False, track: Progress = lambda rows, _: rows
         entities = (recognise(item) for item in batch if not is_derived(item))
         mender.mend([entity for entity in entities if entity])
     step_tags = {step.tag for step in steps.values()}
-    marks = {tag: mark for tag, mark in state.wanted().items() if tag not in step_tags}
+    marks = {tag: mark for tag, mark in record.wanted().items() if tag not in step_tags}
     # Recorded before the steps, which may read through the indexes.
     _record(upgrade, lambda old: _without(_foreign(old) | marks, mender.blocked))
     for step in steps.values():
@@ -38,15 +38,15 @@ def upgrade_table(*, check: bool = False, track: Progress = lambda rows, _: rows
 
 def reopen_steps() -> None:
     """For rows that arrive from a backup, which may be older than the steps."""
-    state.record(lambda marks: _without(marks, {step.tag for step in steps.values()}))
+    record.record(lambda marks: _without(marks, {step.tag for step in steps.values()}))
 
 
 def _record(upgrade: Upgrade, change: Callable[[Marks], Marks]) -> None:
-    before = state.stored()
+    before = record.stored()
     if (after := change(before)) == before:
         return
     if not upgrade.check:
-        state.record(change)
+        record.record(change)
     tags = sorted(tag for tag in {*before, *after} if before.get(tag, "") != after.get(tag, ""))
     if tags:
         upgrade.differs(

@@ -5,12 +5,12 @@ from contextlib import suppress
 from pynamodb.expressions.condition import Condition
 from pynamodb.expressions.operand import Path
 
-from tablestock.table import rows
-from tablestock.table.entity import Entity, Item, address_of
 from tablestock.table.errors import AlreadyExists
 from tablestock.table.faults import ConditionFailed
-from tablestock.table.indexes import Index, owner_of
-from tablestock.table.indexes.index import OWNER_PK, OWNER_SK
+from tablestock.table.schema.entities import Entity, Item, address_of
+from tablestock.table.schema.indexes import Index, owner_of
+from tablestock.table.schema.indexes.index import OWNER_PK, OWNER_SK
+from tablestock.table.transport import rows
 from tablestock.table.writing.effects import Claim
 from tablestock.table.writing.sending import Request, send
 from tablestock.table.writing.writes import ABSENT, unchanged

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from pynamodb.expressions.update import Action
 
-from tablestock.table.declarations import rules
-from tablestock.table.entity import Entity, Item
 from tablestock.table.errors import Invalid
-from tablestock.table.indexes import Index, Referrers, Unique, declared
-from tablestock.table.keys import ChildKey, LinkKey
+from tablestock.table.schema.declarations import rules
+from tablestock.table.schema.entities import Entity, Item
+from tablestock.table.schema.indexes import Index, Referrers, Unique, declared
+from tablestock.table.schema.keys import ChildKey, LinkKey
 from tablestock.table.writing.sending import Request
 from tablestock.table.writing.writes import Write
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from functools import partial
 
-from tablestock.table.conflicts import retrying
-from tablestock.table.entity import Entity, Item, address_of
 from tablestock.table.errors import Invalid, Refused
 from tablestock.table.faults import ConditionFailed
-from tablestock.table.keys import Address
+from tablestock.table.schema.entities import Entity, Item, address_of
+from tablestock.table.schema.keys import Address
+from tablestock.table.transport.conflicts import retrying
 from tablestock.table.writing import claims
 from tablestock.table.writing.effects import Claim, Effects, Need, effects_of
 from tablestock.table.writing.sending import MAX_WRITES, Request, send

@@ -8,11 +8,11 @@ from typing import Any, Literal
 from pynamodb.expressions.condition import Condition
 from pynamodb.expressions.update import Action, Update
 
-from tablestock.table.connection import current_table
-from tablestock.table.entity import WRITE_ID, Entity, Item, key_item
 from tablestock.table.errors import Refused, TooLarge
 from tablestock.table.faults import ConditionFailed
-from tablestock.table.keys import Address
+from tablestock.table.schema.entities import WRITE_ID, Entity, Item, key_item
+from tablestock.table.schema.keys import Address
+from tablestock.table.transport.connection import current_table
 
 MAX_WRITES = 100
 

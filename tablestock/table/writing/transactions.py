@@ -7,9 +7,9 @@ from typing import Any, TypeVar, cast
 from pynamodb.expressions.condition import Condition
 from pynamodb.expressions.update import Action
 
-from tablestock.table.entity import Entity, entity_types, new_life
-from tablestock.table.indexes import declared, pointing_at
-from tablestock.table.keys import ChildKey, check_new_id
+from tablestock.table.schema.entities import Entity, entity_types, new_life
+from tablestock.table.schema.indexes import declared, pointing_at
+from tablestock.table.schema.keys import ChildKey, check_new_id
 from tablestock.table.writing import writes
 from tablestock.table.writing.effects import Need, refuse_blind
 from tablestock.table.writing.planner import Plan

@@ -13,10 +13,10 @@ from pynamodb.expressions.condition import Condition
 from pynamodb.expressions.operand import Path
 from pynamodb.expressions.update import Action
 
-from tablestock.table.attributes import Timestamp
-from tablestock.table.entity import INDEX, LIFE, Entity, Item, key_item, new_life
 from tablestock.table.errors import AlreadyExists, Conflict, Invalid, NotFound, Refused
-from tablestock.table.keys import Address, ChildKey, LinkKey, check_new_id
+from tablestock.table.schema.entities import INDEX, LIFE, Entity, Item, key_item, new_life
+from tablestock.table.schema.fields import Timestamp
+from tablestock.table.schema.keys import Address, ChildKey, LinkKey, check_new_id
 from tablestock.table.writing.sending import Kind
 
 ABSENT = Entity.pk.does_not_exist()

@@ -10,10 +10,10 @@ from django.shortcuts import render
 from django.utils.text import capfirst
 from django.views import View
 
-from tablestock.table.entity import Entity
 from tablestock.table.errors import NotFound, TableError
-from tablestock.table.keys import ChildKey, LinkKey
 from tablestock.table.repositories import Independents
+from tablestock.table.schema.entities import Entity
+from tablestock.table.schema.keys import ChildKey, LinkKey
 from tablestock.web.access import turn_away
 from tablestock.web.errors import error_response, json_error, wants_json
 from tablestock.web.hooks import Hooks, overrides

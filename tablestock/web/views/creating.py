@@ -7,10 +7,10 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from ulid import ULID
 
-from tablestock.table.entity import Entity
 from tablestock.table.errors import AlreadyExists, Invalid, Refused
-from tablestock.table.keys import LinkKey
 from tablestock.table.repositories import Independents
+from tablestock.table.schema.entities import Entity
+from tablestock.table.schema.keys import LinkKey
 from tablestock.web.forms import add_errors, id_fields
 from tablestock.web.hooks import Hooks
 from tablestock.web.links import url_for

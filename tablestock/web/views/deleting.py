@@ -3,9 +3,9 @@
 from django.http import HttpRequest, HttpResponse
 from django.utils.text import get_text_list
 
-from tablestock.table.deleting.dependants import types_going_with
-from tablestock.table.entity import Entity
 from tablestock.table.errors import Conflict, InUse, NotFound
+from tablestock.table.schema.entities import Entity
+from tablestock.table.writing.dependants import types_going_with
 from tablestock.web.links import url_for
 from tablestock.web.mounts import plural_of
 from tablestock.web.views.base import EntityView

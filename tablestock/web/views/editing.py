@@ -6,9 +6,9 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 
-from tablestock.table.conflicts import retrying
-from tablestock.table.entity import Entity
 from tablestock.table.errors import Conflict, Invalid, Refused
+from tablestock.table.schema.entities import Entity
+from tablestock.table.transport.conflicts import retrying
 from tablestock.web import merging
 from tablestock.web.errors import json_error, wants_json
 from tablestock.web.fields import SignedField

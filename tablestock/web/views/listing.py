@@ -5,12 +5,12 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.text import capfirst
 
-from tablestock.table.completeness.state import is_upgraded
-from tablestock.table.entity import Entity
 from tablestock.table.errors import Invalid
-from tablestock.table.indexes import Sorted
-from tablestock.table.keys import LinkKey
 from tablestock.table.reading.paging import Listing, Page
+from tablestock.table.schema.entities import Entity
+from tablestock.table.schema.indexes import Sorted
+from tablestock.table.schema.keys import LinkKey
+from tablestock.table.upgrading.record import is_upgraded
 from tablestock.web import searching
 from tablestock.web.hooks import overrides
 from tablestock.web.mounts import plural_of

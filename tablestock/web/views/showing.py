@@ -5,10 +5,10 @@ from typing import Any
 
 from django.http import HttpRequest
 
-from tablestock.table.attributes import Choice, Reference, Text, TextList
-from tablestock.table.entity import Entity
-from tablestock.table.keys import LinkKey
 from tablestock.table.repositories import Independents
+from tablestock.table.schema.entities import Entity
+from tablestock.table.schema.fields import Choice, Reference, Text, TextList
+from tablestock.table.schema.keys import LinkKey
 from tablestock.web.references import Mention, mention
 from tablestock.web.wording import label_for
 

@@ -7,12 +7,19 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from tablestock.table.entity import INDEX, Entity, Item, address_of, entity_types, recognise
 from tablestock.table.errors import Invalid
-from tablestock.table.keys import OWN_ROW, ChildKey, IndependentKey, LinkKey
 from tablestock.table.reading.paging import Listing
 from tablestock.table.reading.readers import Merged
-from tablestock.table.rows import Source
+from tablestock.table.schema.entities import (
+    INDEX,
+    Entity,
+    Item,
+    address_of,
+    entity_types,
+    recognise,
+)
+from tablestock.table.schema.keys import OWN_ROW, ChildKey, IndependentKey, LinkKey
+from tablestock.table.transport.rows import Source
 from tablestock.web.access import staff_only
 from tablestock.web.links import page_url, url_for
 from tablestock.web.redacting import redacted

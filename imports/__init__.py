@@ -1,0 +1,1 @@
+"""Product lists and order files, from a command or an upload."""

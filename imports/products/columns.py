@@ -1,0 +1,181 @@
+"""What a list's columns mean, where their names alone do not settle it."""
+
+import re
+from decimal import ROUND_HALF_UP, Decimal
+from functools import partial
+
+from django.conf import settings
+
+from catalog.models import MAX_PRICE, MAX_STOCK
+from catalog.prices import (
+    CENT,
+    checked_price,
+    header_currency,
+    is_foreign,
+    split_currency,
+)
+from imports.products.plain import Platform
+from tablestock import Invalid
+from tablestock.sheets import BadFile, Numbers, Row, Sheet
+
+_FLAG_LIKE = re.compile(
+    r"(?i)publish|visib|sichtbar|a[ck]tive?(?![a-z])|activated|enabl|disabl|online|hid(de|e)|draft"
+    r"|for.?sale|listed|sellable|status|^(show|display)(\W*$|[ _](in|on)[ _])"
+)
+_OTHER_STATUS = re.compile(r"(?i)(tax|stock|inventory|comment|ping).?status")
+_PRICE_LIKE = re.compile(r"(?i)price|preis")
+_DISCOUNT_LIKE = re.compile(r"(?i)discount.?(value|amount|percent|$)")
+_NO_SELLING_PRICE = re.compile(
+    r"(?i)cost|wholesale|purchase|supplier|buy|compare|strike|msrp|map_|show|measure|date|type|view"
+)
+_STOCK = "(stock|inventory|quantity|qty|available|on.?hand)"
+_PLACE = "(warehouse|store|shop|location|depot)"
+_LOCATION_LIKE = re.compile(
+    rf"(?i){_STOCK}( at | in | - |: | ?\(|.*{_PLACE})|{_PLACE}.*{_STOCK}$|current quantity \w"
+)
+_NOT_ON_THE_SHELF = re.compile(
+    r"(?i)\b(transit|order|incoming|reserved|committed|min|minimum|max|maximum|value|box|carton|pack)\b"
+)
+
+
+class Figures:
+    """The prices and stock of a list. It sees every row before it reads any."""
+
+    def __init__(self, sheet: Sheet, platform: Platform, *, counting: bool) -> None:
+        self._sheet, self._platform = sheet, platform
+        self._numbers = Numbers(sheet.hints.decimal)
+        self._stocks = _stock_fields(sheet, platform, counting)
+        self._used = sheet.used
+        self._prices = [field for field in ("price", "surcharge") if field in self._used]
+        self._currencies: dict[str, str] = {}  # each with the first cell that shows it
+        self._other_prices = _other_prices(sheet, platform)
+
+    @property
+    def has_stock(self) -> bool:
+        return bool(self._stocks)
+
+    @property
+    def headed_on_hand(self) -> bool:
+        return any(re.search(r"(?i)on\W?hand", self._used[field]) for field in self._stocks)
+
+    def see(self, row: Row) -> None:
+        cells = row.cells
+        if cells.get("recount"):
+            cells["stock"] = cells["recount"]
+        for field in self._stocks:
+            cells[field] = self._platform.stock_words.get(cells[field].lower(), cells[field])
+            self._numbers.see(self._used[field], row.number, cells[field])
+        for field in self._prices:
+            number, currency = split_currency(cells[field])
+            self._numbers.see(self._used[field], row.number, number)
+            if currency := cells.get("currency", "")[:10].upper() or currency:
+                self._currencies.setdefault(currency, f"{currency} in row {row.number}")
+        for index, warning in self._other_prices.items():
+            if re.search("[1-9]", other := row.typed[index]) and other.strip() != cells["price"]:
+                self._sheet.findings.warn(warning, row.number, ask="price")
+
+    def settle(self) -> None:
+        findings, header = self._sheet.findings, self._used.get("price", "")
+        self._numbers.settle(findings)
+        shown = [*self._currencies, header_currency(header)]
+        if foreign := list(filter(is_foreign, shown)):
+            ours = settings.TABLESTOCK_CURRENCY
+            findings.warn(f"Prices are in {foreign[0]}, but the shop sells in {ours}, unconverted")
+            if len(self._currencies) > 1:
+                mixed = f"The prices mix currencies: {', '.join([*self._currencies.values()][:3])}."
+                findings.doubts.append(BadFile(f"{mixed} Give every amount in the same one."))
+        if "name" not in self._sheet.columns:
+            return  # a list of prices or a count, which makes no new product
+        if not header:
+            findings.warn("There is no price column, so new products are not on sale", ask="price")
+        if not self._stocks:
+            findings.warn("There is no stock column, so new products have none", ask="stock")
+
+    def price(self, row: Row) -> Decimal | None:
+        surcharge = self._sheet.read(row, "surcharge", partial(self._amount, "surcharge"))
+
+        def convert(cell: str) -> Decimal | None:
+            if (amount := self._amount("price", cell)) is None:
+                return None
+            amount += surcharge or 0
+            if self._platform.rounds_prices and 0 <= amount <= MAX_PRICE and amount % CENT:
+                self._sheet.findings.warn("A price was rounded to two decimals", row.number)
+                amount = amount.quantize(CENT, ROUND_HALF_UP)
+            return checked_price(amount)
+
+        return self._sheet.read(row, "price", convert)
+
+    def _amount(self, field: str, cell: str) -> Decimal | None:
+        return self._numbers.read(self._used[field], split_currency(cell)[0]) if cell else None
+
+    def stock(self, row: Row) -> int | None:
+        """At all of the row's locations together."""
+        found = [units for field in self._stocks if (units := self._units(row, field)) is not None]
+        if any(units < 0 for units in found):
+            self._sheet.findings.warn("Negative stock was read as 0", row.number)
+        return sum(max(units, 0) for units in found) if found else None
+
+    def _units(self, row: Row, field: str) -> int | None:
+        def convert(cell: str) -> int | None:
+            units = self._numbers.read_whole(self._used[field], cell) if cell else None
+            if units and units > MAX_STOCK:
+                raise Invalid(f"is more than the limit of {MAX_STOCK:,}")
+            return units
+
+        return self._sheet.read(row, field, convert)
+
+
+def _other_prices(sheet: Sheet, platform: Platform) -> dict[int, str]:
+    """The columns that may hold what buyers really paid, each with the warning if it does."""
+    if "price" not in sheet.columns or "price" in sheet.hints.columns:
+        return {}
+    warnings, taken = {}, f"The price was taken from “{sheet.used['price']}”"
+    for header in sheet.ignored:
+        if header in platform.never or _NO_SELLING_PRICE.search(header):
+            continue
+        if _PRICE_LIKE.search(header):
+            warnings[sheet.headers.index(header)] = f"{taken}, but “{header}” differs"
+        elif _DISCOUNT_LIKE.match(header):
+            warnings[sheet.headers.index(header)] = f"{taken}, without the “{header}”"
+    return warnings
+
+
+def _stock_fields(sheet: Sheet, platform: Platform, counting: bool) -> list[str]:
+    """Settles the sheet's stock columns: one, or one for each location."""
+    columns, named = sheet.columns, "stock" in sheet.hints.columns
+    on_hand = columns.pop("on_hand", None)
+    if counting and on_hand is not None and not named:
+        columns["stock"] = on_hand
+    # Shopify's “On hand (new)” corrects its “On hand (current)”, and no other column.
+    if named or columns.get("stock") != on_hand:
+        columns.pop("recount", None)
+    if "stock" in columns or named:
+        return ["stock"] if "stock" in columns else []
+    places = _location_columns(sheet, platform)
+    if len(places) > 1:
+        summed = " and ".join(f"“{place}”" for place in places[:10])
+        sheet.findings.warn(f"The stock is the sum of {summed}{' and more' * (len(places) > 10)}")
+    columns |= {f"stock at {place}": sheet.headers.index(place) for place in places}
+    return [f"stock at {place}" for place in places]
+
+
+def _location_columns(sheet: Sheet, platform: Platform) -> list[str]:
+    if platform.locations_after and platform.locations_after in sheet.headers:
+        after = sheet.headers[sheet.headers.index(platform.locations_after) + 1 :]
+        return [header for header in after if header in sheet.ignored]
+    likely = filter(_LOCATION_LIKE.match, sheet.ignored)
+    return [header for header in likely if not _NOT_ON_THE_SHELF.search(header)]
+
+
+def settle_other_columns(sheet: Sheet, platform: Platform) -> None:
+    # By itself, "Group" is more often a category, which must not become one card.
+    alone = "variant" not in sheet.columns and "group" not in sheet.hints.columns
+    if alone and sheet.used.get("group", "").lower() == "group":
+        del sheet.columns["group"]
+    for header in filter(_FLAG_LIKE.search, sheet.ignored):
+        harmless = platform.other_flags and re.search(platform.other_flags, header)
+        if not (harmless or _OTHER_STATUS.search(header)):
+            sheet.findings.warn(
+                f"The column “{header}” may say what is on sale, and was not followed. "
+                "If it does, rename it to Published or Hidden"
+            )

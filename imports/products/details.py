@@ -1,0 +1,119 @@
+"""A product's texts, and whether its source sold it."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from catalog.models import Product, picture_host
+from imports.products.markup import is_html, plain_text
+from imports.products.plain import FLAGS, NO, NOT_SET, YES, Platform
+from tablestock import Invalid
+from tablestock.sheets import Row, Sheet, Unreadable
+
+_WORDS = dict.fromkeys(["", *YES], True) | dict.fromkeys(NO, False)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def texts(sheet: Sheet, platform: Platform, row: Row) -> dict[str, str]:
+    """By attribute, those that the row gives."""
+    found = {
+        "name": sheet.read(row, "name", partial(_name, platform)),
+        "description": sheet.read(row, "description", partial(_description, platform)),
+    }
+    # A product can be sold without these, so a bad one is left out and the row is kept.
+    for field, (attribute, clean) in _EXTRAS.items():
+        if (cell := row.cells.get(field)) and not isinstance(cell, Unreadable):
+            try:
+                found[attribute] = _fitting(attribute, clean(platform, cell))
+            except Invalid:
+                why = "is no https address" if field == "picture" else "is too long or not Unicode"
+                sheet.findings.warn(f"A {field} that {why} was left out", row.number)
+    return {name: text for name, text in found.items() if text}
+
+
+def _name(platform: Platform, cell: str) -> str:
+    # WordPress stores “Salt & pepper” as “Salt &amp; pepper”.
+    return _fitting("name", cell.replace("&amp;", "&") if platform.html == "always" else cell)
+
+
+def _description(platform: Platform, cell: str) -> str:
+    if platform.escapes_lines:
+        cell = re.sub(r"\\\\n|\\n", lambda found: "\n" if found[0] == "\\n" else "\\n", cell)
+    if platform.html == "always" or (platform.html == "perhaps" and is_html(cell)):
+        cell = plain_text(cell)
+    return _fitting("description", cell)
+
+
+def _category(platform: Platform, cell: str) -> str:
+    """The last level of the first one that says something."""
+    if not (platform.separator or platform.levels):
+        return cell
+    leaves = (_split(platform.levels, path)[-1] for path in _split(platform.separator, cell))
+    # PrestaShop may give their numbers.
+    named = (leaf for leaf in leaves if leaf not in platform.roots and not leaf.isdigit())
+    return plain_text(re.sub(r"\\([,/])", r"\1", next(named, "")))
+
+
+def _picture(platform: Platform, cell: str) -> str:
+    """The first of several."""
+    if platform.html != "never":
+        cell = _split(r"[,;|\s]\s*(?=https?://)", _split(platform.separator, cell)[0])[0]
+    url = cell if "//" in cell else platform.media + cell
+    if not picture_host(url):
+        raise Invalid("is no https address")
+    return url
+
+
+def _sku(platform: Platform, cell: str) -> str:
+    # Shopify puts an apostrophe before a SKU of digits, to keep Excel from rounding it.
+    return cell if platform.html == "never" else re.sub(r"^'(?=\d+$)", "", cell)
+
+
+def _split(pattern: str, text: str) -> list[str]:
+    return [part.strip() for part in re.split(pattern, text)] if pattern else [text]
+
+
+# By field: the product's attribute, and how to take it from the cell.
+_EXTRAS: dict[str, tuple[str, Callable[[Platform, str], str]]] = {
+    "category": ("category", _category),
+    "group": ("group", lambda platform, cell: cell),
+    "variant": ("variant", lambda platform, cell: cell),
+    "sku": ("sku", _sku),
+    "picture": ("picture_url", _picture),
+}
+
+
+def _fitting(name: str, text: str) -> str:
+    if len(text) > (most := getattr(Product, name).max_length):
+        raise Invalid(f"has {len(text):,} characters, and the limit is {most:,}")
+    if _SURROGATE.search(text):
+        raise Invalid("is not valid Unicode")
+    return str(text)
+
+
+def is_archived(sheet: Sheet, platform: Platform, row: Row, parent: Row | None) -> bool:
+    """Whether it was off sale at its source, or its parent was."""
+    family = [row.cells, parent.cells] if parent else [row.cells]
+    sheet.read(row, "archived", str)  # a cell that cannot be read is an error
+    if any(cells.get("archived", "").casefold() not in NOT_SET for cells in family):
+        return True
+    answers = [
+        (field, _says_sold(platform, field, cells[field].casefold(), is_variant=parent is not None))
+        for cells in family
+        for field in FLAGS
+        if field in cells
+    ]
+    if any(sold is False for _, sold in answers):
+        note = "As it is not published, a new product is archived until restored"
+        sheet.findings.warn(note, row.number)
+        return True
+    for field in (field for field, sold in answers if sold is None):
+        note = f"“{sheet.used[field]}” says neither yes nor no, so a new product goes on sale"
+        sheet.findings.warn(note, row.number)
+    return False
+
+
+def _says_sold(platform: Platform, field: str, word: str, *, is_variant: bool) -> bool | None:
+    if word == platform.only_as_variant:
+        return is_variant
+    return word in NOT_SET if field == "hidden" else platform.words.get(word, _WORDS.get(word))

@@ -1,0 +1,110 @@
+"""Brings the catalogue in line with a checked list, while orders may be flowing."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from catalog import stock
+from catalog.models import Movement, Product, products
+from catalog.operations import arrange, stage_product
+from imports.products.comparing import Change, compare
+from imports.products.reading import Entry
+from imports.products.tally import Tally
+from tablestock import (
+    AlreadyExists,
+    Invalid,
+    Refused,
+    Transaction,
+    retrying,
+    transaction,
+    write_each,
+)
+from tablestock.sheets import batches
+
+BATCH = 250
+REASON = "Imported from a file"
+
+
+@dataclass
+class Loader(Tally):
+    """Loads entries, and keeps the tally of what it has done."""
+
+    by: str
+    set_stock: bool = False
+    dry_run: bool = False
+    # A confirmed preview gives all its movements one ID, so that it sets no stock twice.
+    movement_id: str = ""
+    # Whether the stock to set is what is on hand, rather than what is available.
+    shelf: bool = False
+    # Whether only the stock that a preview showed may be set.
+    previewed: bool = False
+
+    def load(self, entries: Iterable[Entry]) -> list[Change]:
+        """Returns each entry's change. One that could not be stored has its `failure`."""
+        results = []
+        for batch in batches(entries, BATCH):
+            changes = self._compare(batch)
+            results += changes if self.dry_run else self._store(changes)
+        for change in results:
+            if not change.failure:
+                self.count(change, set_stock=self.set_stock)
+        return results
+
+    def _compare(self, entries: list[Entry]) -> list[Change]:
+        stored, changes = products.get_many(entry.id for entry in entries), []
+        for entry in entries:
+            setting = self.set_stock and (entry.seen is not None or not self.previewed)
+            changes.append(
+                compare(entry, stored.get(entry.id), set_stock=setting, shelf=self.shelf)
+            )
+        return changes
+
+    def _store(self, changes: list[Change]) -> list[Change]:
+        results = [change for change in changes if not change.writes]
+        for change, error in write_each([c for c in changes if c.writes], self._stage):
+            results.append(self._try_again(change) if error else change)
+        _follow_up(results)
+        return results
+
+    def _try_again(self, change: Change) -> Change:
+        id = change.entry.id
+        try:
+            return retrying(partial(self._alone, change.entry), f"the product “{id}”", on=Refused)
+        except Invalid as error:
+            return change._replace(failure=f"“{id}” was left as it was. {error}".rstrip("."))
+
+    def _alone(self, entry: Entry) -> Change:
+        (change,) = self._compare([entry])
+        try:
+            with transaction() as writes:
+                self._stage(writes, change)
+        except AlreadyExists as error:
+            if error.entity_type is not Movement:
+                raise
+            return self._alone(entry._replace(stock=None))  # an earlier try has set it
+        return change
+
+    def _stage(self, writes: Transaction, change: Change) -> None:
+        entry, product, values, units, shelf, *_ = change
+        note: dict[str, Any] = {"by": self.by, "reason": REASON, "movement_id": self.movement_id}
+        if product is None:
+            if not entry.name:
+                raise Invalid("It has been deleted meanwhile.")
+            new = Product(id=entry.id, quantity=units or 0, archived=entry.archived, **values)
+            stage_product(writes, new, **note)
+        elif units is not None:
+            stock.stage_level(writes, product, units, shelf=shelf, **note, **values)
+        elif values:
+            # As a form's merging save: it moves the version, but steady sales cannot starve it.
+            edited = product.unchanged(*(getattr(Product, name) for name in values))
+            writes.adjust(product, only_if=edited, **values)
+
+
+def _follow_up(changes: list[Change]) -> None:
+    """For unchanged products too, since that is what finishes an interrupted import."""
+    stored = [change.product for change in changes if change.product]
+    for product in stored:
+        stock.sync_drop(product)
+    versions: list[Product | Entry] = [*stored, *(change.entry for change in changes)]
+    arrange(groups={it.group for it in versions}, categories={it.category for it in versions})

@@ -1,0 +1,113 @@
+"""What every product list has in common, and the terms in which a platform's is described."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from catalog.prices import CODES
+from tablestock.sheets import Layout
+
+
+def names(text: str) -> list[str]:
+    return re.split(r",\s+", text)
+
+
+_ON_HAND = "stock on hand, quantity on hand, qty on hand"
+FIELDS = {
+    "id": names(
+        """id, product id, sku, product sku, seller sku, item id, product code, item code,
+        product number, product no, item number, item no, article number, article no,
+        part number, part no, stock code, code, reference, ref, artikelnummer"""
+    ),
+    "name": names("name, product name, item name, title, product title, product, item"),
+    "description": names(
+        """description, product description, item description, long description, desc, details,
+        short description"""
+    ),
+    "price": names(
+        """price, unit price, selling price, sales price, retail price, regular price, list price,
+        product price, item price, price each, price per unit, sale price, preis"""
+    ),
+    "stock": names(
+        f"""stock, units in stock, stock quantity, stock qty, quantity in stock, qty in stock,
+        stock level, {_ON_HAND}, quantity, qty, inventory quantity, inventory, quantity available,
+        available quantity, on hand, in stock, available, units, bestand, units on hand"""
+    ),
+    "archived": ["archived"],
+    "category": names("category, product category, category name, categories, collection"),
+    "group": names("variant group, item group id, group"),
+    "variant": names("variant, variant name, variation"),
+    "sku": names("sku, product sku, seller sku, variant sku"),
+    "picture": names("picture url, image url, image link, picture, image, images, photo"),
+    # These are read on the way to those.
+    "on_hand": names(f"on hand, {_ON_HAND}, units on hand"),
+    "location": names("location, location name, warehouse, source code"),
+    "parent": names("parent sku, parent id, parent"),
+    "currency": names("currency, currency code"),
+    "published": names("published, is published, online, is online, for sale, live, is live"),
+    "active": names("active, is active, enabled, is enabled, aktiv"),
+    "visible": names("visible, is visible, visibility, product visible"),
+    "status": names("status, product status, post status, listing status"),
+    "hidden": names("hidden, is hidden, disabled, inactive, draft"),
+}
+# What a user may point to a column.
+CHOICES = ("id", "name", "description", "price", "stock", "category", "sku", "picture", "group")
+# Where the first is blank, the second stands in.
+STAND_INS = {"id": "post_id", "description": "summary", "category": "taxonomy"}
+FLAGS = ("published", "active", "visible", "status", "hidden")
+OPTIONS = tuple(f"option{number}" for number in range(1, 7))
+
+YES = names(
+    """1, 1.0, yes, y, true, t, on, x, ja, oui, active, enabled, publish, published, public,
+    visible, online, live, available, for sale, on sale, in stock"""
+)
+NO = names(
+    """0, 0.0, -1, no, n, false, f, off, nein, non, inactive, disabled, draft, pending, private,
+    unpublished, hidden, unlisted, invisible, not visible, offline, archived, deleted, trash,
+    discontinued, not for sale"""
+)
+# What is no yes, in a column such as Archived or Cancelled.
+NOT_SET = {"", *names("0, 0.0, no, n, false, f, off, nein, non, -, –, none, active, n/a")}
+
+
+@dataclass(frozen=True)
+class Platform(Layout):
+    """A kind of product list. Its own headers come first, and then the plain ones."""
+
+    required: tuple[str, ...] = ("id",)
+    vital: tuple[str, ...] = ("name", "description", "price", "stock", "archived")
+    alike: frozenset[str] = frozenset({"id", "sku", "handle", "post_id", "group"})
+    units: str = f"{CODES}|each|pcs|units"
+    # Whether descriptions are HTML.
+    html: Literal["always", "perhaps", "never"] = "always"
+    # A line break in them is written as a backslash and an n.
+    escapes_lines: bool = False
+    # It keeps prices with more decimals than it charges.
+    rounds_prices: bool = False
+    # What words in its flag columns say about being on sale.
+    words: Mapping[str, bool] = field(default_factory=dict)
+    # A pattern of its headers that look like such a flag, and are about something else.
+    other_flags: str = ""
+    # A flag's word for what is sold only as another product's variant.
+    only_as_variant: str | None = None
+    # Words that it writes in place of a stock figure.
+    stock_words: Mapping[str, str] = field(default_factory=dict)
+    # With no stock column, those after this header are one location each.
+    locations_after: str = ""
+    # A pattern of the types whose rows stand for their variants.
+    parents: str = ""
+    # A pattern of the colour code that it puts before an option's value.
+    swatch: str = ""
+    # Patterns of what separates several categories or pictures, and the levels of a category.
+    separator: str = ""
+    levels: str = ""
+    # Categories that every product is in.
+    roots: tuple[str, ...] = ()
+    # Where its pictures are, if it gives only their names.
+    media: str = ""
+
+    def with_plain_headers(self) -> "Platform":
+        own = self.fields
+        merged = {name: [*own.get(name, ()), *FIELDS.get(name, ())] for name in {**FIELDS, **own}}
+        return replace(self, fields=merged)

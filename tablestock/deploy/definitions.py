@@ -1,0 +1,138 @@
+"""The one schema in the words of the AWS CLI, CloudFormation and Terraform, and the IAM policy."""
+
+import json
+from typing import Any
+
+from tablestock.table.schema.entities import INDEX, TTL_ATTRIBUTE
+
+# What `schema.definition` returns: a CreateTable request.
+Definition = dict[str, Any]
+
+
+def cli(table: Definition) -> str:
+    name = f"--table-name {table['TableName']}"
+    options = {
+        "attribute-definitions": table["AttributeDefinitions"],
+        "key-schema": table["KeySchema"],
+        "global-secondary-indexes": table["GlobalSecondaryIndexes"],
+        "provisioned-throughput": table.get("ProvisionedThroughput"),
+    }
+    commands = [
+        [
+            f"create-table {name}",
+            *(f"--{option} '{json.dumps(value)}'" for option, value in options.items() if value),
+            f"--billing-mode {table['BillingMode']}",
+            "--deletion-protection-enabled",
+        ],
+        [f"wait table-exists {name}"],
+        [
+            f"update-time-to-live {name}",
+            f"--time-to-live-specification Enabled=true,AttributeName={TTL_ATTRIBUTE}",
+        ],
+        [
+            f"update-continuous-backups {name}",
+            "--point-in-time-recovery-specification PointInTimeRecoveryEnabled=true",
+        ],
+    ]
+    # Chained rather than under `set -e`, which would close the terminal that it is pasted into.
+    return " &&\n".join("aws dynamodb " + " \\\n  ".join(command) for command in commands)
+
+
+def table_resource(table: Definition) -> dict[str, Any]:
+    protections = {
+        "TimeToLiveSpecification": {"AttributeName": TTL_ATTRIBUTE, "Enabled": True},
+        "PointInTimeRecoverySpecification": {"PointInTimeRecoveryEnabled": True},
+        "DeletionProtectionEnabled": True,
+    }
+    return {
+        "Type": "AWS::DynamoDB::Table",
+        "DeletionPolicy": "Retain",
+        "UpdateReplacePolicy": "Retain",
+        "Properties": table | protections,
+    }
+
+
+def cloudformation(table: Definition) -> str:
+    template = {
+        "AWSTemplateFormatVersion": "2010-09-09",
+        "Description": "The Tablestock table",
+        "Resources": {"Table": table_resource(table)},
+        "Outputs": {"TableArn": {"Value": {"Fn::GetAtt": ["Table", "Arn"]}}},
+    }
+    return json.dumps(template, indent=2)
+
+
+def terraform(table: Definition) -> str:
+    (index,) = table["GlobalSecondaryIndexes"]
+    resource = _block(
+        'resource "aws_dynamodb_table" "tablestock"',
+        *(
+            _block("attribute", name=attribute["AttributeName"], type=attribute["AttributeType"])
+            for attribute in table["AttributeDefinitions"]
+        ),
+        _block(
+            "global_secondary_index",
+            *(
+                _block("key_schema", attribute_name=key["AttributeName"], key_type=key["KeyType"])
+                for key in index["KeySchema"]
+            ),
+            name=index["IndexName"],
+            projection_type=index["Projection"]["ProjectionType"],
+            **_capacity(index),
+        ),
+        _block("ttl", attribute_name=TTL_ATTRIBUTE, enabled=True),
+        _block("point_in_time_recovery", enabled=True),
+        name=table["TableName"],
+        **{f"{key['KeyType'].lower()}_key": key["AttributeName"] for key in table["KeySchema"]},
+        billing_mode=table["BillingMode"],
+        **_capacity(table),
+        deletion_protection_enabled=True,
+    )
+    provider = _block("aws =", source="hashicorp/aws", version="~> 6.46")
+    return "\n".join([*_block("terraform", _block("required_providers", provider)), "", *resource])
+
+
+def _capacity(part: Definition) -> dict[str, Any]:
+    if not (units := part.get("ProvisionedThroughput")):
+        return {}
+    return {
+        "read_capacity": units["ReadCapacityUnits"],
+        "write_capacity": units["WriteCapacityUnits"],
+    }
+
+
+def _block(header: str, /, *blocks: list[str], **arguments: Any) -> list[str]:
+    """Lines of HCL, laid out as `terraform fmt` wants them."""
+    width = max(map(len, arguments), default=0)
+    body = [f"{name:<{width}} = {json.dumps(value)}" for name, value in arguments.items()]
+    for block in blocks:
+        body += ["", *block] if body else block
+    return [f"{header} {{", *(f"  {line}".rstrip() for line in body), "}"]
+
+
+def statements(arn: str) -> list[dict[str, Any]]:
+    # A transaction has no action of its own: it needs those of its parts.
+    rows = "BatchGetItem ConditionCheckItem DeleteItem GetItem PutItem Query UpdateItem"
+    grants = [
+        ("ServeRows", arn, rows),
+        ("ServeLists", f"{arn}/index/{INDEX}", "Query"),
+        ("RunCommands", arn, "DescribeTable DescribeTimeToLive Scan"),
+        ("CreateTable", arn, "CreateTable UpdateTimeToLive"),
+    ]
+    return [
+        {
+            "Sid": sid,
+            "Effect": "Allow",
+            "Action": [f"dynamodb:{action}" for action in actions.split()],
+            "Resource": resource,
+        }
+        for sid, resource, actions in grants
+    ]
+
+
+def iam(table: Definition) -> str:
+    arn = f"arn:aws:dynamodb:*:*:table/{table['TableName']}"
+    return json.dumps({"Version": "2012-10-17", "Statement": statements(arn)}, indent=2)
+
+
+FORMATS = {"cli": cli, "cloudformation": cloudformation, "terraform": terraform, "iam": iam}

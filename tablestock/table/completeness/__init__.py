@@ -1,1 +1,0 @@
-"""What the stored rows must be complete for, and the record of what they are."""

@@ -1,1 +1,0 @@
-"""Deleting an entity with all that depends on it."""

@@ -1,0 +1,1 @@
+"""What is declared: tables, keys, fields, entities and indexes, and their checks."""

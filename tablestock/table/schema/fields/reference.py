@@ -1,0 +1,49 @@
+"""An attribute that holds another entity's ID."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Literal, Unpack
+
+from tablestock.table.errors import Invalid
+from tablestock.table.schema.fields.field import Field, Options
+
+if TYPE_CHECKING:
+    from tablestock.table.schema.entities import Entity
+
+
+class Reference(Field[str]):
+    """The ID of an independent entity that exists, or "". A function can name a later class."""
+
+    attr_type = "S"
+
+    def __init__(
+        self,
+        target: type[Entity] | Callable[[], type[Entity]],
+        attr_name: str | None = None,
+        *,
+        on_delete: Literal["protect", "cascade"] = "protect",
+        **options: Unpack[Options],
+    ) -> None:
+        if not callable(target):
+            raise TypeError(
+                f"A Reference takes an entity class, not {target!r}. For a class that is declared "
+                "later, or this one, pass a function: Reference(lambda: Comment)."
+            )
+        if on_delete not in ("protect", "cascade"):
+            raise TypeError(f"on_delete is “protect” or “cascade”, not {on_delete!r}.")
+        super().__init__(attr_name, "", **options)
+        self._target = target
+        self.on_delete = on_delete
+
+    @property
+    def target(self) -> type[Entity]:
+        return self._target if isinstance(self._target, type) else self._target()
+
+    def check(self, value: Any) -> None:
+        if not isinstance(value, str):
+            noun = self.target.noun()
+            raise Invalid(f'{self.called} takes the {noun}\'s ID, or "" for none, not {value!r}.')
+        if value:
+            # It refuses what no key could hold.
+            self.target.key.address(value)

@@ -1,0 +1,132 @@
+"""Attributes that are stored as text."""
+
+import re
+from collections.abc import Mapping, Sequence
+from enum import Enum, EnumType
+from typing import Any, TypeVar, Unpack
+
+from tablestock.table.errors import Invalid
+from tablestock.table.schema.fields.field import Field, Options
+
+Member = TypeVar("Member", bound=Enum)
+
+_UNSTORABLE = re.compile(r"[\ud800-\udfff]")
+# One plain address: nothing that a mail header would read as a name, a comment or a second one.
+_EMAIL = re.compile(r"""[^\s\x00-\x1f\x7f@<>()\[\],;:"\\]+@(?:[\w-]+\.)+[\w-]{2,}""")
+
+
+def _label(name: str) -> str:
+    return (name[:1].upper() + name[1:]).replace("_", " ")
+
+
+class Text(Field[str]):
+    attr_type = "S"
+
+    def __init__(
+        self,
+        attr_name: str | None = None,
+        *,
+        max_length: int = 250,
+        multiline: bool = False,
+        choices: Sequence[str] | Mapping[str, str] = (),
+        **options: Unpack[Options],
+    ) -> None:
+        super().__init__(attr_name, "", **options)
+        if isinstance(choices, str) or not all(isinstance(choice, str) for choice in choices):
+            raise TypeError(
+                f"choices is a list of strings, or a dict of them to labels, not {choices!r}."
+            )
+        self.max_length = max_length
+        self.multiline = multiline
+        self.choices = tuple(choices)
+        self.labels = (
+            dict(choices) if isinstance(choices, Mapping) else {it: _label(it) for it in choices}
+        )
+
+    def get_value(self, value: dict[str, Any]) -> Any:
+        # A name such as 1984 that another program stored as a number is still a name.
+        return value["N"] if "N" in value else super().get_value(value)
+
+    def check(self, value: Any) -> None:
+        self._expect(value, str)
+        if len(value) > self.max_length:
+            raise Invalid(
+                f"{self.called} is too long: {len(value)} characters, at most {self.max_length}."
+            )
+        if value and self.choices and value not in self.choices:
+            raise Invalid(f"{self.called} is one of {', '.join(self.choices)}, not {value!r}.")
+        if _UNSTORABLE.search(value):
+            raise Invalid(f"{self.called} is not valid Unicode.")
+
+
+class Email(Text):
+    def __init__(self, attr_name: str | None = None, **options: Unpack[Options]) -> None:
+        super().__init__(attr_name, max_length=254, **options)
+
+    def check(self, value: Any) -> None:
+        super().check(value)
+        if value and not _EMAIL.fullmatch(value):
+            raise Invalid(f"{self.called} is an address such as name@example.com, not {value!r}.")
+
+
+class Choice(Field[Member | None]):
+    """A member of an enum, stored as the text of its value. It is `None` when not set."""
+
+    attr_type = "S"
+
+    def __init__(
+        self, enum: type[Member], attr_name: str | None = None, **options: Unpack[Options]
+    ) -> None:
+        if not isinstance(enum, EnumType):
+            raise TypeError(f"A Choice takes an enum, not {enum!r}. Or use Text(choices=…).")
+        super().__init__(attr_name, None, **options)
+        self.enum = enum
+        # Django's TextChoices and IntegerChoices bring their own.
+        self.labels = {it: str(getattr(it, "label", _label(it.name.lower()))) for it in enum}
+        self._members = {str(member.value): member for member in enum}
+
+    def serialize(self, value: Member | None) -> str | None:
+        return None if value is None else str(value.value)
+
+    def deserialize(self, value: str) -> Member:
+        if value not in self._members:
+            raise ValueError(f"{value!r} is no {self.enum.__name__}.")
+        return self._members[value]
+
+    def check(self, value: Any) -> None:
+        if value is not None:
+            self._expect(value, self.enum)
+
+
+class TextList(Field[Sequence[str]]):
+    """Short texts in a given order, such as tags. It reads as a tuple."""
+
+    attr_type = "L"
+
+    def __init__(
+        self,
+        attr_name: str | None = None,
+        *,
+        max_items: int = 20,
+        max_length: int = 250,
+        **options: Unpack[Options],
+    ) -> None:
+        super().__init__(attr_name, (), **options)
+        self.max_items = max_items
+        self.max_length = max_length
+
+    def serialize(self, value: Sequence[str]) -> list[dict[str, str]] | None:
+        return [{"S": text} for text in value] or None
+
+    def deserialize(self, value: list[dict[str, str]]) -> tuple[str, ...]:
+        if not all("S" in member for member in value):
+            raise ValueError("The list holds more than text.")
+        return tuple(member["S"] for member in value)
+
+    def check(self, value: Any) -> None:
+        self._expect(value, list, tuple)
+        if len(value) > self.max_items:
+            raise Invalid(f"{self.called} has {len(value)} items, at most {self.max_items}.")
+        item = Text(f"An item of {self.called}", max_length=self.max_length, required=True)
+        for text in value:
+            item.validate(text)

@@ -1,0 +1,45 @@
+from decimal import Decimal
+
+import pytest
+from django.core.exceptions import ValidationError
+
+from catalog.models import products
+from catalog.prices import PriceField
+
+WRITTEN = [
+    "1234.5",
+    "1.234,50",
+    "$1,234.50",
+    "US$ 1234.5",
+    "1 234,50 $",
+    "USD 1234,5",
+    "＄１２３４．５",
+]
+
+
+@pytest.mark.parametrize("typed", WRITTEN)
+def test_the_price_field_takes_what_the_importer_does(typed, load):
+    load(f"id;name;price\na;A;{typed}\n")
+    assert PriceField().clean(typed) == products.get("a").price == Decimal("1234.50")
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ("1,234", "two ways"),
+        ("12 zł", "not in the shop’s currency"),
+        ("-$3", "from 0"),
+        ("($3)", "from 0"),
+        ("0.125", "two decimals"),
+        ("50¢", "not a number"),
+    ],
+)
+def test_the_price_field_guesses_nothing(typed, cause):
+    with pytest.raises(ValidationError, match=cause):
+        PriceField().clean(typed)
+
+
+def test_a_blank_price_is_none_and_the_same_price_is_no_change():
+    field = PriceField(required=False)
+    assert field.clean(" ") is None
+    assert not field.has_changed(Decimal("2.50"), "2,5")
