@@ -14,7 +14,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
         message = "This host name is not in DJANGO_ALLOWED_HOSTS."
     elif isinstance(exception, RequestDataTooBig):
         message = "The form is too large. Go back and shorten what you typed."
-    return _plain_page(400, "That cannot be used", message)
+    return plain_page(400, "That cannot be used", message)
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -28,13 +28,13 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def wrong_method(allowed: str) -> HttpResponse:
     message = "This address does not take that kind of request, so nothing was done."
-    response = _plain_page(405, "That cannot be used", message)
+    response = plain_page(405, "That cannot be used", message)
     response["Allow"] = allowed
     return response
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    return _plain_page(500, "Something went wrong", "The fault is ours, and it is in the log.")
+    return plain_page(500, "Something went wrong", "The fault is ours, and it is in the log.")
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
@@ -47,7 +47,7 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     return error_page(request, 403, "The form was refused", message)
 
 
-def _plain_page(status: int, title: str, message: str) -> HttpResponse:
+def plain_page(status: int, title: str, message: str) -> HttpResponse:
     # Without the request, whose session may be the very thing that failed.
     return render(
         None, "tablestock/error.html", {"title": title, "message": message}, status=status

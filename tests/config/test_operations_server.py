@@ -220,7 +220,7 @@ def test_behind_a_tls_proxy_a_visitor_can_sign_in(manage, shop):
         signed_in = proxy.post(login, data, cookies=cookies, allow_redirects=False)
 
     assert (signed_in.status_code, signed_in.headers["Location"]) == (302, "/")
-    assert "max-age=31536000" in signed_in.headers["Strict-Transport-Security"]
+    assert signed_in.headers["Strict-Transport-Security"] == "max-age=31536000"
     assert "sessionid" in signed_in.cookies
     assert all(cookie.secure for cookie in signed_in.cookies)
 
