@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 
 from imports import models
-from imports.products.plain import CHOICES
+from imports.products.headers import CHOICES
 from imports.uploads import MAX_BYTES, MAX_ROWS, Upload
 
 MB = 1024 * 1024
@@ -38,7 +38,7 @@ class UploadForm(forms.Form):
         choices={
             "": "Leave it alone",
             "count": "The list is a count of the shelf",
-            "on": "The list is what can still be sold",
+            "available": "The list is what can still be sold",
         },
         help_text="A count of the shelf includes units that are ordered and wait to be shipped. "
         "Use fresh figures only: old ones put sold units back on sale.",
@@ -58,8 +58,6 @@ class UploadForm(forms.Form):
         label="Worksheet",
         help_text="Its name, if the file has several that could be the list.",
     )
-    # For programs that fill in the form: FIELD=HEADER on each line.
-    column = forms.CharField(required=False, max_length=2000, widget=forms.HiddenInput)
 
     def __init__(self, earlier: Upload | None, largest: int | None, **sent: Any) -> None:
         """`earlier` is the upload on show, and `largest` the server's limit on a request."""
@@ -98,13 +96,8 @@ class UploadForm(forms.Form):
         menus = {name: said.pop(f"column_{name}", "") for name in CHOICES}
         # The menus are those of the earlier file.
         chosen = {} if file else {name: header for name, header in menus.items() if header}
-        for line in filter(str.strip, said.pop("column").splitlines()):
-            name, _, header = line.partition("=")
-            chosen[name.strip().lower()] = header.strip()
         said |= {f"column_{name}": header for name, header in chosen.items()}
         said["columns"] = {name: "" if text == UNUSED else text for name, text in chosen.items()}
-        # "on" is what a program sends that knows the field as a checkbox.
-        said["mode"] = "available" if said["set_stock"] == "on" else said["set_stock"]
         if file or self._earlier is None:
             return Upload(models.put(file.read()), said)
         return Upload(self._earlier.file, said)

@@ -10,10 +10,10 @@ from typing import Any, Literal, NamedTuple
 from ulid import ULID
 
 from imports import models
-from imports.products.loading import Loader
+from imports.products.changes import Totals
+from imports.products.entries import Entry, ProductList, StockMode
+from imports.products.loader import Loader
 from imports.products.platforms import PLATFORMS
-from imports.products.reading import Entry, ProductList, StockMode
-from imports.products.tally import Tally
 from tablestock import Conflict, NeedsUpgrade
 from tablestock.sheets import BadFile, Hints, Sheet, batches
 
@@ -61,7 +61,7 @@ class Upload:
     products: int = 0
     bad_rows: int = 0
     skipped: int = 0
-    tally: Tally = field(default_factory=Tally)
+    totals: Totals = field(default_factory=Totals)
     # The checked entries, and then what comparing them has found.
     checked: list[str] = field(default_factory=list)
     parts: list[Part] = field(default_factory=list)
@@ -82,7 +82,7 @@ class Upload:
             return None
         data = json.loads(row.data)
         parts = [Part(*part) for part in data.pop("parts")]
-        upload = cls(parts=parts, tally=Tally(**data.pop("tally")), **data)
+        upload = cls(parts=parts, totals=Totals(**data.pop("totals")), **data)
         upload._row = row
         return upload
 
@@ -93,7 +93,7 @@ class Upload:
     @property
     def progress(self) -> tuple[int, int]:
         """How far the stage has come, and how far it goes."""
-        return (self.done, self.changes) if self.by else (self.tally.done, self.products)
+        return (self.done, self.changes) if self.by else (self.totals.done, self.products)
 
     @property
     def may_be_confirmed(self) -> bool:
@@ -139,7 +139,7 @@ class Upload:
         try:
             sheet = Sheet(file, PLATFORMS, hints, most_rows=MAX_ROWS, most_bytes=MAX_UNPACKED)
             self.headers = [text for text in sheet.headers if text and text.isprintable()][:200]
-            found = ProductList(sheet, said["mode"])
+            found = ProductList(sheet, said["set_stock"])
         except BadFile as error:
             self.stage, self.refusals = "refused", [_advise(str(error), error.ask)]
             return
@@ -162,7 +162,7 @@ class Upload:
             self.stage, self.refusals = "refused", [str(error)]
             return
         for change in changes:
-            self.tally.count(change, set_stock=bool(self.mode))
+            self.totals.count(change, set_stock=bool(self.mode))
         edits = [change for change in changes if change.product and change.writes]
         shown = edits + [change for change in changes if not change.product]
         entries = models.put_json([change.as_previewed() for change in shown])

@@ -50,13 +50,13 @@ def _show(request: HttpRequest, upload: Upload) -> HttpResponse:
     if upload.stage in ("refused", "ready"):
         return _page(request, upload, status=400 if upload.refusals else 200)
     if upload.stage != "done":
-        response = _page(request, upload, "product/import_progress.html")
+        response = _page(request, upload, "imports/progress.html")
         # Only what was confirmed goes on, so a GET that is sent by a trick does no harm.
         response["Refresh"] = f"0; url={request.path}?upload={upload.id}"
         return response
-    messages.success(request, f"Imported: {upload.tally.summary(upload.skipped)}.")
+    messages.success(request, f"Imported: {upload.totals.summary(upload.skipped)}.")
     if upload.failed:
-        return _page(request, upload, "product/import_progress.html")
+        return _page(request, upload, "imports/progress.html")
     return redirect("product-list")
 
 
@@ -67,7 +67,7 @@ def _form(request: HttpRequest, upload: Upload | None, **sent: Any) -> UploadFor
 def _page(
     request: HttpRequest,
     upload: Upload | None,
-    template: str = "product/import.html",
+    template: str = "imports/upload.html",
     status: int = 200,
     **more: Any,
 ) -> HttpResponse:

@@ -1,10 +1,10 @@
-"""The sales report, and the list of what is running out."""
+"""The sales report, the list of what is running out, and the downloads."""
 
 from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils import timezone
@@ -14,9 +14,11 @@ from catalog.money import money
 from catalog.shop import shop_settings
 from orders.period import Period, PeriodForm
 from reports.chart import bar_chart
+from reports.exports import ORDER_HEADER, PRODUCT_HEADER, order_rows, product_rows
+from reports.forms import ExportForm
 from reports.sales import TooMuch, sales_between
 from reports.shelves import LOW, check_shelves
-from tablestock.web import staff_only
+from tablestock.web import csv_download, error_page, staff_only
 
 USUAL_DAYS = 30
 
@@ -50,6 +52,24 @@ def low_stock(request: HttpRequest) -> HttpResponse:
         "low": LOW,
     }
     return render(request, "reports/low_stock.html", context)
+
+
+@staff_only
+@require_safe
+def export_products(request: HttpRequest) -> HttpResponseBase:
+    return csv_download("products", PRODUCT_HEADER, product_rows())
+
+
+@staff_only
+@require_safe
+def export_orders(request: HttpRequest) -> HttpResponseBase:
+    form = ExportForm(request.GET)
+    if not form.is_valid():
+        problems = dict.fromkeys(str(each) for errors in form.errors.values() for each in errors)
+        return error_page(request, 400, "Nothing was exported", " ".join(problems))
+    return csv_download(
+        "orders", ORDER_HEADER, order_rows(form.period, form.cleaned_data["status"])
+    )
 
 
 def _closed(period: Period, today: date) -> tuple[date, date]:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from imports.products.plain import OPTIONS, Platform, names
+from imports.products.headers import OPTIONS, Platform, names
 
 _HANDLE = ["Handle", "URL handle"]
 SHOPIFY = Platform(

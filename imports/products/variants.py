@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator
 
-from imports.products.plain import OPTIONS, STAND_INS, Platform
+from imports.products.headers import OPTIONS, STAND_INS, Platform
 from tablestock.sheets import Row, Sheet, Spool, Unreadable
 
 Cells = dict[str, str]

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from tablestock.management.base import TableCommand
+from tablestock.sheets.outputs import Value, write_csv
 from tablestock.sheets.problems import counted, printable
 from tablestock.sheets.progress import progress
-from tablestock.sheets.writing import Value, write_csv
 from tablestock.table.transport.connection import current_table
 
 

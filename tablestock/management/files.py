@@ -9,9 +9,9 @@ from django.core.management import CommandError
 
 from tablestock.management.base import TableCommand
 from tablestock.sheets import BadFile, Hints, Layout, Sheet
+from tablestock.sheets.inputs import open_file
 from tablestock.sheets.numbers import MARKS
 from tablestock.sheets.problems import listed, printable, quoted
-from tablestock.sheets.source import open_file
 
 ADVICE = {
     "decimal": "Say which mark is the decimal one with --decimal point or --decimal comma.",

@@ -1,4 +1,4 @@
-"""A cell's text, tidied on the way in. What `writing` guarded comes back whole."""
+"""A cell's text, tidied on the way in. What `outputs` guarded comes back whole."""
 
 import re
 import unicodedata

@@ -10,18 +10,18 @@ from itertools import count
 
 from tablestock.sheets import limits
 from tablestock.sheets.cells import Lines
+from tablestock.sheets.inputs import InputFile
 from tablestock.sheets.problems import BadFile
-from tablestock.sheets.source import Source
 
 SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n ])"?[,;\t ]*[\r\n]', re.IGNORECASE)
 
 
-def separators(source: Source) -> str:
+def separators(source: InputFile) -> str:
     """Those that the file may have. Its header shows which is right."""
     return stated[1] if (stated := SEPARATOR_LINE.match(source.start)) else ",;\t|"
 
 
-def delimited_lines(source: Source, separator: str) -> Lines:
+def delimited_lines(source: InputFile, separator: str) -> Lines:
     csv.field_size_limit(limits.CELL_CHARACTERS)
     # Without `strict`, one stray quotation mark silently swallows the rows after it.
     read = partial(csv.reader, delimiter=separator, skipinitialspace=True, strict=True)

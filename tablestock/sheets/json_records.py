@@ -12,8 +12,8 @@ from ijson.backends import python as ijson  # the one in C alters half a surroga
 
 from tablestock.sheets import limits
 from tablestock.sheets.cells import Lines, Unreadable, figure
+from tablestock.sheets.inputs import InputFile
 from tablestock.sheets.problems import BadFile, printable
-from tablestock.sheets.source import Source
 from tablestock.sheets.spool import Spool
 
 TOP, EACH_LINE = "", "\n"  # places of records, beside ijson's prefixes
@@ -57,7 +57,7 @@ class _Feed:
 
 
 @contextmanager
-def _feed(source: Source) -> Iterator[_Feed]:
+def _feed(source: InputFile) -> Iterator[_Feed]:
     with source.text() as text:
         try:
             yield (feed := _Feed(text))
@@ -74,7 +74,7 @@ def _members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return members
 
 
-def record_lists(source: Source) -> dict[str, list[str]]:
+def record_lists(source: InputFile) -> dict[str, list[str]]:
     """The places that may hold the file's records, by name. Most files have just one."""
     if source.start.lstrip().startswith("["):
         return {"": ["item"]}
@@ -107,7 +107,7 @@ def record_lists(source: Source) -> dict[str, list[str]]:
     return lists | ({"(top level)": [TOP]} if source.size < limits.ROW_SIZE else {})
 
 
-def records(source: Source, places: list[str]) -> Iterator[Any]:
+def records(source: InputFile, places: list[str]) -> Iterator[Any]:
     """Each record, out of the wrapper that DynamoDB's formats put around it."""
     for place in places:
         with _feed(source) as feed:
@@ -128,7 +128,7 @@ def records(source: Source, places: list[str]) -> Iterator[Any]:
 class JsonTable:
     """Records as rows, under a header made of every key that any of them has."""
 
-    def __init__(self, source: Source, places: list[str], most_rows: int) -> None:
+    def __init__(self, source: InputFile, places: list[str], most_rows: int) -> None:
         self._found, self._most_rows = records(source, places), most_rows
         self._records, self._keys = Spool[dict[str, Any]](), dict[str, None]()
 

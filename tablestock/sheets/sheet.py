@@ -9,9 +9,9 @@ from tablestock.sheets import limits
 from tablestock.sheets.cells import Unreadable, tidy
 from tablestock.sheets.delimited import delimited_lines, separators
 from tablestock.sheets.headers import Layout
+from tablestock.sheets.inputs import InputFile
 from tablestock.sheets.json_records import JsonTable, record_lists
 from tablestock.sheets.problems import BadFile, listed, quoted
-from tablestock.sheets.source import Source
 from tablestock.sheets.workbook import worksheets
 from tablestock.table.errors import Invalid
 
@@ -46,14 +46,16 @@ class Sheet:
 
     def __init__(
         self,
-        file: BinaryIO | Source,
+        file: BinaryIO | InputFile,
         layouts: Sequence[Layout],
         hints: Hints = Hints(),  # noqa: B008 - a tuple
         *,
         most_rows: int = limits.ROWS,
         most_bytes: int = 0,
     ) -> None:
-        source = file if isinstance(file, Source) else Source(file, hints.encoding, most_bytes)
+        source = (
+            file if isinstance(file, InputFile) else InputFile(file, hints.encoding, most_bytes)
+        )
         self.hints, self.findings = hints, source.findings
         self._source, self._most_rows = source, most_rows
         header, self.name, self._grid = _find_list(source, layouts, hints, most_rows)
@@ -113,7 +115,7 @@ class Sheet:
 
 
 def _find_list(
-    source: Source, layouts: Sequence[Layout], hints: Hints, most_rows: int
+    source: InputFile, layouts: Sequence[Layout], hints: Hints, most_rows: int
 ) -> tuple[_Header, str, _Grid]:
     """The best header of any view of the file, with that view's name and rows."""
     found, failures = list[tuple[_Header, str, _Grid]](), []
@@ -133,7 +135,7 @@ def _find_list(
     return max(found, key=lambda each: each[0].fit)
 
 
-def _grids(source: Source, wanted: str, most_rows: int) -> list[tuple[str, _Grid]]:
+def _grids(source: InputFile, wanted: str, most_rows: int) -> list[tuple[str, _Grid]]:
     grids: list[tuple[str, _Grid]]
     if source.is_workbook:
         grids = [(name, rows.__iter__) for name, rows in worksheets(source, most_rows).items()]

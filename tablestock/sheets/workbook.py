@@ -15,8 +15,8 @@ from typing import Any
 
 from tablestock.sheets import limits
 from tablestock.sheets.cells import Figure, Unreadable, figure
+from tablestock.sheets.inputs import InputFile
 from tablestock.sheets.problems import BadFile
-from tablestock.sheets.source import Source
 from tablestock.sheets.spool import Spool
 
 READER = [sys.executable, "-P", str(Path(__file__).with_name("workbook_reader.py"))]
@@ -24,7 +24,7 @@ DAMAGED = "The file is damaged, has a password, or is no workbook. Save it again
 TOO_LARGE = "The workbook is past a limit: 1,048,576 rows, or 400 MB of memory. Save it as CSV."
 
 
-def worksheets(source: Source, most_rows: int) -> dict[str, Spool[tuple[int, list[str]]]]:
+def worksheets(source: InputFile, most_rows: int) -> dict[str, Spool[tuple[int, list[str]]]]:
     sheets, size = defaultdict[str, Spool[tuple[int, list[str]]]](Spool), 0
     command = [*READER, _kind(source), str(limits.WORKBOOK_MEMORY)]
     env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
@@ -44,7 +44,7 @@ def worksheets(source: Source, most_rows: int) -> dict[str, Spool[tuple[int, lis
     return sheets
 
 
-def _kind(source: Source) -> str:
+def _kind(source: InputFile) -> str:
     """Which reader it needs, once its size is known to be within the limits."""
     if source.binary().read(2) != b"PK":
         return "xls"

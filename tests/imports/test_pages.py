@@ -77,16 +77,16 @@ def test_enter_in_a_field_never_confirms(upload):
         assert (form.button.get_text(), bool(fields)) in {("Import", False), ("Preview", True)}
 
 
-@pytest.mark.parametrize(("meaning", "available"), [("", 7), ("on", 30), ("count", 27)])
+@pytest.mark.parametrize(("meaning", "available"), [("", 7), ("available", 30), ("count", 27)])
 def test_the_page_asks_what_the_stock_figures_mean(meaning, available, upload):
     place_order("U1", [Want("p#0", 3)])
     preview = upload(LIST, set_stock=meaning)
-    assert ("3 waiting units" in preview.text) == (meaning == "on")
+    assert ("3 waiting units" in preview.text) == (meaning == "available")
     preview.press("Import")
     assert products.get("p#0").levels.available == available
 
 
-@pytest.mark.parametrize("meaning", ["on", "count"])
+@pytest.mark.parametrize("meaning", ["available", "count"])
 @pytest.mark.parametrize("figure", [10, 30])
 def test_a_sale_between_preview_and_confirmation_is_never_undone(meaning, figure, upload):
     preview = upload(f"id,name,stock\np#0,Zero,{figure}\n", set_stock=meaning)
@@ -97,7 +97,7 @@ def test_a_sale_between_preview_and_confirmation_is_never_undone(meaning, figure
 
 
 def test_confirming_twice_or_from_two_tabs_does_not_put_sold_stock_back(upload):
-    preview, other = upload(LIST, set_stock="on"), upload(LIST, set_stock="on")
+    preview, other = upload(LIST, set_stock="available"), upload(LIST, set_stock="available")
     preview.press("Import")
     place_order("U1", [Want("p#0", 5)])
     assert "1 created, 1 updated" in preview.press("Import").text
@@ -106,7 +106,7 @@ def test_confirming_twice_or_from_two_tabs_does_not_put_sold_stock_back(upload):
 
 
 def test_stock_that_was_counted_after_the_preview_stays_and_is_named(upload, tmp_path):
-    preview = upload(LIST, set_stock="on")
+    preview = upload(LIST, set_stock="available")
     run("import_products", saved(tmp_path, "id,stock\np#0,2\n"), "--count")
     assert "The stock of “p#0” changed after the preview" in preview.press("Import").text
     assert (products.get("p#0").name, products.get("p#0").levels.available) == ("Zero", 2)
@@ -127,7 +127,7 @@ def test_a_list_too_long_for_one_request_goes_on_in_steps(upload, monkeypatch):
     monkeypatch.setattr(views, "WORKING_SHARE", 0)
     monkeypatch.setattr(uploads, "PART", 7)
     monkeypatch.setattr(uploads, "STEP", 5)
-    page = upload("Nr,name\n" + "".join(f"n{n},Item\n" for n in range(12)), column="id=Nr")
+    page = upload("id,name\n" + "".join(f"n{n},Item\n" for n in range(12)))
     assert "0 of 12 products are checked" in page.text
     page = page.press("Continue").press("Continue").press("Import")
     assert "5 of 12 products are imported" in page.text

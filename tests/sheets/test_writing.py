@@ -9,7 +9,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tablestock.sheets import BadFile, Layout, Sheet
-from tablestock.sheets.writing import csv_lines, private_file
+from tablestock.sheets.outputs import csv_lines, private_file
 
 PIECES = [
     *"'=+-@\"\t\r\n ,;|_\x00\x1b\u0301\ufeffe1",

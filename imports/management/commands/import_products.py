@@ -5,11 +5,11 @@ from typing import Any
 from django.core.management import CommandError
 from django.template.defaultfilters import pluralize
 
-from imports.products.comparing import Change
-from imports.products.loading import BATCH, Loader
-from imports.products.plain import CHOICES
+from imports.products.changes import Change
+from imports.products.entries import ProductList, StockMode
+from imports.products.headers import CHOICES
+from imports.products.loader import BATCH, Loader
 from imports.products.platforms import PLATFORMS
-from imports.products.reading import ProductList, StockMode
 from tablestock.management import SheetCommand, progress
 from tablestock.sheets import Sheet, batches
 

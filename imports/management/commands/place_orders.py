@@ -5,7 +5,7 @@ from django.core.management import CommandError
 
 from catalog.models import users
 from catalog.money import money
-from imports.orders import FIELDS, LAYOUTS, ids_by_sku, place_all, read_orders
+from imports.order_files import FIELDS, LAYOUTS, ids_by_sku, place_all, read_orders
 from tablestock.management import SheetCommand, progress
 from tablestock.sheets import Sheet
 

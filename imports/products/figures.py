@@ -14,7 +14,7 @@ from catalog.prices import (
     is_foreign,
     split_currency,
 )
-from imports.products.plain import Platform
+from imports.products.headers import Platform
 from tablestock import Invalid
 from tablestock.sheets import BadFile, Numbers, Row, Sheet
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from catalog.models import products
-from imports.products.plain import NOT_SET, names
+from imports.products.headers import NOT_SET, names
 from orders.conflicts import AlreadyOrdered, OrderConflict
 from orders.operations import place_order
 from orders.wants import MAX_QUANTITY, Want

@@ -7,9 +7,9 @@ from typing import Any, Literal, NamedTuple, cast
 
 from catalog.models import MAX_STOCK, picture_host, products
 from catalog.shop import shop_settings
-from imports.products import details
-from imports.products.columns import Figures, settle_other_columns
-from imports.products.plain import Platform
+from imports.products import texts
+from imports.products.figures import Figures, settle_other_columns
+from imports.products.headers import Platform
 from imports.products.variants import Families, families_of
 from tablestock.sheets import BadFile, Codes, Row, Sheet, Spool, batches
 
@@ -98,9 +98,9 @@ class ProductList:
     def _entry(self, row: Row, parent: Row | None) -> Entry | None:
         sheet, findings, cells = self._sheet, self._sheet.findings, row.cells
         id = self._id(row)
-        texts: dict[str, Any] = details.texts(sheet, self._platform, row)
+        said: dict[str, Any] = texts.texts(sheet, self._platform, row)
         price, units = self._figures.price(row), self._figures.stock(row)
-        archived = details.is_archived(sheet, self._platform, row, parent)
+        archived = texts.is_archived(sheet, self._platform, row, parent)
         if row.number in findings.bad_rows:
             # It goes on only to be told that it lacks a name too.
             return Entry(row.number, id) if id and not cells.get("name") else None
@@ -114,9 +114,9 @@ class ProductList:
             findings.warn(note, row.number)
         if price is None and "price" in cells:
             findings.warn("With no price, a new product is not yet on sale", row.number)
-        if url := texts.get("picture_url"):
+        if url := said.get("picture_url"):
             self._hosts.add(picture_host(url))
-        return Entry(row.number, id, price=price, stock=units, archived=archived, **texts)
+        return Entry(row.number, id, price=price, stock=units, archived=archived, **said)
 
     def _id(self, row: Row) -> str:
         """Each may stand once, or once for each location."""

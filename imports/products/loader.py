@@ -8,9 +8,8 @@ from typing import Any
 from catalog import stock
 from catalog.models import Movement, Product, products
 from catalog.operations import arrange, stage_product
-from imports.products.comparing import Change, compare
-from imports.products.reading import Entry
-from imports.products.tally import Tally
+from imports.products.changes import Change, Totals, compare
+from imports.products.entries import Entry
 from tablestock import (
     AlreadyExists,
     Invalid,
@@ -27,8 +26,8 @@ REASON = "Imported from a file"
 
 
 @dataclass
-class Loader(Tally):
-    """Loads entries, and keeps the tally of what it has done."""
+class Loader(Totals):
+    """Loads entries, and keeps the totals of what it has done."""
 
     by: str
     set_stock: bool = False

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import partial
 
 from catalog.models import Product, picture_host
+from imports.products.headers import FLAGS, NO, NOT_SET, YES, Platform
 from imports.products.markup import is_html, plain_text
-from imports.products.plain import FLAGS, NO, NOT_SET, YES, Platform
 from tablestock import Invalid
 from tablestock.sheets import Row, Sheet, Unreadable
 

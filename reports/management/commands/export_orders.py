@@ -3,16 +3,16 @@ from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
 
-from orders.exporting import HEADER, order_rows
 from orders.models import STATUSES
 from orders.period import Period
+from reports.exports import ORDER_HEADER, order_rows
 from tablestock.management import ExportCommand
 
 
 class Command(ExportCommand):
     help = "Writes orders to a CSV file that Excel opens, with one row for each line."
     example = "orders.csv --from 2030-01-01 --to 2030-01-31"
-    header = HEADER
+    header = ORDER_HEADER
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
