@@ -1,13 +1,15 @@
 """Connects the backend to Django: the `TABLESTOCK` setting and the system check."""
 
 from dataclasses import fields
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.conf import settings
 from django.core import checks
 from django.core.exceptions import ImproperlyConfigured
+from django.utils.module_loading import module_has_submodule
 
 from tablestock.table.errors import Misconfigured
 from tablestock.table.schema.collisions import find_problems
@@ -24,6 +26,11 @@ class TablestockConfig(AppConfig):
         configure(table_settings())
         checks.register(check_keys, "tablestock")
         checks.register(check_pages, checks.Tags.urls)
+        # They register upgrade steps, tasks and hooks, which every process must know.
+        for app in apps.get_app_configs():
+            for name in ("upgrades", "tasks"):
+                if app is not self and module_has_submodule(app.module, name):
+                    import_module(f"{app.name}.{name}")
 
 
 def table_settings() -> TableSettings:

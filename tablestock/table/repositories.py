@@ -17,7 +17,7 @@ from tablestock.table.transport.rows import Source
 from tablestock.table.upgrading.record import require_groups
 from tablestock.table.writing import deletes
 from tablestock.table.writing.planner import Plan
-from tablestock.table.writing.transactions import transaction
+from tablestock.table.writing.transactions import open_transaction, transaction
 from tablestock.table.writing.writes import LIVE, VERSION, change
 
 E = TypeVar("E", bound=Entity)
@@ -54,7 +54,10 @@ class Repository(Generic[E, P]):
 
     def delete(self, entity: E) -> None:
         """Delete it and its children, or raise `Conflict`, `NotFound` or `InUse`."""
-        deletes.delete(self._own(entity))
+        if block := open_transaction():
+            block.delete(self._own(entity))
+        else:
+            deletes.delete(self._own(entity))
 
     def get_or_none(self, *ids: str) -> E | None:
         item = rows.get(self.entity_type.key.address(*ids))
@@ -81,14 +84,15 @@ class Repository(Generic[E, P]):
 
     def _change(self, entity: E, values: Mapping[str, Any], expects: list[str]) -> E:
         write = change(entity, LIVE, (), values, expects)
+        if block := open_transaction():
+            block._add(write)
+            return cast(E, write.foreseen(entity))
         row = Plan(write).commit()
         if row is None:
             # A transaction returns no row. After a merge, it may hold others' changes too.
             row = None if VERSION in expects else rows.get(entity.row_key)
             if row is None or row.get(LIFE) != entity._item.get(LIFE):
-                row = cast(E, write.result(entity))._item | {
-                    VERSION: {"N": str(entity.version + 1)}
-                }
+                return cast(E, write.foreseen(entity))
         return cast(E, entity.from_item(row))
 
     def _get(self, *ids: str) -> E:

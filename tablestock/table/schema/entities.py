@@ -113,6 +113,10 @@ class Entity(_TypedModel):
         return self.key.address(*self.ids)
 
     @property
+    def in_backups(self) -> bool:
+        return not self.transient
+
+    @property
     def stamp(self) -> str:
         """Differs after any write, and after deleting and creating again. Forms carry it."""
         return f"{self.life}:{self.version}"

@@ -92,6 +92,7 @@ class ChildKey:
     grouped_by: str = ""
     shards: int = 1
     auto_id: bool = False
+    checked: bool = True
 
     @property
     def tag(self) -> str:
@@ -153,14 +154,15 @@ def child_of(
     grouped_by: str = "",
     shards: int = 1,
     auto_id: bool = False,
+    checked: bool = True,
 ) -> ChildKey:
     """An entity in its parent's partition.
 
     It is deleted with the parent, or with `protect` it keeps the parent from being deleted.
     `grouped_by` names a text attribute by whose value it is listed across all parents, spread
-    over `shards` index keys.
+    over `shards` index keys. Unless `checked`, its parent need not exist.
     """
-    return ChildKey(_keyed(parent), prefix, protect, grouped_by, shards, auto_id)
+    return ChildKey(_keyed(parent), prefix, protect, grouped_by, shards, auto_id, checked)
 
 
 def link(parent: type[Entity], target: type[Entity], prefix: str) -> LinkKey:

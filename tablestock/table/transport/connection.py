@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
+from tablestock.extras import require_extra
 from tablestock.table import faults
 from tablestock.table.errors import Misconfigured, TableMissing, Unavailable
 from tablestock.table.schema import tables
@@ -35,6 +36,7 @@ class Table:
         self._queues = Queues()
         # Imported here, so that a server on AWS never loads moto, nor a local one boto3.
         if self.embedded:
+            require_extra("embedded")
             from tablestock.table.transport.direct import DirectTransport
 
             self.transport = direct = DirectTransport(settings.file)

@@ -7,7 +7,7 @@ from tablestock.table.errors import Invalid, Refused
 from tablestock.table.schema.keys import Address
 from tablestock.table.writing.planner import Plan
 from tablestock.table.writing.sending import MAX_WRITES
-from tablestock.table.writing.transactions import Transaction, staging
+from tablestock.table.writing.transactions import Transaction, open_transaction, staging
 
 T = TypeVar("T")
 Failure = Refused | Invalid
@@ -33,6 +33,8 @@ def write_each(
 def commit_each(
     items: Iterable[T], plan_for: Callable[[T], Plan]
 ) -> Iterator[tuple[T, Failure | None]]:
+    if open_transaction():
+        raise TypeError("This takes many transactions, so it cannot be done inside one.")
     batch: list[tuple[T, Plan]] = []
     touched: set[Address] = set()
     size = 0

@@ -3,14 +3,17 @@
 import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any, Literal
 
 from pynamodb.expressions.condition import Condition
+from pynamodb.expressions.operand import Path
 from pynamodb.expressions.update import Action, Update
 
 from tablestock.table.errors import Refused, TooLarge
 from tablestock.table.faults import ConditionFailed
 from tablestock.table.schema.entities import WRITE_ID, Entity, Item, key_item
+from tablestock.table.schema.fields import number_text
 from tablestock.table.schema.keys import Address
 from tablestock.table.transport.connection import current_table
 
@@ -29,6 +32,8 @@ class Request:
     condition: Condition | None = None
     item: Item = field(default_factory=dict)
     actions: Sequence[Action] = ()
+    # What an update adds to each number of a row that several writes may share.
+    adds: dict[str, int | Decimal] = field(default_factory=dict)
     # Given the row as it is stored: the refusal, or `None` if another try can succeed.
     refused: Callable[[Item | None], Refused | None] | None = None
     # It leaves the write's ID on the row, so that it can recognise itself.
@@ -46,18 +51,20 @@ class Request:
             body["Item"] = self.item
         else:
             body["Key"] = key_item(self.address)
-        if self.condition is None:
-            return body
         names: dict[str, str] = {}
         values: dict[str, Any] = {}
         if self.kind == "Update":
+            actions = [Path([name]).add({"N": number_text(it)}) for name, it in self.adds.items()]
             signature = [Entity.write_id.set(write_id)] if self.signed else []
-            body["UpdateExpression"] = Update(*self.actions, *signature).serialize(names, values)
-        body["ConditionExpression"] = (also & self.condition).serialize(names, values)
-        body["ExpressionAttributeNames"] = {alias: name for name, alias in names.items()}
+            update = Update(*self.actions, *actions, *signature)
+            body["UpdateExpression"] = update.serialize(names, values)
+        if self.condition is not None:
+            body["ConditionExpression"] = (also & self.condition).serialize(names, values)
+            body["ReturnValuesOnConditionCheckFailure"] = "ALL_OLD"
+        if names:
+            body["ExpressionAttributeNames"] = {alias: name for name, alias in names.items()}
         if values:
             body["ExpressionAttributeValues"] = values
-        body["ReturnValuesOnConditionCheckFailure"] = "ALL_OLD"
         return body
 
 

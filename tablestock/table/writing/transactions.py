@@ -1,7 +1,8 @@
 """Transactions: several conditional writes that are stored together or not at all."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar, cast
 
 from pynamodb.expressions.condition import Condition
@@ -12,10 +13,13 @@ from tablestock.table.schema.indexes import declared, pointing_at
 from tablestock.table.schema.keys import ChildKey, check_new_id
 from tablestock.table.writing import writes
 from tablestock.table.writing.effects import Need, refuse_blind
-from tablestock.table.writing.planner import Plan
+from tablestock.table.writing.planner import Plan, hooks
 from tablestock.table.writing.writes import LIVE, NOT_DELETING, VERSION, Write
 
 E = TypeVar("E", bound=Entity)
+F = TypeVar("F", bound=Callable[..., object])
+
+_block: ContextVar["Transaction | None"] = ContextVar("block", default=None)
 
 
 class Transaction:
@@ -72,13 +76,21 @@ class Transaction:
         if create:
             actions += _beginning(entity_type, ids[-1])
         key = entity_type.key
-        parent = [Need(key.parent, ids[0])] if create and isinstance(key, ChildKey) else []
-        self._add(Write("Update", entity_type, ids, condition, actions, blind=True), *parent)
+        parent = (
+            [Need(key.parent, ids[0])]
+            if create and isinstance(key, ChildKey) and key.checked
+            else []
+        )
+        write = Write("Update", entity_type, ids, condition, actions, blind=True, creates=create)
+        self._add(write, *parent)
 
     def delete(self, entity: Entity) -> None:
         """Delete an entity that nothing can depend on, unless it was written since it was read."""
         if has_children(type(entity)) or pointing_at(type(entity)):
-            raise TypeError(f"Rows can depend on a {entity.noun()}: use its repository's delete.")
+            raise TypeError(
+                f"Rows can depend on a {entity.noun()}: "
+                "use its repository's delete, outside any transaction."
+            )
         self._add(writes.deletion(entity))
 
     def require(
@@ -87,32 +99,83 @@ class Transaction:
         """Store nothing unless this other entity exists and `only_if` holds for it."""
         self._add(Write("ConditionCheck", entity_type, ids, only_if & LIVE))
 
+    def on_commit(self, function: Callable[[], object]) -> None:
+        """Call a function in this process once the writes are stored. Its errors are logged."""
+        self._open_plan().on_commit(function)
+
     def _add(self, write: Write, *needs: Need) -> None:
+        self._open_plan().add(write, *needs)
+
+    def _open_plan(self) -> Plan:
         if self._plan is None:
             raise TypeError("This would never be stored. Write inside `with transaction()`.")
-        self._plan.add(write, *needs)
+        return self._plan
 
 
 @contextmanager
 def transaction(*, wait: bool = True) -> Iterator[Transaction]:
     """Store the block's writes when it ends, or raise `Refused` naming each entity at fault.
 
-    Unless `wait`, meeting another transaction on one of the rows raises `Busy`.
+    Inside another block it joins that one. Unless `wait`, meeting another transaction on one of
+    the rows raises `Busy`.
     """
+    if outer := open_transaction():
+        with outer._open_plan().savepoint():
+            yield outer
+        return
     plan = Plan()
     with staging(plan) as staged:
         yield staged
     plan.commit(wait=wait)
 
 
+def open_transaction() -> Transaction | None:
+    """The block that a write from here would join."""
+    block = _block.get()
+    # An asyncio task keeps the variable of a block that has ended.
+    return block if block and block._plan is not None else None
+
+
+@contextmanager
+def outside_transaction() -> Iterator[None]:
+    """Store what is written here by itself, whatever becomes of a block around it."""
+    token = _block.set(None)
+    try:
+        yield
+    finally:
+        _block.reset(token)
+
+
 @contextmanager
 def staging(plan: Plan) -> Iterator[Transaction]:
     staged = Transaction()
     staged._plan = plan
+    token = _block.set(staged)
     try:
         yield staged
     finally:
+        _block.reset(token)
         staged._plan = None
+
+
+def on_write(entity_type: type[Entity]) -> Callable[[F], F]:
+    """Call `function(writes, old, new)` in the transaction of each write to an entity of a type.
+
+    `old` is `None` for a create, and `new` for a delete. If the row turns out to have changed,
+    what the function wrote is dropped and it is called again.
+    """
+    if not (isinstance(entity_type, type) and issubclass(entity_type, Entity)):
+        raise TypeError("on_write takes an entity class, as in @on_write(Issue).")
+
+    def register(function: F) -> F:
+        def hook(plan: Plan, old: Entity | None, new: Entity | None) -> None:
+            with staging(plan) as staged:
+                function(staged, old, new)
+
+        hooks.setdefault(entity_type, []).append(hook)
+        return function
+
+    return register
 
 
 def has_children(entity_type: type[Entity]) -> bool:

@@ -17,6 +17,7 @@ from tablestock.table.errors import AlreadyExists, Conflict, Invalid, NotFound, 
 from tablestock.table.schema.entities import INDEX, LIFE, Entity, Item, key_item, new_life
 from tablestock.table.schema.fields import Timestamp
 from tablestock.table.schema.keys import Address, ChildKey, LinkKey, check_new_id
+from tablestock.table.writing.actions import applied
 from tablestock.table.writing.sending import Kind
 
 ABSENT = Entity.pk.does_not_exist()
@@ -43,6 +44,8 @@ class Write:
     values: Mapping[str, Any] = field(default_factory=dict)
     # Some action's result depends on what is stored, so a repeat would apply it twice.
     blind: bool = False
+    # An update that makes the row if it is missing.
+    creates: bool = False
     # A row from a backup: stored as it is, whether or not its parent has arrived yet.
     verbatim: bool = False
 
@@ -58,6 +61,16 @@ class Write:
         if self.kind == "Delete" or old is None:
             return None
         return old.from_item(_with_values(dict(old._item), self.entity_type, self.values))
+
+    def foreseen(self, old: Entity | None) -> Entity | None:
+        """As `result`, with what the actions will do, and the next version."""
+        if self.kind != "Update":
+            return self.result(old)
+        if old is None and not self.creates:
+            return None
+        item = applied(self.actions, old._item if old else key_item(self.address))
+        item[VERSION] = {"N": str(old.version + 1 if old else 1)}
+        return self.entity_type.from_item(item)
 
     def refusal(self, row: Item | None) -> Refused:
         current = self.entity_type.from_item(row) if row else None
