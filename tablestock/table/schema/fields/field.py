@@ -1,13 +1,26 @@
-"""What every attribute has: an empty value, options, and a check of what is stored."""
+"""What every attribute has: an empty value, options, checks, and its stored and JSON forms."""
 
-from collections.abc import Callable, Sequence
+import base64
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
+from decimal import Decimal
+from enum import Enum
 from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
 
-from pynamodb.attributes import Attribute
+from pynamodb.attributes import Attribute, MapAttribute
+from pynamodb.exceptions import AttributeDeserializationError
+from pynamodb.expressions.operand import Path
+from pynamodb.expressions.update import RemoveAction, SetAction
 
 from tablestock.table.errors import Invalid
 
 T = TypeVar("T")
+# One value as DynamoDB's API spells it, such as {"N": "50"}.
+Stored = dict[str, Any]
+
+NULL: Stored = {"NULL": True}
+UNREADABLE = (AttributeDeserializationError, ValueError, ArithmeticError)
 
 
 class Options(TypedDict, total=False):
@@ -19,12 +32,21 @@ class Options(TypedDict, total=False):
     validators: Sequence[Callable[[Any], object]]
     # Changed by the application's own operations alone: `import_items --overwrite` keeps it.
     guarded: bool
+    # Only code can read it: it stays out of JSON, pages and messages.
+    secret: bool
+    # `None` is stored as NULL, rather than as no attribute.
+    none_as_null: bool
 
 
 class Field(Attribute[T]):
     """An attribute that reads as `empty` when a row lacks it."""
 
-    def __init__(self, attr_name: str | None, empty: T, **options: Unpack[Options]) -> None:
+    # On somebody else's table, where absent, NULL, False and an empty list all differ.
+    exact = False
+
+    def __init__(
+        self, attr_name: str | None, empty: T | Callable[[], T], **options: Unpack[Options]
+    ) -> None:
         if unknown := options.keys() - Options.__optional_keys__:
             raise TypeError(f"{type(self).__name__} has no option {min(unknown)!r}.")
         if not isinstance(attr_name, str | None):
@@ -38,6 +60,8 @@ class Field(Attribute[T]):
         self.help_text = options.get("help_text", "")
         self.validators = tuple(options.get("validators", ()))
         self.guarded = options.get("guarded", False)
+        self.secret = options.get("secret", False)
+        self.none_as_null = options.get("none_as_null", False)
 
     def __set_name__(self, owner: type[Any], name: str) -> None:
         super().__set_name__(owner, name)
@@ -50,9 +74,9 @@ class Field(Attribute[T]):
 
         def __get__(self, instance, owner):
             # PynamoDB's own takes five times as long, to allow for an attribute of a map.
-            if hasattr(owner, "row_key") and instance is not None:
-                return instance.attribute_values[self._name]
-            return super().__get__(instance, owner)
+            if instance is None or isinstance(instance, MapAttribute):
+                return super().__get__(instance, owner)
+            return instance.attribute_values[self._name]
 
     def __set__(self, instance: Any, value: T | None) -> None:
         # No write looks at the object, so the new value would be lost without a word.
@@ -61,15 +85,82 @@ class Field(Attribute[T]):
                 f"A stored {instance.noun()} cannot be assigned to. "
                 "Pass the new value to update or merge."
             )
-        super().__set__(instance, value)
+        getattr(instance, "verbatim", {}).pop(self.attr_name, None)
+        super().__set__(instance, self.coerce(value))
+
+    @property
+    def empty(self) -> Any:
+        return self.default() if callable(self.default) else self.default
+
+    def coerce(self, value: Any) -> Any:
+        """A value that was given in another accepted form, as it will be read back."""
+        return value
+
+    def read(self, stored: Stored | None) -> Any:
+        """The value in a row. One that is absent, NULL or unreadable reads as empty."""
+        if stored:
+            # Not `suppress`, which would cost more than the reading does.
+            try:
+                return self.deserialize(self.get_value(stored))
+            except UNREADABLE:
+                pass
+        return self.empty
+
+    def readable(self, stored: Stored | None) -> bool:
+        """Whether `read` tells the truth about it."""
+        try:
+            if stored and "NULL" not in stored:
+                self.deserialize(self.get_value(stored))
+        except UNREADABLE:
+            return False
+        return True
+
+    def stored(self, value: Any) -> Stored | None:
+        """What a row holds for this value, or `None` for no attribute."""
+        if value is None:
+            return NULL if self.none_as_null else None
+        serialized = self.serialize(value)
+        return None if serialized is None else {self.attr_type: serialized}
+
+    def set(self, value: Any) -> SetAction | RemoveAction:
+        # PynamoDB's own guesses at lists and maps. Its expressions all have `serialize`.
+        if hasattr(value, "serialize"):
+            return super().set(value)
+        path, stored = Path([*self.attr_path]), self.stored(value)
+        return path.remove() if stored is None else path.set(stored)
+
+    def key_text(self, value: Any) -> str:
+        """The value as a part of a key."""
+        return str(self.serialize(value))
+
+    def from_key_text(self, text: str) -> Any:
+        """The value that `key_text` gave this for, or `ValueError`."""
+        return self.deserialize(text)
+
+    def to_json(self, value: Any) -> Any:
+        return plain(value)
+
+    def from_json(self, data: Any) -> Any:
+        """The value that `to_json` gave this for. It may raise `ValueError` or `TypeError`."""
+        return data
 
     def check(self, value: Any) -> None:
         """Raise `Invalid` unless a value is of this type and within its limits."""
 
     def validate(self, value: Any) -> None:
         """Raise `Invalid` unless a value may be stored."""
-        self.check(value)
-        if value in (None, "", (), []):
+        try:
+            self._validate(self.coerce(value))
+        except Invalid as error:
+            # Messages reach pages and logs, and most of them quote the value.
+            if self.secret and value and any(it in str(error) for it in (str(value), repr(value))):
+                raise Invalid(f"{self.called} cannot take that value.") from None
+            raise
+
+    def _validate(self, value: Any) -> None:
+        if value is not None or not (self.exact or self.none_as_null):
+            self.check(value)
+        if value in (None, "", (), [], {}, frozenset()):
             if self.required:
                 raise Invalid(f"{self.called} cannot be empty.")
             return
@@ -78,13 +169,44 @@ class Field(Attribute[T]):
                 validator(value)
             except ValueError as error:
                 raise Invalid(str(error)) from error
-            except Exception as error:
-                # Django's ValidationError, which this package cannot import.
-                if not hasattr(error, "messages"):
-                    raise
+            except _django_errors() as error:
                 raise Invalid(" ".join(error.messages)) from error
 
     def _expect(self, value: Any, *types: type) -> None:
         # To isinstance, True is an int.
         if not isinstance(value, types) or (isinstance(value, bool) and bool not in types):
             raise Invalid(f"{self.called} takes {types[0].__name__}, not {value!r}.")
+
+
+def _django_errors() -> tuple[type[Any], ...]:
+    """This package imports no Django, but a validator that raises its error has."""
+    exceptions = sys.modules.get("django.core.exceptions")
+    return (exceptions.ValidationError,) if exceptions else ()
+
+
+def is_secret(attribute: Attribute[Any]) -> bool:
+    return isinstance(attribute, Field) and attribute.secret
+
+
+def plain(value: Any) -> Any:
+    """A value as `json.dumps` takes it. Decimals are text, so that they stay exact."""
+    match value:
+        case Enum():
+            return plain(value.value)
+        case Decimal():
+            return format(value, "f")
+        case date():
+            return value.isoformat()
+        case bytes():
+            return base64.b64encode(value).decode()
+        case MapAttribute():
+            return plain(value.as_dict())
+        case tuple() if hasattr(value, "_asdict"):
+            return plain(value._asdict())
+        case Mapping():
+            return {name: plain(member) for name, member in value.items()}
+        case set() | frozenset():
+            return plain(sorted(value))
+        case list() | tuple():
+            return [plain(member) for member in value]
+    return value

@@ -6,10 +6,13 @@ from enum import Enum, EnumType
 from typing import Any, TypeVar, Unpack
 
 from tablestock.table.errors import Invalid
-from tablestock.table.schema.fields.field import Field, Options
+from tablestock.table.schema.fields.field import Field, Options, Stored
+from tablestock.table.schema.fields.numbers import StoredAs, attr_type_for
 
 Member = TypeVar("Member", bound=Enum)
 
+_USUAL_LENGTH = 250
+_ITEM_BYTES = 400 * 1024
 _UNSTORABLE = re.compile(r"[\ud800-\udfff]")
 # One plain address: nothing that a mail header would read as a name, a comment or a second one.
 _EMAIL = re.compile(r"""[^\s\x00-\x1f\x7f@<>()\[\],;:"\\]+@(?:[\w-]+\.)+[\w-]{2,}""")
@@ -26,7 +29,7 @@ class Text(Field[str]):
         self,
         attr_name: str | None = None,
         *,
-        max_length: int = 250,
+        max_length: int | None = None,
         multiline: bool = False,
         choices: Sequence[str] | Mapping[str, str] = (),
         **options: Unpack[Options],
@@ -36,14 +39,25 @@ class Text(Field[str]):
             raise TypeError(
                 f"choices is a list of strings, or a dict of them to labels, not {choices!r}."
             )
-        self.max_length = max_length
+        self._max_length = max_length
         self.multiline = multiline
         self.choices = tuple(choices)
         self.labels = (
             dict(choices) if isinstance(choices, Mapping) else {it: _label(it) for it in choices}
         )
 
-    def get_value(self, value: dict[str, Any]) -> Any:
+    @property
+    def max_length(self) -> int:
+        # Other programs know nothing of our usual limit.
+        return self._max_length or (_ITEM_BYTES if self.exact else _USUAL_LENGTH)
+
+    def read(self, stored: Stored | None) -> Any:
+        # Most attributes are plain text, and a subclass may have its own `deserialize`.
+        if stored and type(self) is Text and "S" in stored:
+            return stored["S"]
+        return super().read(stored)
+
+    def get_value(self, value: Stored) -> Any:
         # A name such as 1984 that another program stored as a number is still a name.
         return value["N"] if "N" in value else super().get_value(value)
 
@@ -72,21 +86,35 @@ class Email(Text):
 class Choice(Field[Member | None]):
     """A member of an enum, stored as the text of its value. It is `None` when not set."""
 
-    attr_type = "S"
-
     def __init__(
-        self, enum: type[Member], attr_name: str | None = None, **options: Unpack[Options]
+        self,
+        enum: type[Member],
+        attr_name: str | None = None,
+        *,
+        stored_as: StoredAs = "S",
+        **options: Unpack[Options],
     ) -> None:
         if not isinstance(enum, EnumType):
             raise TypeError(f"A Choice takes an enum, not {enum!r}. Or use Text(choices=…).")
         super().__init__(attr_name, None, **options)
         self.enum = enum
+        self.attr_type = attr_type_for(stored_as)
         # Django's TextChoices and IntegerChoices bring their own.
         self.labels = {it: str(getattr(it, "label", _label(it.name.lower()))) for it in enum}
         self._members = {str(member.value): member for member in enum}
 
-    def serialize(self, value: Member | None) -> str | None:
-        return None if value is None else str(value.value)
+    def coerce(self, value: Any) -> Any:
+        return self._members.get(str(value), value) if type(value) in (str, int) else value
+
+    def get_value(self, value: Stored) -> Any:
+        return value.get("S", value.get("N"))
+
+    def serialize(self, value: Member | str | None) -> str | None:
+        self.check(member := self.coerce(value))
+        return None if member is None else str(member.value)
+
+    def from_json(self, data: Any) -> Member:
+        return self.deserialize(str(data))
 
     def deserialize(self, value: str) -> Member:
         if value not in self._members:
@@ -94,8 +122,8 @@ class Choice(Field[Member | None]):
         return self._members[value]
 
     def check(self, value: Any) -> None:
-        if value is not None:
-            self._expect(value, self.enum)
+        if not isinstance(self.coerce(value), self.enum | None):
+            raise Invalid(f"{self.called} is one of {', '.join(self._members)}, not {value!r}.")
 
 
 class TextList(Field[Sequence[str]]):
@@ -116,7 +144,10 @@ class TextList(Field[Sequence[str]]):
         self.max_length = max_length
 
     def serialize(self, value: Sequence[str]) -> list[dict[str, str]] | None:
-        return [{"S": text} for text in value] or None
+        return [{"S": text} for text in value] if value or self.exact else None
+
+    def coerce(self, value: Any) -> Any:
+        return tuple(value) if isinstance(value, list) else value
 
     def deserialize(self, value: list[dict[str, str]]) -> tuple[str, ...]:
         if not all("S" in member for member in value):
