@@ -1,19 +1,62 @@
-"""Amounts of money as they are charged and shown."""
+"""Amounts of money in the shop's currency: as they are stored, charged and shown."""
 
-from decimal import Decimal
+from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal, localcontext
+from functools import cache, lru_cache
 
+from babel.numbers import format_currency, get_currency_precision
 from django.conf import settings
 
-_SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
+from tablestock import Amount
+
+MAX_PRICE = 1_000_000_000
+# Wide enough for any number that another program can store.
+_EXACT = Context(MAX_PREC, ROUND_HALF_UP)
+_precision = cache(get_currency_precision)
 
 
-def to_cents(amount: Decimal) -> Decimal:
-    """Another program may have stored 3.3000000000000003; the buyer sees and pays 3.30."""
-    return Decimal(f"{amount:.2f}")
+def currency() -> str:
+    return str(settings.TABLESTOCK_CURRENCY)
 
 
-def money(amount: Decimal | None) -> str:
-    if amount is None:
-        return "—"
-    code = settings.TABLESTOCK_CURRENCY
-    return f"{_SYMBOLS.get(code, f'{code} ')}{amount:,.2f}"
+def places() -> int:
+    """The currency's decimals: 2 for dollars, 0 for yen and 3 for dinars."""
+    return _precision(currency())
+
+
+def smallest_unit() -> Decimal:
+    return Decimal(1).scaleb(-places())
+
+
+def rounded(amount: Decimal) -> Decimal:
+    """To the smallest unit, halves up. Another program's 3.3000000000000003 is charged as 3.30."""
+    return amount.quantize(smallest_unit(), context=_EXACT)
+
+
+to_cents = rounded
+
+
+def money(amount: Decimal | None, code: str = "") -> str:
+    """Such as $1,200.00 or ¥1,200. `code` is for an amount that was stored with its currency."""
+    return "—" if amount is None else _written(amount, code or currency())
+
+
+@lru_cache(maxsize=4096)
+def _written(amount: Decimal, code: str) -> str:
+    with localcontext(_EXACT):
+        # Adding 0 takes the sign off a negative zero.
+        return format_currency(Decimal(0) + amount, code, locale="en")
+
+
+class Money(Amount):
+    """An amount that is held to the currency's smallest unit."""
+
+    def __init__(self, attr_name: str | None = None, *, guarded: bool = False) -> None:
+        super().__init__(attr_name, minimum=0, maximum=MAX_PRICE, guarded=guarded)
+
+    @property
+    def places(self) -> int:
+        return places()
+
+    @places.setter
+    def places(self, _: int) -> None:
+        """The currency decides, whatever `Amount` assigns."""

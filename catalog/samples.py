@@ -3,6 +3,7 @@
 from decimal import Decimal
 
 from catalog.models import Game, Product, Project, User
+from catalog.money import rounded
 from catalog.operations import stage_product
 from tablestock import AlreadyExists, Entity, transaction
 
@@ -19,7 +20,9 @@ def samples() -> list[Entity]:
             for n in (1, 2, 3)
         ),
         *(
-            Product(id=f"p#{n}", name=f"Product {n}", quantity=quantity, price=Decimal(price))
+            Product(
+                id=f"p#{n}", name=f"Product {n}", quantity=quantity, price=rounded(Decimal(price))
+            )
             for n, (quantity, price) in enumerate(_PRODUCTS)
         ),
     ]

@@ -4,6 +4,7 @@ from decimal import Decimal
 from typing import Any
 
 from catalog.models import Product, products
+from catalog.money import rounded
 from catalog.operations import add_product, edit_product
 from catalog.samples import populate
 from catalog.shop import change_shop
@@ -61,7 +62,9 @@ def open_demo_shop() -> None:
         edit_product(products.get(id), **_described(name, variant))
         _paint(id, name, colour)
     for id, name, variant, colour, price, stock in _MORE:
-        product = Product(id=id, price=Decimal(price), quantity=stock, **_described(name, variant))
+        product = Product(
+            id=id, price=rounded(Decimal(price)), quantity=stock, **_described(name, variant)
+        )
         add_product(product, by="demo", reason="Sample data")
         _paint(id, name, colour)
 

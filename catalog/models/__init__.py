@@ -7,14 +7,16 @@ from catalog.models.picture import Picture
 from catalog.models.product import Product, products
 from catalog.models.project import Game, Membership, Project, games, memberships, projects
 from catalog.models.scratch import SCRATCH_PREFIX, is_scratch
-from catalog.models.shop import Shop
-from catalog.models.stocked import MAX_PRICE, MAX_STOCK
+from catalog.models.shop import DeliveryOption, Shop
+from catalog.models.stocked import MAX_STOCK
 from catalog.models.user import User, users
+from catalog.money import MAX_PRICE
 
 __all__ = [
     "MAX_PRICE",
     "MAX_STOCK",
     "SCRATCH_PREFIX",
+    "DeliveryOption",
     "Game",
     "Membership",
     "Movement",

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from ulid import ULID
 
 from catalog.models.user import User
+from catalog.money import Money
 from tablestock import (
-    Amount,
     Children,
     Entity,
     Field,
@@ -87,7 +87,7 @@ class Lane(Entity):
     units_shipped: Integer = Integer(guarded=True)
     # From cancelled orders that are older than the drop. They lower `units_sold` too.
     units_returned: Integer = Integer(guarded=True)
-    price: Amount = Amount(guarded=True)
+    price: Money = Money(guarded=True)
     opens_at: Timestamp = Timestamp(guarded=True)
     limit: Integer = Integer(guarded=True)
     # The product's version when the terms were copied, so that older ones never replace them.

@@ -9,6 +9,7 @@ KINDS = {
     "counted": "Counted",
     "written_off": "Written off",
     "set": "Available set to",
+    "uncounted": "No longer counted",
 }
 
 

@@ -5,8 +5,9 @@ from decimal import Decimal
 
 from catalog.models.hosts import check_picture_url, picture_host
 from catalog.models.named import Named
-from catalog.models.stocked import Stocked
+from catalog.models.stocked import MAX_NAME, Stocked
 from tablestock import (
+    Amount,
     Flag,
     Independents,
     Text,
@@ -18,6 +19,8 @@ from tablestock import (
 )
 
 MAX_SIBLINGS = 99
+# What sets a label off from a name. A space alone does not: “Paint it Black” comes in white too.
+_SET_OFF = r"[(\[,:|]|\s[/–—-]\s"
 
 
 def _is_card(archived: bool, group: str, behind: str) -> bool:
@@ -38,8 +41,11 @@ def _is_filed_and_priced(
     return _is_priced(archived, group, behind, price) and bool(category)
 
 
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.casefold()))
+def _less_label(name: str, label: str) -> str:
+    """The name without the label that it ends with, or else as it is."""
+    parts = r"[\s,/|]+".join(map(re.escape, re.split(r"[\s,/|]+", label.strip())))
+    ending = re.search(rf"(?:{_SET_OFF})\s?{parts}[)\]]?$", name, re.IGNORECASE)
+    return (ending and name[: ending.start()].rstrip(" ,:|–—-")) or name
 
 
 class Product(Stocked, Named):
@@ -54,6 +60,8 @@ class Product(Stocked, Named):
         validators=[check_picture_url],
         help_text="For a picture on another site. Upload your own from the product’s page.",
     )
+    # In percent. Without one, the shop's applies.
+    tax_rate: Amount = Amount(places=3, minimum=0, maximum=100)
     # The name of an uploaded picture, whose rows are children of this one.
     picture: Text = Text("ts_picture")
     added: Timestamp = Timestamp("ts_added", auto="created")
@@ -80,9 +88,16 @@ class Product(Stocked, Named):
     def __str__(self) -> str:
         """With its variant, or a cart and a packing slip could not tell two sizes apart."""
         name = super().__str__()
-        if not self.group or _words(self.variant) <= _words(name):
+        if not self.variant or name == self.variant or name != self.title:
             return name
         return f"{name} ({self.variant})"
+
+    @property
+    def line_name(self) -> str:
+        if len(whole := str(self)) <= MAX_NAME:
+            return whole
+        label = f" ({self.variant[: MAX_NAME // 2]})" if self.variant else ""
+        return self.title[: MAX_NAME - len(label)] + label
 
     @property
     def in_stock(self) -> bool:
@@ -96,12 +111,8 @@ class Product(Stocked, Named):
     @property
     def title(self) -> str:
         """The name less its variant: “Shirt (Blue, M)” and “Shirt - Blue / M” are “Shirt”."""
-        label = re.findall(r"\w+", self.variant)
-        if not (self.group and label):
-            return str(self)
-        ending = r"\W+".join(map(re.escape, label))
-        shorter = re.sub(rf"[\s,:/(\[–—-]+{ending}\W*$", "", str(self), flags=re.IGNORECASE)
-        return shorter or str(self)
+        name = super().__str__()
+        return _less_label(name, self.variant) if self.variant else name
 
 
 products = Independents(Product)

@@ -1,14 +1,33 @@
 """What the shopkeeper has chosen: one row, which `catalog.shop` reads and writes."""
 
+from collections.abc import Sequence
+from decimal import Decimal
 from functools import cache
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
 from catalog.models.hosts import check_hosts
 from catalog.models.product import Product
-from tablestock import Entity, Flag, Independents, Text, TextList, independent
+from catalog.money import Money, rounded
+from tablestock import (
+    Amount,
+    Email,
+    Entity,
+    Field,
+    Flag,
+    Independents,
+    Integer,
+    Invalid,
+    Text,
+    TextList,
+    independent,
+)
 
 SHOP_ID = "settings"
 MAX_CATEGORIES = 300
+MAX_DELIVERY_OPTIONS = 10
+MAX_OPTION_NAME = 60
+DAYS_TO_PAY = 7
 
 
 @cache
@@ -19,6 +38,59 @@ def time_zones() -> list[str]:
 def _check_zone(name: str) -> None:
     if name and name not in time_zones():
         raise ValueError("Choose a time zone from the list, such as Europe/Lisbon.")
+
+
+class DeliveryOption(NamedTuple):
+    # No two of a shop's options have the same.
+    name: str
+    price: Decimal = Decimal(0)
+    free_above: Decimal | None = None
+    # The buyer comes for it, and so gives no address.
+    collection: bool = False
+
+    def charge(self, goods: Decimal) -> Decimal:
+        """For an order whose goods come to this much. Reaching `free_above` is enough."""
+        free = self.free_above is not None and goods >= self.free_above
+        return rounded(Decimal(0) if free else self.price)
+
+
+class DeliveryOptions(Field[Sequence[DeliveryOption]]):
+    attr_type = "L"
+
+    def __init__(self) -> None:
+        super().__init__(None, ())
+
+    def serialize(self, value: Sequence[DeliveryOption]) -> list[Any] | None:
+        return [{"M": self._stored(option)} for option in value] or None
+
+    def deserialize(self, value: list[Any]) -> tuple[DeliveryOption, ...]:
+        return tuple(self._read(option["M"]) for option in value)
+
+    def check(self, value: Any) -> None:
+        if len(value) > MAX_DELIVERY_OPTIONS:
+            raise Invalid(f"A shop has at most {MAX_DELIVERY_OPTIONS} delivery options.")
+        if len({option.name.casefold() for option in value}) < len(value):
+            raise Invalid("Two delivery options have the same name. Rename one.")
+        for option in value:
+            Text("Its name", max_length=MAX_OPTION_NAME, required=True).validate(option.name)
+            Money("Its price").validate(option.price)
+            Money("Free above").validate(option.free_above)
+
+    @staticmethod
+    def _stored(option: DeliveryOption) -> dict[str, Any]:
+        free = {} if option.free_above is None else {"free_above": {"N": f"{option.free_above:f}"}}
+        return {
+            "name": {"S": option.name},
+            "price": {"N": f"{Decimal(option.price):f}"},
+            "collection": {"BOOL": option.collection},
+            **free,
+        }
+
+    @staticmethod
+    def _read(stored: dict[str, Any]) -> DeliveryOption:
+        price = rounded(Decimal(stored["price"]["N"]))
+        free = rounded(Decimal(stored["free_above"]["N"])) if "free_above" in stored else None
+        return DeliveryOption(stored["name"]["S"], price, free, stored["collection"]["BOOL"])
 
 
 class Shop(Entity):
@@ -41,6 +113,18 @@ class Shop(Entity):
     ask_for_delivery: Flag = Flag(
         help_text="Checkout then takes a name, an address or collection, and a phone or e-mail."
     )
+    delivery_options: DeliveryOptions = DeliveryOptions()
+    pay_on_delivery: Flag = Flag()
+    pay_by_transfer: Flag = Flag()
+    transfer_instructions: Text = Text(max_length=2_000, multiline=True)
+    # Read it as `days_to_pay`, since an older row has none.
+    transfer_days: Integer = Integer(minimum=0, maximum=90)
+    # In percent.
+    tax_rate: Amount = Amount(places=3, minimum=0, maximum=100)
+    prices_include_tax: Flag = Flag()
+    allow_guests: Flag = Flag()
+    # Where the mail for each new order goes.
+    orders_email: Email = Email()
     # Kept by `catalog.cards`. Here, so that the storefront's menu costs no call.
     categories: TextList = TextList("ts_categories", max_items=MAX_CATEGORIES)
 
@@ -51,6 +135,14 @@ class Shop(Entity):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone or "UTC")
+
+    @property
+    def days_to_pay(self) -> int:
+        return self.transfer_days or DAYS_TO_PAY
+
+    def tax_rate_of(self, product: Product) -> Decimal:
+        """In percent. A product's own rate wins, even if it is 0."""
+        return (self.tax_rate if product.tax_rate is None else product.tax_rate) or Decimal(0)
 
     def shows_picture_of(self, product: Product) -> bool:
         return bool(product.picture) or product.picture_host in self.picture_hosts

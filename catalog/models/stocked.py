@@ -5,15 +5,18 @@ from functools import cached_property
 from typing import Self
 
 from catalog.models.lane import DropField, Lane, lanes
-from tablestock import Amount, Entity, Flag, Independents, Integer
+from catalog.money import Money
+from tablestock import Entity, Flag, Independents, Integer
 
 MAX_STOCK = 1_000_000_000
-MAX_PRICE = 1_000_000_000
+MAX_NAME = 250
 
 
 class Stocked(Entity):
-    price: Amount = Amount(minimum=0, maximum=MAX_PRICE)
+    price: Money = Money()
     archived: Flag = Flag()
+    # Such as a print that is made to order. Its sales leave the counts below alone.
+    uncounted: Flag = Flag("ts_uncounted", guarded=True)
     quantity: Integer = Integer(minimum=0, maximum=MAX_STOCK, guarded=True)
     # Units that waiting orders need and the shelf lacks. While there are any, `quantity` is 0.
     shortfall: Integer = Integer("ts_shortfall", guarded=True)
@@ -33,9 +36,20 @@ class Stocked(Entity):
         return not (self.archived or self.deleting or self.price is None or self.price < 0)
 
     @property
+    def counted(self) -> bool:
+        return not self.uncounted
+
+    @property
     def available(self) -> int:
-        """How many are on sale."""
-        return max(self.levels.available, 0) if self.on_sale else 0
+        """How many can be ordered. If it is not `counted`, that is more than any order takes."""
+        if not self.on_sale:
+            return 0
+        return MAX_STOCK if self.uncounted else max(self.levels.available, 0)
+
+    @property
+    def line_name(self) -> str:
+        """Its name in an order, which another program's long name could push past a row's size."""
+        return str(self)[:MAX_NAME]
 
     @property
     def levels(self) -> "Levels":
@@ -50,11 +64,6 @@ class Stocked(Entity):
     @property
     def audited(self) -> bool:
         return self.has(Stocked.opening)
-
-    @property
-    def book_quantity(self) -> int:
-        """The quantity, unless something outside the shop has changed it. Release 1's name."""
-        return self.quantity - self.levels.unexplained
 
     def read_again(self) -> Self | None:
         return Independents(type(self)).get_or_none(self.id)
@@ -141,8 +150,12 @@ class Levels:
 
     @property
     def stamp(self) -> str:
-        """The product's stamp, made to change also when a drop's units leave the shelf."""
-        return f"{self.product.stamp}+{self.shipped}" if self.lanes else self.product.stamp
+        """What a form carries, so that `same_shelf` can tell whether its count still holds."""
+        return f"{self.product.stamp}+{self.product.units_moved}+{self.shipped_since}"
+
+    def same_shelf(self, stamp: str) -> bool:
+        """Whether no unit has come or gone since. A sale or a cancellation moves none."""
+        return self.product.same_life(stamp) and stamp.split("+")[-2:] == self.stamp.split("+")[-2:]
 
     @property
     def row_stamps(self) -> tuple[str, ...]:

@@ -13,9 +13,9 @@ from ulid import ULID
 
 from catalog.models.lane import Drop, Lane, Terms, lanes
 from catalog.models.stocked import Levels, Stocked
-from catalog.money import to_cents
+from catalog.money import rounded
 from catalog.stock.balance import change_balance
-from catalog.stock.sales import LANE_IS_OPEN, NO_DROP, none_shipped_earlier
+from catalog.stock.sales import COUNTED, LANE_IS_OPEN, NO_DROP, none_shipped_earlier
 from tablestock import (
     Action,
     Conflict,
@@ -71,6 +71,8 @@ def opening(opens_at: datetime | None) -> str:
 def _begin(product: Stocked, drop: Drop, units: int) -> None:
     if not product.on_sale:
         raise Invalid(f"{product} is not on sale. Restore it or give it a price first.")
+    if product.uncounted:
+        raise Invalid(f"{product} is not counted, so it cannot sell out. Count its stock first.")
     if product.levels.balance < 0:
         raise Invalid(f"{product} is short of what orders wait for. Record a delivery first.")
     actions, condition = change_balance(product, -units)
@@ -78,7 +80,7 @@ def _begin(product: Stocked, drop: Drop, units: int) -> None:
     terms = _terms(product, drop)._asdict()
     each, extra = divmod(units, drop.lanes)
     with transaction() as writes:
-        writes.adjust(product, *actions, only_if=condition & NO_DROP, drop=drop)
+        writes.adjust(product, *actions, only_if=condition & COUNTED & NO_DROP, drop=drop)
         for number, id in enumerate(drop.lane_ids):
             share = each + (number < extra)
             writes.create(Lane(id=id, product_id=product.id, quantity=share, **terms))
@@ -159,7 +161,7 @@ def _is_ending(levels: Levels) -> bool:
 
 
 def _terms(product: Stocked, drop: Drop) -> Terms:
-    price = to_cents(product.price) if product.on_sale and product.price is not None else None
+    price = rounded(product.price) if product.on_sale and product.price is not None else None
     return Terms(price, drop.opens_at, drop.limit)
 
 

@@ -27,7 +27,9 @@ def history(product: Product, cursor: str | None = None) -> Page[Event]:
     chain: list[Movement | None] = [*page.items, *following, None]
     events = [] if page.previous_cursor else _since(chain[0], product.levels)
     for movement, before in zip(page, chain[1:], strict=False):
-        what = f"{KINDS.get(movement.kind, movement.kind)} {movement.units}"
+        what = KINDS.get(movement.kind, movement.kind)
+        if movement.kind != "uncounted":
+            what += f" {movement.units}"
         events.append(Event(what, movement.change, movement.at, movement.by, movement.reason))
         events += _sales(before, movement.sold_before)
     if not page.next_cursor:
@@ -60,5 +62,9 @@ def _sales(since: Movement | None, sold_by_then: int) -> list[Event]:
     if since and not since.has(Movement.sold_before):
         return [Event(f"Sold {units}", -units, reason="All earlier orders, less cancelled ones")]
     if units < 0:
-        return [Event(f"Cancelled {-units}", -units, reason="Cancelled orders, less new ones")]
-    return [Event(f"Sold {units}", -units, reason="Orders, less cancelled ones")]
+        return [
+            Event(
+                f"Cancelled {-units}", -units, reason="Cancellations and returns, less new orders"
+            )
+        ]
+    return [Event(f"Sold {units}", -units, reason="Orders, less cancellations and returns")]

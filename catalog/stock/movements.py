@@ -15,7 +15,7 @@ from catalog.stock.upgrades import work_out_earlier_shipments
 from tablestock import Condition, Conflict, Invalid, NeedsUpgrade, Transaction
 
 # The kinds that state a level, rather than a difference.
-LEVELS = ("counted", "set")
+LEVELS = ("counted", "set", "uncounted")
 
 
 class OutOfRange(Conflict):
@@ -46,6 +46,8 @@ def stage_opening(
     writes: Transaction, product: Product, *, by: str, reason: str = "", movement_id: str = ""
 ) -> None:
     """Add a new product to a transaction, with a movement that accounts for its quantity."""
+    if product.uncounted:
+        product.quantity = 0
     product.units_moved = units = product.quantity
     writes.create(product)
     if units:
@@ -60,13 +62,14 @@ def level(product: Product, *, shelf: bool = False) -> int:
 
 
 def level_differs(product: Product, units: int, *, shelf: bool = False) -> bool:
-    return units != level(product, shelf=shelf) or bool(product.levels.unexplained)
+    unsure = product.uncounted or bool(product.levels.unexplained)
+    return unsure or units != level(product, shelf=shelf)
 
 
 def stage_level(
     writes: Transaction,
     product: Product,
-    units: int,
+    units: int | None,
     *,
     shelf: bool = False,
     by: str,
@@ -74,18 +77,19 @@ def stage_level(
     movement_id: str = "",
     **values: Any,
 ) -> None:
-    """Set what is available, or with `shelf` record a count."""
-    kind = "counted" if shelf else "set"
-    movement = new_movement(product.id, kind, units, by=by, reason=reason, id=movement_id)
+    """Set what is available, or with `shelf` record a count. `None` stops counting."""
+    kind = "uncounted" if units is None else "counted" if shelf else "set"
+    movement = new_movement(product.id, kind, units or 0, by=by, reason=reason, id=movement_id)
     stage(writes, product, movement, **values)
 
 
 def stage(writes: Transaction, product: Product, movement: Movement, **values: Any) -> None:
     """Add a movement to a transaction, with any other `values` for the product.
 
-    Call `sync_drop` afterwards.
+    Stating a level makes a product counted, if it was not. Call `sync_drop` afterwards.
     """
     levels = product.levels
+    values |= _counting(product, movement)
     if movement.kind == "counted" and levels.waiting is None:
         # The upgrade's work for this one product, so that a count need not wait for it.
         levels = replace(levels, worked_out=work_out_earlier_shipments(product.id))
@@ -112,12 +116,24 @@ def stage(writes: Transaction, product: Product, movement: Movement, **values: A
         writes.apply(Lane, id, actions=[Lane.quantity.add(-units)], only_if=Lane.quantity >= units)
 
 
+def _counting(product: Product, movement: Movement) -> dict[str, bool]:
+    """The change, if any, to whether the product is counted."""
+    stop = movement.kind == "uncounted"
+    if stop and product.drop:
+        raise Invalid(f"{product} is in a drop, which needs its stock. End the drop first.")
+    if product.uncounted and movement.kind not in LEVELS:
+        raise Invalid(f"The stock of {product} is not counted. Start counting it first.")
+    return {} if stop == product.uncounted else {"uncounted": stop}
+
+
 def _difference(levels: Levels, movement: Movement) -> int:
     """What the movement does to the balance."""
     product, units = levels.product, movement.units
     match movement.kind:
         case "counted":
             return units - _on_hand(levels)
+        case "uncounted":
+            return -levels.balance
         case "set":
             # To have any available, a shortfall must be filled too.
             return units - (levels.balance if units else levels.available)
@@ -140,7 +156,7 @@ def _on_hand(levels: Levels) -> int:
 
 
 def _basis_is_unchanged(product: Product, movement: Movement, values: dict[str, Any]) -> Condition:
-    basis = [Product.drop, *(getattr(Product, name) for name in values)]
+    basis = [getattr(Product, name) for name in {"drop": None, "uncounted": None} | values]
     if movement.kind in LEVELS:
         # A sale leaves the shelf as it is. A shipment or another movement does not.
         basis += [Product.units_moved, Product.units_shipped, Product.shipped_earlier]

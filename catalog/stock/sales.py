@@ -1,4 +1,8 @@
-"""What placing, shipping and cancelling an order write, for one of its lines."""
+"""What placing, shipping, cancelling and returning an order write, for one of its lines.
+
+A line whose product was not counted when it was placed took nothing. So nothing is written when it
+is shipped, cancelled or returned, whether or not the product is counted by then.
+"""
 
 import random
 from collections.abc import Iterable
@@ -7,12 +11,13 @@ from decimal import Decimal
 
 from catalog.models.lane import Drop, Lane, Tally
 from catalog.models.stocked import Stocked
-from catalog.money import to_cents
+from catalog.money import rounded
 from catalog.stock.balance import change_balance
 from tablestock import Action, Condition, Refused, Transaction
 
 LANE_IS_OPEN = Lane.closed == False  # noqa: E712
 _NOT_ARCHIVED = Stocked.archived == False  # noqa: E712
+COUNTED = Stocked.uncounted == False  # noqa: E712
 NO_DROP: Condition = Stocked.drop.does_not_exist()
 
 # Not the shared generator: forked workers would all choose the same lanes.
@@ -21,6 +26,12 @@ _chance = random.SystemRandom()
 
 def take(writes: Transaction, product: Stocked, units: int, *, versioned: bool) -> None:
     """Sell from an ordinary product that was just read."""
+    if product.uncounted:
+        # Even a check of its row would make buyers queue for it. The first sale marks it, so that
+        # it is archived rather than deleted.
+        if not product.sold:
+            writes.adjust(product, *none_shipped_earlier(product), sold=True)
+        return
     actions = [*_sale(units), *none_shipped_earlier(product)]
     if not product.audited:
         actions.append(Stocked.opening.set(Stocked.opening | Stocked.quantity))
@@ -40,7 +51,7 @@ def take_unread(
 
 def books_are_open(product: Stocked) -> bool:
     """Whether a sale has only to move the counts."""
-    return bool(product.drop) or (product.sold and product.audited)
+    return bool(product.drop) or (product.counted and product.sold and product.audited)
 
 
 def none_shipped_earlier(product: Stocked) -> list[Action]:
@@ -56,7 +67,7 @@ def _sale(units: int) -> list[Action]:
 
 def _can_sell(units: int) -> Condition:
     # Checked beside the version too, since other programs write without moving it.
-    on_sale: Condition = (Stocked.quantity >= units) & _NOT_ARCHIVED & NO_DROP
+    on_sale: Condition = (Stocked.quantity >= units) & _NOT_ARCHIVED & COUNTED & NO_DROP
     return on_sale
 
 
@@ -72,7 +83,7 @@ def shares(lanes: Iterable[Lane], units: int) -> dict[str, int]:
 
 def take_from_lanes(writes: Transaction, taken: dict[str, int], drop: Drop, price: Decimal) -> None:
     """Sell from a drop. The product's own row is neither written nor checked."""
-    terms = (Lane.price == to_cents(price)) & (Lane.limit == drop.limit)
+    terms = (Lane.price == rounded(price)) & (Lane.limit == drop.limit)
     selling = terms & LANE_IS_OPEN & ~(Lane.opens_at > datetime.now(UTC))
     for id, units in taken.items():
         actions = [Lane.quantity.add(-units), Lane.units_sold.add(units), Lane.sold.set(True)]
@@ -88,13 +99,28 @@ def ship(writes: Transaction, product: Stocked, units: int) -> None:
 
 def put_back(writes: Transaction, product: Stocked, units: int, sold_at: datetime | None) -> None:
     """Return a cancelled line's units. They fill a shortfall before any goes on sale."""
+    _unsell(writes, product, units, sold_at, shipped=False)
+
+
+def take_back(writes: Transaction, product: Stocked, units: int, sold_at: datetime | None) -> None:
+    """Put shipped units back on the shelf, as if unsold. Those that cannot go back need no call."""
+    _unsell(writes, product, units, sold_at, shipped=True)
+
+
+def _unsell(
+    writes: Transaction, product: Stocked, units: int, sold_at: datetime | None, *, shipped: bool
+) -> None:
     if lane := _open_lane(product):
         returned = [Lane.quantity.add(units), Lane.units_sold.add(-units)]
+        if shipped:
+            returned.append(Lane.units_shipped.add(-units))
         if product.drop and (sold_at is None or sold_at < product.drop.started_at):
             returned.append(Lane.units_returned.add(units))
         writes.adjust(lane, *returned, only_if=LANE_IS_OPEN)
         return
     actions, condition = change_balance(product, units)
+    if shipped:
+        actions.append(Stocked.units_shipped.add(-units))
     condition &= product.unchanged(Stocked.drop)
     writes.adjust(product, *actions, Stocked.units_sold.add(-units), only_if=condition)
 

@@ -84,7 +84,7 @@ def _explain(error: TableError, levels: Levels, movement: Movement) -> str:
             )
         case Conflict():
             return (
-                f"The product changed after you opened this page, and now has {levels.available} "
+                f"Units came or went after you opened this page, and {levels.available} are now "
                 "in stock and in no order. Nothing was recorded. Check your number against the "
                 "figures above, then send it again."
             )

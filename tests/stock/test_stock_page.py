@@ -2,9 +2,10 @@ import pytest
 
 from catalog.models import movements, products
 from orders.audit import audit_stock
-from orders.operations import place_order
+from orders.operations import cancel_order, place_order, ship_order
 from orders.wants import Want
 from tests.support.rows import put_own_row
+from tests.support.stock import buy, levels, move
 
 STOCK = "/products/p%230/stock/"
 
@@ -24,14 +25,24 @@ def test_a_movement_changes_the_stock_and_says_who_when_and_why(staff, kind, aft
     assert (products.get("p#0").quantity, audit_stock().mismatches) == (after, [])
 
 
-def test_a_count_on_a_stale_page_is_a_conflict(staff):
+def test_a_count_is_taken_while_the_product_keeps_selling(staff):
+    cancelled = buy("p#0", 1)
     page = staff.open(STOCK)
-    place_order("U1", [Want("p#0", 2)])
+    buy("p#0", 2)
+    cancel_order(cancelled, by="test")
+    assert record(page, "counted", 9).status == 200
+    assert levels("p#0") == (9, 2, 7, 0)
+
+
+@pytest.mark.parametrize("shipped", [True, False])
+def test_a_count_is_refused_if_units_came_or_went_since_the_page_was_opened(staff, shipped):
+    page = staff.open(STOCK)
+    ship_order(buy("p#0", 2), by="test") if shipped else move("p#0", "written_off", 2)
     conflict = record(page, "counted", 10)
-    assert (conflict.status, "now has 8 in stock" in conflict.text) == (409, True)
+    assert (conflict.status, "8 are now in stock" in conflict.text) == (409, True)
     assert products.get("p#0").quantity == 8
     conflict.press("Record", units=7)
-    assert products.get("p#0").quantity == 5
+    assert products.get("p#0").quantity == 7
 
 
 def test_a_delivery_on_a_stale_page_just_adds(staff):

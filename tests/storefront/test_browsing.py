@@ -136,7 +136,7 @@ def test_a_release_1_table_has_a_storefront_before_and_after_its_upgrade(table, 
     shutil.copy(Path(__file__).parents[1] / "stored/format-1.sqlite3", table.settings.file)
     for id, label in (("p#0", "S"), ("p#1", "M")):
         edit_product(
-            products.get(id), name=f"Cap {label}", group="c", variant=label, category="Hat"
+            products.get(id), name=f"Cap ({label})", group="c", variant=label, category="Hat"
         )
 
     def seen():
@@ -144,7 +144,7 @@ def test_a_release_1_table_has_a_storefront_before_and_after_its_upgrade(table, 
 
     before = seen()
     # Its page offers no choices yet, so each variant needs its card.
-    assert [found[:2] for found in before] == [["Cap M", "Cap S"]] * 3
+    assert [found[:2] for found in before] == [["Cap (M)", "Cap (S)"]] * 3
     assert "Order now" in visitor.open("/products/p%230/").text
     manage("upgrade_table")
     assert seen() == [["Cap", *before[0][2:]], ["Cap"], ["Cap"]]
