@@ -18,18 +18,18 @@ def currency() -> str:
     return str(settings.TABLESTOCK_CURRENCY)
 
 
-def places() -> int:
+def places(code: str = "") -> int:
     """The currency's decimals: 2 for dollars, 0 for yen and 3 for dinars."""
-    return _precision(currency())
+    return _precision(code or currency())
 
 
-def smallest_unit() -> Decimal:
-    return Decimal(1).scaleb(-places())
+def smallest_unit(code: str = "") -> Decimal:
+    return Decimal(1).scaleb(-places(code))
 
 
-def rounded(amount: Decimal) -> Decimal:
+def rounded(amount: Decimal, code: str = "") -> Decimal:
     """To the smallest unit, halves up. Another program's 3.3000000000000003 is charged as 3.30."""
-    return amount.quantize(smallest_unit(), context=_EXACT)
+    return amount.quantize(smallest_unit(code), context=_EXACT)
 
 
 to_cents = rounded
@@ -60,3 +60,14 @@ class Money(Amount):
     @places.setter
     def places(self, _: int) -> None:
         """The currency decides, whatever `Amount` assigns."""
+
+
+class Percent(Amount):
+    """A tax rate, such as 8.875."""
+
+    def __init__(self, *, guarded: bool = False) -> None:
+        super().__init__(places=3, minimum=0, maximum=100, guarded=guarded)
+
+    def deserialize(self, value: str) -> Decimal:
+        # 20, and not 20.000.
+        return Decimal(value)

@@ -5,7 +5,6 @@ from catalog.pages import ProductPages
 
 # The users' own pages are mounted by `accounts`, since removing a user closes their account.
 urlpatterns = [
-    path("products/-/export/", views.export_products, name="product-export"),
     path("", include("catalog.stock.urls")),
     path("", include("catalog.projects.urls")),
     path("products/", ProductPages().urls),

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ulid import ULID
 
 from catalog.models.user import User
-from catalog.money import Money
+from catalog.money import Money, Percent
 from tablestock import (
     Children,
     Entity,
@@ -75,6 +75,7 @@ class Terms(NamedTuple):
     price: Decimal | None
     opens_at: datetime | None
     limit: int
+    tax_rate: Decimal | None
 
 
 class Lane(Entity):
@@ -88,6 +89,7 @@ class Lane(Entity):
     # From cancelled orders that are older than the drop. They lower `units_sold` too.
     units_returned: Integer = Integer(guarded=True)
     price: Money = Money(guarded=True)
+    tax_rate: Percent = Percent(guarded=True)
     opens_at: Timestamp = Timestamp(guarded=True)
     limit: Integer = Integer(guarded=True)
     # The product's version when the terms were copied, so that older ones never replace them.
@@ -97,7 +99,7 @@ class Lane(Entity):
 
     @property
     def terms(self) -> Terms:
-        return Terms(self.price, self.opens_at, self.limit)
+        return Terms(self.price, self.opens_at, self.limit, self.tax_rate)
 
 
 class Tally(Entity):

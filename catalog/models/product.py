@@ -7,7 +7,6 @@ from catalog.models.hosts import check_picture_url, picture_host
 from catalog.models.named import Named
 from catalog.models.stocked import MAX_NAME, Stocked
 from tablestock import (
-    Amount,
     Flag,
     Independents,
     Text,
@@ -60,8 +59,6 @@ class Product(Stocked, Named):
         validators=[check_picture_url],
         help_text="For a picture on another site. Upload your own from the product’s page.",
     )
-    # In percent. Without one, the shop's applies.
-    tax_rate: Amount = Amount(places=3, minimum=0, maximum=100)
     # The name of an uploaded picture, whose rows are children of this one.
     picture: Text = Text("ts_picture")
     added: Timestamp = Timestamp("ts_added", auto="created")

@@ -8,9 +8,8 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from catalog.models.hosts import check_hosts
 from catalog.models.product import Product
-from catalog.money import Money, rounded
+from catalog.money import Money, Percent, rounded
 from tablestock import (
-    Amount,
     Email,
     Entity,
     Field,
@@ -118,9 +117,8 @@ class Shop(Entity):
     pay_by_transfer: Flag = Flag()
     transfer_instructions: Text = Text(max_length=2_000, multiline=True)
     # Read it as `days_to_pay`, since an older row has none.
-    transfer_days: Integer = Integer(minimum=0, maximum=90)
-    # In percent.
-    tax_rate: Amount = Amount(places=3, minimum=0, maximum=100)
+    transfer_days: Integer = Integer(minimum=0, maximum=60)
+    tax_rate: Percent = Percent()
     prices_include_tax: Flag = Flag()
     allow_guests: Flag = Flag()
     # Where the mail for each new order goes.

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Self
 
 from catalog.models.lane import DropField, Lane, lanes
-from catalog.money import Money
+from catalog.money import Money, Percent
 from tablestock import Entity, Flag, Independents, Integer
 
 MAX_STOCK = 1_000_000_000
@@ -14,6 +14,8 @@ MAX_NAME = 250
 
 class Stocked(Entity):
     price: Money = Money()
+    # Without one, the shop's applies.
+    tax_rate: Percent = Percent()
     archived: Flag = Flag()
     # Such as a print that is made to order. Its sales leave the counts below alone.
     uncounted: Flag = Flag("ts_uncounted", guarded=True)
@@ -90,11 +92,16 @@ class Levels:
     @property
     def available(self) -> int:
         """Units in no order, whether or not the product is on sale."""
-        return self.product.quantity + sum(lane.quantity for lane in self.lanes)
+        return self.product.quantity - self._filled + sum(lane.quantity for lane in self.lanes)
 
     @property
     def shortfall(self) -> int:
-        return self.product.shortfall
+        return self.product.shortfall - self._filled
+
+    @property
+    def _filled(self) -> int:
+        """Release 1 and other programs add to the quantity without filling a shortfall first."""
+        return max(min(self.product.quantity, self.product.shortfall), 0)
 
     @property
     def balance(self) -> int:

@@ -119,7 +119,7 @@ def _end(product: Stocked) -> None:
 
 
 def sync_drop(product: Stocked) -> None:
-    """Call this after changing a product's price, stock or `archived`. Only a drop needs it."""
+    """Call it after changing a product's price, tax, stock or `archived`. Only a drop needs it."""
     if product.drop:
         # Lane by lane, in a rush, can take longer than one request is given.
         with current_table().deadline(None):
@@ -162,7 +162,7 @@ def _is_ending(levels: Levels) -> bool:
 
 def _terms(product: Stocked, drop: Drop) -> Terms:
     price = rounded(product.price) if product.on_sale and product.price is not None else None
-    return Terms(price, drop.opens_at, drop.limit)
+    return Terms(price, drop.opens_at, drop.limit, product.tax_rate)
 
 
 def _copy_terms(levels: Levels) -> None:

@@ -16,9 +16,9 @@ from catalog.stock.balance import change_balance
 from tablestock import Action, Condition, Refused, Transaction
 
 LANE_IS_OPEN = Lane.closed == False  # noqa: E712
-_NOT_ARCHIVED = Stocked.archived == False  # noqa: E712
 COUNTED = Stocked.uncounted == False  # noqa: E712
 NO_DROP: Condition = Stocked.drop.does_not_exist()
+_ON_SALE = (Stocked.archived == False) & COUNTED & NO_DROP  # noqa: E712
 
 # Not the shared generator: forked workers would all choose the same lanes.
 _chance = random.SystemRandom()
@@ -32,21 +32,38 @@ def take(writes: Transaction, product: Stocked, units: int, *, versioned: bool) 
         if not product.sold:
             writes.adjust(product, *none_shipped_earlier(product), sold=True)
         return
-    actions = [*_sale(units), *none_shipped_earlier(product)]
-    if not product.audited:
+    actions, enough = _sale(units)
+    if product.shortfall:
+        # Units came back without filling it, and this write settles that too.
+        actions, enough = change_balance(product, -units)
+        actions.append(Stocked.units_sold.add(units))
+    elif not product.audited:
         actions.append(Stocked.opening.set(Stocked.opening | Stocked.quantity))
+    actions += none_shipped_earlier(product)
     if not product.sold:
         actions.append(Stocked.sold.set(True))
+    as_read = product.unchanged(Stocked.price, Stocked.tax_rate)
     write = writes.update if versioned else writes.adjust
-    write(product, *actions, only_if=_can_sell(units) & product.unchanged(Stocked.price))
+    write(product, *actions, only_if=enough & _ON_SALE & as_read)
 
 
 def take_unread(
-    writes: Transaction, kind: type[Stocked], id: str, units: int, *, stamp: str, price: Decimal
+    writes: Transaction,
+    kind: type[Stocked],
+    id: str,
+    units: int,
+    *,
+    stamp: str,
+    price: Decimal,
+    tax_rate: Decimal | None = None,
 ) -> None:
     """Sell from an ordinary product that has been sold before, so that its books are open."""
-    as_seen = (Stocked.price == price) & Stocked.sold.exists() & Stocked.opening.exists()
-    writes.apply(kind, id, actions=_sale(units), only_if=_can_sell(units) & as_seen, stamp=stamp)
+    actions, enough = _sale(units)
+    as_seen = (Stocked.price == price) & _taxed_at(Stocked, tax_rate)
+    books = Stocked.sold.exists() & Stocked.opening.exists()
+    writes.apply(
+        kind, id, actions=actions, only_if=enough & _ON_SALE & as_seen & books, stamp=stamp
+    )
 
 
 def books_are_open(product: Stocked) -> bool:
@@ -61,14 +78,15 @@ def none_shipped_earlier(product: Stocked) -> list[Action]:
     return [Stocked.shipped_earlier.set(Stocked.shipped_earlier | 0)]
 
 
-def _sale(units: int) -> list[Action]:
-    return [Stocked.quantity.add(-units), Stocked.units_sold.add(units)]
-
-
-def _can_sell(units: int) -> Condition:
+def _sale(units: int) -> tuple[list[Action], Condition]:
     # Checked beside the version too, since other programs write without moving it.
-    on_sale: Condition = (Stocked.quantity >= units) & _NOT_ARCHIVED & COUNTED & NO_DROP
-    return on_sale
+    enough = (Stocked.quantity >= units) & ~(Stocked.shortfall > 0)
+    return [Stocked.quantity.add(-units), Stocked.units_sold.add(units)], enough
+
+
+def _taxed_at(row: type[Stocked | Lane], rate: Decimal | None) -> Condition:
+    taxed: Condition = row.tax_rate.does_not_exist() if rate is None else row.tax_rate == rate
+    return taxed
 
 
 def shares(lanes: Iterable[Lane], units: int) -> dict[str, int]:
@@ -81,9 +99,15 @@ def shares(lanes: Iterable[Lane], units: int) -> dict[str, int]:
     return taken
 
 
-def take_from_lanes(writes: Transaction, taken: dict[str, int], drop: Drop, price: Decimal) -> None:
+def take_from_lanes(
+    writes: Transaction,
+    taken: dict[str, int],
+    drop: Drop,
+    price: Decimal,
+    tax_rate: Decimal | None = None,
+) -> None:
     """Sell from a drop. The product's own row is neither written nor checked."""
-    terms = (Lane.price == rounded(price)) & (Lane.limit == drop.limit)
+    terms = (Lane.price == rounded(price)) & (Lane.limit == drop.limit) & _taxed_at(Lane, tax_rate)
     selling = terms & LANE_IS_OPEN & ~(Lane.opens_at > datetime.now(UTC))
     for id, units in taken.items():
         actions = [Lane.quantity.add(-units), Lane.units_sold.add(units), Lane.sold.set(True)]
@@ -102,7 +126,7 @@ def put_back(writes: Transaction, product: Stocked, units: int, sold_at: datetim
     _unsell(writes, product, units, sold_at, shipped=False)
 
 
-def take_back(writes: Transaction, product: Stocked, units: int, sold_at: datetime | None) -> None:
+def restock(writes: Transaction, product: Stocked, units: int, sold_at: datetime | None) -> None:
     """Put shipped units back on the shelf, as if unsold. Those that cannot go back need no call."""
     _unsell(writes, product, units, sold_at, shipped=True)
 

@@ -1,6 +1,7 @@
 import pytest
 
-from catalog.models import Product
+from catalog.models import Product, products
+from tests.support.rows import put_own_row
 
 
 @pytest.mark.parametrize(
@@ -27,4 +28,5 @@ def test_a_product_is_always_named_with_its_label_once(name, label, line, group)
 
 @pytest.mark.parametrize("name", ["n" * 250, "n" * 9000 + " (XL)"])
 def test_a_line_keeps_the_label_of_a_name_that_is_too_long(name):
-    assert Product(id="x", name=name, variant="XL").line_name == "n" * 245 + " (XL)"
+    put_own_row("PRODUCT", "x", Name=name, variant="XL")
+    assert products.get("x").line_name == "n" * 245 + " (XL)"
