@@ -1,8 +1,10 @@
 """Consumed capacity, by the rules that AWS publishes."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
-from tablestock.embedded.items import INDEX, StoredItem
+from tablestock.embedded.items import StoredItem
+from tablestock.embedded.keys import Move, Order
 from tablestock.embedded.wire import Json
 
 READ_UNIT_BYTES = 4096
@@ -21,22 +23,26 @@ class Meter:
         self._detail = request.get("ReturnConsumedCapacity", "NONE")
         self._factor = 2 if transactional else 1
         self._table: defaultdict[str, float] = defaultdict(float)
-        self._index: defaultdict[str, float] = defaultdict(float)
+        self._indexes: defaultdict[tuple[str, Order], float] = defaultdict(float)
 
-    def read(self, table: str, size: int, *, consistent: bool, by_index: bool = False) -> None:
+    def read(self, table: str, size: int, *, consistent: bool, index: Order | None = None) -> None:
         units = _units(size, READ_UNIT_BYTES) * self._factor * (1 if consistent else 0.5)
-        self._table[table] += 0 if by_index else units
-        self._index[table] += units if by_index else 0
+        self._table[table] += 0 if index else units
+        if index:
+            self._indexes[table, index] += units
 
-    def write(self, table: str, old: StoredItem | None, new: StoredItem | None) -> None:
+    def write(
+        self, table: str, old: StoredItem | None, new: StoredItem | None, moves: Iterable[Move]
+    ) -> None:
         larger = _units(max(old.size if old else 0, new.size if new else 0), WRITE_UNIT_BYTES)
         self._table[table] += larger * self._factor
-        # The index is written after the commit, so a transaction does not double its share.
-        entries = [item for item in (old, new) if item and item.index_key]
-        if len(entries) == 2 and entries[0].index_key == entries[1].index_key:
-            self._index[table] += larger if entries[0].body != entries[1].body else 0
-        else:
-            self._index[table] += sum(_units(item.size, WRITE_UNIT_BYTES) for item in entries)
+        for index, before, after in moves:
+            held = [index.view(item) for item, at in ((old, before), (new, after)) if item and at]
+            units = [_units(item.size, WRITE_UNIT_BYTES) for item in held]
+            if before == after:
+                units = [max(units)] if held[0].body != held[1].body else []
+            # An index is written after the commit, so a transaction does not double its share.
+            self._indexes[table, index] += sum(units)
 
     def for_one_table(self) -> Json:
         """The reply's `ConsumedCapacity` member, if it was asked for."""
@@ -51,10 +57,13 @@ class Meter:
         return {"ConsumedCapacity": [self._entry(table) for table in self._table]}
 
     def _entry(self, table: str) -> Json:
-        own, index = self._table[table], self._index[table]
-        entry: Json = {"TableName": table, "CapacityUnits": own + index}
+        own = self._table[table]
+        indexes = {index: units for (name, index), units in self._indexes.items() if name == table}
+        entry: Json = {"TableName": table, "CapacityUnits": own + sum(indexes.values())}
         if self._detail == "INDEXES":
             entry["Table"] = {"CapacityUnits": own}
-            if index:
-                entry["GlobalSecondaryIndexes"] = {INDEX: {"CapacityUnits": index}}
+            for index, units in indexes.items():
+                group = "LocalSecondaryIndexes" if index.local else "GlobalSecondaryIndexes"
+                if units:
+                    entry.setdefault(group, {})[index.index] = {"CapacityUnits": units}
         return entry

@@ -1,74 +1,45 @@
-"""Items and their keys, checked against the one schema that the engine stores."""
+"""An item as it is stored, and the paths into it."""
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import orjson
 
 from tablestock.embedded.errors import BadRequest
-from tablestock.embedded.values import canonical_map, utf8
+from tablestock.embedded.values import canonical_map
 from tablestock.embedded.wire import Json
 
-INDEX = "GSI1"
 MAX_ITEM_BYTES = 400 * 1024
-_MAX_KEY_BYTES = {"PK": 2048, "SK": 1024, INDEX: 2048}
 
 # A document path: ("lines", 0, "price") is lines[0].price.
 Path = tuple[str | int, ...]
 
 
-class ItemKey(NamedTuple):
-    """In UTF-8, whose byte order is DynamoDB's sort order."""
-
-    pk: bytes
-    sk: bytes
-
-    @classmethod
-    def parse(cls, key: object) -> "ItemKey":
-        if not isinstance(key, dict) or key.keys() != {"PK", "SK"}:
-            raise BadRequest("The provided key element does not match the schema")
-        return cls(key_part("PK", key["PK"]), key_part("SK", key["SK"]))
-
-    def attributes(self) -> Json:
-        return {"PK": {"S": self.pk.decode()}, "SK": {"S": self.sk.decode()}}
-
-
-def key_part(name: str, value: object) -> bytes:
-    text = value.get("S") if isinstance(value, dict) and len(value) == 1 else None
-    if not isinstance(text, str):
-        raise BadRequest(f"Type mismatch for key {name}: expected S")
-    part = utf8(text)
-    if not part:
-        raise BadRequest(f"The value of the key {name} cannot be an empty string")
-    if len(part) > _MAX_KEY_BYTES[name]:
-        raise BadRequest(f"The key {name} exceeds the size limit of {_MAX_KEY_BYTES[name]} bytes")
-    return part
+def key_part(name: str, value: Json) -> None:
+    if not value.get("S") or len(value["S"].encode()) > 2048:
+        raise BadRequest(f"The key {name} must be a string of 1 to 2048 bytes")
 
 
 class StoredItem:
     """An item as JSON, which is parsed only if something looks inside."""
 
-    def __init__(
-        self, key: ItemKey, body: bytes, size: int, index_key: bytes | None = None
-    ) -> None:
-        self.key = key
+    def __init__(self, body: bytes, size: int, key: bytes = b"", row: int = 0) -> None:
         self.body = body
         self.size = size
-        self.index_key = index_key
+        # Its position in the table, once the table's schema has admitted it.
+        self.key = key
+        # Its row in the file, if it was read from there.
+        self.row = row
 
     @classmethod
     def parse(cls, attributes: Json) -> "StoredItem":
         attributes, size = canonical_map(attributes)
-        for name in ("PK", "SK"):
-            if name not in attributes:
-                raise BadRequest(f"Missing the key {name} in the item")
         if "" in attributes:
             raise BadRequest("An attribute name cannot be empty")
         if size > MAX_ITEM_BYTES:
             raise BadRequest("Item size has exceeded the maximum allowed size of 400 KB")
-        key = ItemKey(key_part("PK", attributes["PK"]), key_part("SK", attributes["SK"]))
-        item = cls(key, orjson.dumps(attributes), size)
+        item = cls(orjson.dumps(attributes), size)
         item.attributes = attributes
         return item
 

@@ -7,10 +7,12 @@ import time
 import zlib
 from collections.abc import Generator
 from contextlib import closing
+from functools import lru_cache
 from typing import NamedTuple
 
 from tablestock.embedded.errors import BadRequest, DamagedRow, RequestError
-from tablestock.embedded.items import INDEX, ItemKey, StoredItem, key_part
+from tablestock.embedded.items import StoredItem
+from tablestock.embedded.keys import Move, Order, Schema, Span
 from tablestock.embedded.wire import Json
 
 TOKEN_SECONDS = 600
@@ -20,36 +22,45 @@ TTL_DELAY_SECONDS = 24 * 3600
 # It also leaves alone a time so old that it is probably no timestamp.
 TTL_OLDEST_SECONDS = 5 * 365 * 24 * 3600
 
-_TABLE_NAME = re.compile(r"[\w.-]{3,255}", re.ASCII)
-_ITEM = "SELECT pk, sk, gsi1, size, checksum, body FROM items"
+_NAME = re.compile(r"[\w.-]{3,255}", re.ASCII)
+_TABLE = "SELECT id, name, description, ttl_attribute, ttl_changed FROM tables WHERE name = ?"
+_ITEM = "body, size, items.position, items.id, checksum"
+_IN_TABLE = f"""SELECT {_ITEM} FROM items
+    WHERE table_id = ? AND position >= ? AND position < ? ORDER BY position"""
+_IN_INDEX = f"""SELECT {_ITEM} FROM entries CROSS JOIN items ON id = item_id
+    WHERE entries.table_id = ? AND entries.position >= ? AND entries.position < ?
+    AND index_name = ? ORDER BY entries.position"""
 
 
 class StoredTable(NamedTuple):
     id: int
     name: str
-    indexed: bool
+    schema: Schema
     ttl_attribute: str | None
     ttl_changed: float | None
 
     def admit(self, item: StoredItem) -> StoredItem:
-        """Give a new item its place in the index, or refuse it."""
-        if self.indexed and INDEX in item.attributes:
-            item.index_key = key_part(INDEX, item.attributes[INDEX])
-        return item
+        return self.schema.admit(item)
 
 
-class Span(NamedTuple):
-    """The items of one partition whose sort key is at least `low` and below `high`."""
-
-    partition: bytes
-    low: bytes
-    high: bytes
-
-
-def check_table_name(name: str) -> str:
-    if not _TABLE_NAME.fullmatch(name):
-        raise BadRequest("A table's name is 3 to 255 letters, digits, dots, hyphens or underscores")
+def check_name(name: str) -> str:
+    if not _NAME.fullmatch(name):
+        raise BadRequest(
+            "The name of a table or an index is 3 to 255 letters, digits, dots, hyphens or "
+            "underscores"
+        )
     return name
+
+
+@lru_cache
+def _stored_table(
+    id: int, name: str, description: str, ttl_attribute: str | None, ttl_changed: float | None
+) -> StoredTable:
+    try:
+        schema = Schema(json.loads(description))
+    except (ValueError, TypeError, KeyError):
+        raise DamagedRow(f"the description of {name} is unreadable") from None
+    return StoredTable(id, name, schema, ttl_attribute, ttl_changed)
 
 
 class Store:
@@ -60,37 +71,44 @@ class Store:
 
     def table(self, name: str) -> StoredTable:
         if name not in self._tables:
-            row = self._sql(
-                "SELECT id, name, indexed, ttl_attribute, ttl_changed FROM tables WHERE name = ?",
-                (check_table_name(name),),
-            ).fetchone()
+            row = self._sql(_TABLE, (check_name(name),)).fetchone()
             if not row:
                 message = f"Requested resource not found: Table: {name} not found"
                 raise RequestError("ResourceNotFoundException", message)
-            self._tables[name] = StoredTable(*row)
+            self._tables[name] = _stored_table(*row)
         return self._tables[name]
 
     def table_names(self) -> list[str]:
         return [name for (name,) in self._sql("SELECT name FROM tables ORDER BY name")]
 
-    def create_table(self, name: str, description: Json, *, indexed: bool) -> None:
+    def create_table(self, name: str, description: Json) -> None:
         self._sql(
-            "INSERT INTO tables (name, indexed, description) VALUES (?, ?, ?)",
-            (name, indexed, json.dumps(description)),
+            "INSERT INTO tables (name, description) VALUES (?, ?)", (name, json.dumps(description))
         )
+
+    def alter_table(self, table: StoredTable, description: Json) -> None:
+        """Store another description, drop the indexes that it lacks and fill its new ones."""
+        self._sql(
+            "UPDATE tables SET description = ? WHERE id = ?", (json.dumps(description), table.id)
+        )
+        del self._tables[table.name]
+        before, after = table.schema.indexes, self.table(table.name).schema.indexes
+        for name in before.keys() - after.keys():
+            self._sql("DELETE FROM entries WHERE table_id = ? AND index_name = ?", (table.id, name))
+        for name in after.keys() - before.keys():
+            for item in self.walk(table, table.schema.key, Span()):
+                self._move(table, item.row, [Move(after[name], None, after[name].entry(item))])
 
     def describe(self, table: StoredTable) -> Json:
         description, items, size = self._sql(
             "SELECT description, item_count, byte_count FROM tables WHERE id = ?", (table.id,)
         ).fetchone()
-        try:
-            return {**json.loads(description), "ItemCount": items, "TableSizeBytes": size}
-        except (ValueError, TypeError):
-            raise DamagedRow(f"the description of {table.name} is unreadable") from None
+        return {**json.loads(description), "ItemCount": items, "TableSizeBytes": size}
 
     def delete_table(self, table: StoredTable) -> None:
         self._sql("DELETE FROM tables WHERE id = ?", (table.id,))
         self._sql("DELETE FROM items WHERE table_id = ?", (table.id,))
+        self._sql("DELETE FROM entries WHERE table_id = ?", (table.id,))
 
     def set_ttl(self, table: StoredTable, attribute: str | None) -> None:
         self._sql(
@@ -109,71 +127,68 @@ class Store:
     def sweep(self) -> bool:
         """Delete a bounded number of expired items, and say whether that was all of them."""
         now = time.time()
-        deleted = self._sql(
-            "DELETE FROM items WHERE rowid IN "
-            "(SELECT rowid FROM items WHERE expires BETWEEN ? AND ? LIMIT ?)",
+        expired = self._sql(
+            f"""SELECT name, {_ITEM}
+            FROM items CROSS JOIN tables ON tables.id = table_id
+            WHERE expires BETWEEN ? AND ? LIMIT ?""",
             (now - TTL_OLDEST_SECONDS, now - TTL_DELAY_SECONDS, SWEEP_ROWS),
-        )
-        return deleted.rowcount < SWEEP_ROWS
+        ).fetchall()
+        for name, *row in expired:
+            self.replace(self.table(name), _item(*row), None)
+        return len(expired) < SWEEP_ROWS
 
-    def get(self, table: StoredTable, key: ItemKey) -> StoredItem | None:
-        row = self._sql(f"{_ITEM} WHERE table_id = ? AND pk = ? AND sk = ?", (table.id, *key))
-        found = row.fetchone()
-        return _item(*found) if found else None
+    def get(self, table: StoredTable, key: bytes) -> StoredItem | None:
+        row = self._sql(
+            f"SELECT {_ITEM} FROM items WHERE table_id = ? AND position = ?", (table.id, key)
+        ).fetchone()
+        return _item(*row) if row else None
 
     def put(self, table: StoredTable, item: StoredItem) -> None:
-        expires = _expiry(item.attributes, table.ttl_attribute)
-        self._sql(
-            """INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?)
-            ON CONFLICT (table_id, pk, sk) DO UPDATE SET gsi1 = excluded.gsi1,
-                expires = excluded.expires, size = excluded.size,
-                checksum = excluded.checksum, body = excluded.body""",
-            (
-                table.id,
-                *item.key,
-                item.index_key,
-                expires,
-                item.size,
-                zlib.crc32(item.body),
-                item.body,
-            ),
-        )
+        self.replace(table, None, item)
 
-    def delete(self, table: StoredTable, key: ItemKey) -> None:
-        self._sql("DELETE FROM items WHERE table_id = ? AND pk = ? AND sk = ?", (table.id, *key))
+    def replace(
+        self, table: StoredTable, old: StoredItem | None, new: StoredItem | None
+    ) -> list[Move]:
+        """Store `new` in the place of `old`, and say what that did in the indexes."""
+        row = old.row if old else None
+        if new:
+            expires = _expiry(new.attributes, table.ttl_attribute)
+            content = (expires, new.size, zlib.crc32(new.body), new.body)
+            if old:
+                self._sql(
+                    "UPDATE items SET expires = ?, size = ?, checksum = ?, body = ? WHERE id = ?",
+                    (*content, row),
+                )
+            else:
+                row = self._sql(
+                    "INSERT INTO items VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+                    (table.id, new.key, *content),
+                ).lastrowid
+        elif old:
+            self._sql("DELETE FROM items WHERE id = ?", (row,))
+        moves = table.schema.moves(old, new)
+        self._move(table, row, moves)
+        return moves
+
+    def _move(self, table: StoredTable, row: int | None, moves: list[Move]) -> None:
+        for order, before, after in moves:
+            if before and before != after:
+                self._sql(
+                    "DELETE FROM entries WHERE table_id = ? AND index_name = ? AND position = ?",
+                    (table.id, order.index, before),
+                )
+            if after and before != after:
+                self._sql(
+                    "INSERT INTO entries VALUES (?, ?, ?, ?)", (table.id, order.index, after, row)
+                )
 
     def walk(
-        self,
-        table: StoredTable,
-        *,
-        by_index: bool,
-        span: Span | None,
-        after: tuple[bytes, ...] | None,
-        forward: bool,
+        self, table: StoredTable, order: Order, span: Span, *, forward: bool = True
     ) -> Generator[StoredItem, None, None]:
-        """Items in key order, fetched as they are asked for.
-
-        `after` is a position in that order: (PK, SK), or (GSI1, SK, PK) for the index.
-        """
-        order = ["gsi1", "sk", "pk"] if by_index else ["pk", "sk"]
-        terms: list[tuple[str, tuple[object, ...]]] = [("table_id = ?", (table.id,))]
-        if by_index:
-            terms.append(("gsi1 IS NOT NULL", ()))
-        if span:
-            terms.append((f"{order.pop(0)} = ?", (span.partition,)))
-            after = after and after[1:]
-            # Given two bounds on one side, SQLite might seek to the farther and read from there.
-            if not (after and forward):
-                terms.append(("sk >= ?", (span.low,)))
-            if not (after and not forward):
-                terms.append(("sk < ?", (span.high,)))
-        if after:
-            marks = ", ".join("?" * len(order))
-            terms.append((f"({', '.join(order)}) {'>' if forward else '<'} ({marks})", after))
-        where = " AND ".join(term for term, _ in terms)
-        order_by = ", ".join(column if forward else f"{column} DESC" for column in order)
-        arguments = [value for _, values in terms for value in values]
-        with closing(self._sql(f"{_ITEM} WHERE {where} ORDER BY {order_by}", arguments)) as rows:
+        """The items in a span, fetched as they are asked for."""
+        query, index = (_IN_INDEX, (order.index,)) if order.index else (_IN_TABLE, ())
+        rows = self._sql(query if forward else f"{query} DESC", (table.id, *span, *index))
+        with closing(rows):
             for row in rows:
                 yield _item(*row)
 
@@ -195,13 +210,11 @@ class Store:
         self._sql("INSERT OR REPLACE INTO tokens VALUES (?, ?, ?)", (token, digest, now))
 
 
-def _item(
-    pk: bytes, sk: bytes, gsi1: bytes | None, size: int, checksum: int, body: bytes
-) -> StoredItem:
+def _item(body: bytes, size: int, key: bytes, row: int, checksum: int) -> StoredItem:
     # SQLite notices damage to its own structure, but not inside a value.
     if not isinstance(body, bytes) or zlib.crc32(body) != checksum:
-        raise DamagedRow(f"the item with PK {pk!r} and SK {sk!r} fails its checksum")
-    return StoredItem(ItemKey(pk, sk), body, size, gsi1)
+        raise DamagedRow(f"the item with the key {key!r} fails its checksum")
+    return StoredItem(body, size, key, row)
 
 
 def _expiry(attributes: Json, ttl_attribute: str | None) -> float | None:

@@ -18,22 +18,28 @@ _TYPES: dict[str, type] = {
         str: """TableName IndexName ClientRequestToken ExclusiveStartTableName AttributeName
             ConditionExpression UpdateExpression KeyConditionExpression FilterExpression
             ProjectionExpression ReturnValues ReturnValuesOnConditionCheckFailure Select
-            ReturnConsumedCapacity ReturnItemCollectionMetrics BillingMode TableClass""",
+            ReturnConsumedCapacity ReturnItemCollectionMetrics BillingMode TableClass
+            AttributeType KeyType ProjectionType""",
         dict: """Key Item ExclusiveStartKey RequestItems ExpressionAttributeNames
             ExpressionAttributeValues TimeToLiveSpecification ProvisionedThroughput
-            StreamSpecification Projection""",
-        list: "Keys TransactItems KeySchema AttributeDefinitions GlobalSecondaryIndexes Tags",
+            StreamSpecification Projection SSESpecification OnDemandThroughput WarmThroughput""",
+        list: """Keys TransactItems KeySchema AttributeDefinitions GlobalSecondaryIndexes Tags
+            LocalSecondaryIndexes GlobalSecondaryIndexUpdates NonKeyAttributes""",
         bool: "ConsistentRead ScanIndexForward Enabled DeletionProtectionEnabled",
         int: "Limit Segment TotalSegments ReadCapacityUnits WriteCapacityUnits",
     }.items()
     for name in names.split()
 }
 _CHOICES = {
+    "AttributeType": ("S", "N", "B"),
     "BillingMode": ("PROVISIONED", "PAY_PER_REQUEST"),
+    "KeyType": ("HASH", "RANGE"),
+    "ProjectionType": ("ALL", "KEYS_ONLY", "INCLUDE"),
     "ReturnConsumedCapacity": ("NONE", "TOTAL", "INDEXES"),
     "ReturnItemCollectionMetrics": ("NONE", "SIZE"),
     "ReturnValues": ("NONE", "ALL_OLD", "ALL_NEW", "UPDATED_OLD", "UPDATED_NEW"),
     "ReturnValuesOnConditionCheckFailure": ("NONE", "ALL_OLD"),
+    "Select": ("ALL_ATTRIBUTES", "ALL_PROJECTED_ATTRIBUTES", "SPECIFIC_ATTRIBUTES", "COUNT"),
 }
 
 

@@ -24,6 +24,8 @@ def test_protected_table_cannot_be_deleted(engine):
     Wire(engine).send("CreateTable", **definition(), DeletionProtectionEnabled=True)
     with pytest.raises(Answer, match="protected"):
         Wire(engine).call("DeleteTable")
+    Wire(engine).call("UpdateTable", DeletionProtectionEnabled=False)
+    Wire(engine).call("DeleteTable")
 
 
 def test_tables_are_listed_in_pages_by_name(wire):
@@ -51,25 +53,46 @@ def test_table_without_the_index_treats_its_key_as_any_attribute(engine):
         wire.call("Query", IndexName="GSI1", KeyConditionExpression="GSI1 = :g", **values(g="g"))
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
-        lambda table: table.update(KeySchema=key_schema("GSI1"), GlobalSecondaryIndexes=None),
-        lambda table: table["AttributeDefinitions"][1].update(AttributeType="N"),
-        lambda table: table["GlobalSecondaryIndexes"][0].update(IndexName="ByType"),
-        lambda table: table["GlobalSecondaryIndexes"][0].update(Projection={}),
-        lambda table: table.update(LocalSecondaryIndexes=[]),
-        lambda table: table.update(StreamSpecification={"StreamEnabled": True}),
-    ],
-)
-def test_other_schemas_are_refused_as_unsupported(engine, change):
-    table = definition()
-    change(table)
-    if not table["GlobalSecondaryIndexes"]:
-        del table["GlobalSecondaryIndexes"], table["AttributeDefinitions"][0]
-    with pytest.raises(Answer, match="does not support"):
-        Wire(engine).send("CreateTable", **table)
+def keys(*names, partition=1):
+    roles = ["HASH"] * partition + ["RANGE"] * len(names)
+    return [{"AttributeName": n, "KeyType": role} for n, role in zip(names, roles, strict=False)]
+
+
+GSI1 = definition()["GlobalSecondaryIndexes"][0]
+BAD_DEFINITIONS = {
+    "does not support streams": {"StreamSpecification": {"StreamEnabled": True}},
+    "at most 1 of each": {"KeySchema": keys("PK", "SK", "GSI1")},
+    "HASH key, then": {"KeySchema": key_schema("PK")[::-1]},
+    "name an attribute twice": {"KeySchema": keys("PK", "PK")},
+    "differ in GSI1": {"GlobalSecondaryIndexes": [GSI1 | {"KeySchema": keys("SK", "PK")}]},
+    "differ in other": {"KeySchema": keys("other", "PK")},
+    "same name": {"GlobalSecondaryIndexes": [GSI1, GSI1]},
+    "between 1 and 20": {"GlobalSecondaryIndexes": [GSI1] * 21},
+    "at most 4 of each": {"GlobalSecondaryIndexes": [GSI1 | {"KeySchema": keys(*"abcdef")}]},
+    "table's partition key": {"LocalSecondaryIndexes": [GSI1 | {"IndexName": "local"}]},
+    "NonKeyAttributes": {
+        "GlobalSecondaryIndexes": [GSI1 | {"Projection": {"ProjectionType": "INCLUDE"}}]
+    },
+}
+
+
+@pytest.mark.parametrize("reason", BAD_DEFINITIONS)
+def test_definition_that_dynamodb_would_refuse_creates_nothing(engine, reason):
+    with pytest.raises(Answer, match=reason):
+        Wire(engine).send("CreateTable", **definition() | BAD_DEFINITIONS[reason])
     assert Wire(engine).send("ListTables") == {"TableNames": []}
+
+
+def test_billing_mode_changes_for_the_table_and_its_indexes_together(wire):
+    units = {"ProvisionedThroughput": {"ReadCapacityUnits": 1, "WriteCapacityUnits": 2}}
+    with pytest.raises(Answer, match="GSI1 needs ProvisionedThroughput"):
+        wire.call("UpdateTable", BillingMode="PROVISIONED", **units)
+    updates = [{"Update": {"IndexName": "GSI1", **units}}]
+    wire.call(
+        "UpdateTable", BillingMode="PROVISIONED", GlobalSecondaryIndexUpdates=updates, **units
+    )
+    (index,) = wire.call("DescribeTable")["Table"]["GlobalSecondaryIndexes"]
+    assert index["ProvisionedThroughput"]["WriteCapacityUnits"] == 2
 
 
 def test_provisioned_table_needs_capacity_for_itself_and_its_index(engine):
@@ -116,6 +139,19 @@ NAMED = {"TableName": TABLE}
 TEST = {"ExpressionAttributeNames": {"#0": "a"}, **values(v="p")}
 REQUESTS = {
     "CreateTable": definition("other") | {"StreamSpecification": {"StreamEnabled": False}},
+    "UpdateTable": NAMED
+    | {
+        "AttributeDefinitions": [{"AttributeName": "a", "AttributeType": "N"}],
+        "GlobalSecondaryIndexUpdates": [
+            {
+                "Create": {
+                    "IndexName": "by_a",
+                    "KeySchema": keys("a"),
+                    "Projection": {"ProjectionType": "INCLUDE", "NonKeyAttributes": ["b"]},
+                }
+            }
+        ],
+    },
     "UpdateTimeToLive": NAMED
     | {"TimeToLiveSpecification": {"AttributeName": "t", "Enabled": True}},
     "PutItem": NAMED | TEST | {"Item": item(a={"NS": ["1"]}), "ConditionExpression": "#0 <> :v"},

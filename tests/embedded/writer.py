@@ -24,15 +24,16 @@ def order(wire, name):
 
 
 def stall_between_two_writes():
-    put, calls = Store.put, itertools.count(1)
+    replace, calls = Store.replace, itertools.count(1)
 
     def stalling(*arguments):
-        put(*arguments)
+        moves = replace(*arguments)
         if next(calls) == 7:
             print("stalled", flush=True)
             time.sleep(60)
+        return moves
 
-    Store.put = stalling
+    Store.replace = stalling
 
 
 def limit_file_size():

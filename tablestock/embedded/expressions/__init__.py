@@ -6,6 +6,6 @@ and operators beneath those handlers: an expression is parsed once for each spel
 values are supplied when it runs.
 """
 
-from tablestock.embedded.expressions.request import Expressions, check_select, check_table
+from tablestock.embedded.expressions.request import Expressions
 
-__all__ = ["Expressions", "check_select", "check_table"]
+__all__ = ["Expressions"]

@@ -9,11 +9,12 @@ from moto.dynamodb.comparisons import (
     ConditionExpressionParser,
     Func,
     FuncBeginsWith,
+    FuncBetween,
     Op,
+    OpAnd,
     Operand,
     OpNotEqual,
 )
-from moto.dynamodb.parsing.key_condition_expression import parse_expression
 
 from tablestock.embedded.errors import BadRequest
 from tablestock.embedded.items import Path, child
@@ -181,32 +182,43 @@ def refuse_overlaps(paths: tuple[Path, ...]) -> None:
         raise BadRequest("Two document paths overlap with each other")
 
 
-@dataclass(frozen=True)
-class KeyCondition:
-    """With placeholders for values. `operator` is empty when any sort key will do."""
-
-    partition: str
+class KeyTerm(NamedTuple):
     operator: str
     operands: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class KeyCondition:
+    """The term on each attribute, with placeholders for values."""
+
+    terms: dict[str, KeyTerm]
     placeholders: frozenset[str]
 
 
-def parse_key_condition(text: str, names: Names, partition_key: str) -> KeyCondition:
-    # The key condition parser lets bad syntax through, so the strict one reads the text first.
+def parse_key_condition(text: str, names: Names) -> KeyCondition:
     condition = parse_condition(text, names)
-    schema = [
-        {"AttributeName": partition_key, "KeyType": "HASH"},
-        {"AttributeName": "SK", "KeyType": "RANGE"},
-    ]
-    stand_ins = {name: {"S": name} for name in condition.placeholders}
-    hashes, ranges, _ = parse_expression(" ".join(text.split()), stand_ins, dict(names), schema)
-    _, operator, operands = ranges[0] if ranges else ("SK", "", [])
-    parsed = KeyCondition(
-        hashes[0][1]["S"], operator, tuple(value["S"] for value in operands), condition.placeholders
-    )
-    only_values = all(name.startswith(":") for name in (parsed.partition, *parsed.operands))
-    if len(condition.paths) != 1 + len(ranges) or not only_values:
+    terms = dict(_key_terms(condition.root))
+    if len(terms) < len(condition.paths):
+        raise BadRequest("A KeyConditionExpression takes only one condition on each key")
+    return KeyCondition(terms, condition.placeholders)
+
+
+def _key_terms(node: Any) -> list[tuple[str, KeyTerm]]:
+    if isinstance(node, _Comparison):
+        (node,) = node.arguments
+    if isinstance(node, OpAnd):
+        return _key_terms(node.lhs) + _key_terms(node.rhs)
+    if isinstance(node, _BeginsWith | FuncBetween):
+        operator = "BETWEEN" if isinstance(node, FuncBetween) else "begins_with"
+        subject, *operands = node.arguments
+    elif isinstance(node, Op) and node.OP in ("=", "<", "<=", ">", ">="):
+        operator, subject, operands = node.OP, node.lhs, [node.rhs]
+    else:
         raise BadRequest(
-            "A KeyConditionExpression takes one condition on each key, against a value"
+            "A KeyConditionExpression cannot use this operator. It takes =, <, <=, >, >=, "
+            "BETWEEN and begins_with, joined by AND"
         )
-    return parsed
+    values = tuple(operand.name for operand in operands if isinstance(operand, _Placeholder))
+    if not isinstance(subject, _Attribute) or len(subject.path) > 1 or len(values) < len(operands):
+        raise BadRequest("A KeyConditionExpression compares each key against a value")
+    return [(str(subject.path[0]), KeyTerm(operator, values))]

@@ -1,13 +1,11 @@
-"""The expressions of one request, and moto's checks of its other parameters."""
+"""The expressions of one request."""
 
 from collections.abc import Callable
 from functools import lru_cache
-from types import SimpleNamespace
 from typing import Any, NamedTuple, TypeVar
 
 from moto.dynamodb.exceptions import MockValidationException
 from moto.dynamodb.parsing.reserved_keywords import ReservedKeywords
-from moto.dynamodb.responses import DynamoHandler, validate_select
 
 from tablestock.embedded.errors import BadRequest, StorageError
 from tablestock.embedded.expressions import conditions, updates
@@ -42,13 +40,13 @@ class _Parsed(NamedTuple):
 class Expressions:
     """Parses every expression in a request, and checks them against its placeholders."""
 
-    def __init__(self, request: Json, partition_key: str = "PK") -> None:
+    def __init__(self, request: Json) -> None:
         names = _placeholders(request, "ExpressionAttributeNames")
         values = _placeholders(request, "ExpressionAttributeValues")
         texts = tuple(map(request.get, _PARAMETERS))
         if not set(map(type, names.values())) <= {str} or "" in names.values():
             raise malformed("ExpressionAttributeNames must map to names")
-        parsed = _parse_all(texts, tuple(names.items()), tuple(values), partition_key)
+        parsed = _parse_all(texts, tuple(names.items()), tuple(values))
         self.condition, self.update, self.projection, self.key = parsed
         self.values = canonical_map(values)[0] if values else values
 
@@ -67,36 +65,6 @@ class Expressions:
         return item.project(self.projection.paths if self.projection else None)
 
 
-def check_select(request: Json) -> None:
-    # Only an index that projects less than everything would make moto look further.
-    table: Any = SimpleNamespace(global_indexes=[])
-    _ask_moto(
-        "Select",
-        validate_select,
-        operation="Query",
-        select=request.get("Select"),
-        projection_expression=request.get("ProjectionExpression"),
-        attributes_to_get=None,
-        table=table,
-        index_name=request.get("IndexName"),
-    )
-
-
-def check_table(request: Json) -> None:
-    """Check that a CreateTable request agrees with itself."""
-    _ask_moto(
-        "table definition",
-        DynamoHandler()._validate_table_creation,
-        billing_mode=request.get("BillingMode", "PROVISIONED"),
-        throughput=request.get("ProvisionedThroughput"),
-        key_schema=request["KeySchema"],
-        global_indexes=request.get("GlobalSecondaryIndexes"),
-        local_secondary_indexes=None,
-        attr=request["AttributeDefinitions"],
-        warm_throughput=None,
-    )
-
-
 def _placeholders(request: Json, parameter: str) -> Json:
     given: Json = request.get(parameter, {})
     if not given and parameter in request:
@@ -109,17 +77,16 @@ def _parse_all(
     texts: tuple[str | None, ...],
     names: conditions.Names,
     values: tuple[str, ...],
-    partition_key: str,
 ) -> _Parsed:
     """All that does not depend on the values, which is done once for each spelling."""
     given = dict(zip(_PARAMETERS, texts, strict=True))
 
-    def parse(parameter: str, parser: Callable[..., T], *more: str) -> T | None:
+    def parse(parameter: str, parser: Callable[..., T]) -> T | None:
         if (text := given[parameter]) is None:
             return None
         if not text.strip() or len(utf8(text)) > MAX_EXPRESSION_BYTES:
             raise BadRequest(f"Invalid {parameter}: it must hold 1 to {MAX_EXPRESSION_BYTES} bytes")
-        return _ask_moto(parameter, parser, text, names, *more)
+        return _ask_moto(parameter, parser, text, names)
 
     for kind, mark, keys in (("Names", "#", dict(names)), ("Values", ":", values)):
         if not all(key.startswith(mark) for key in keys):
@@ -129,7 +96,7 @@ def _parse_all(
         parse(test, conditions.parse_condition),
         parse("UpdateExpression", updates.parse_update),
         parse("ProjectionExpression", conditions.parse_projection),
-        parse("KeyConditionExpression", conditions.parse_key_condition, partition_key),
+        parse("KeyConditionExpression", conditions.parse_key_condition),
     )
     used = {name for expression in parsed if expression for name in expression.placeholders}
     defined = {*dict(names), *values}
@@ -140,9 +107,9 @@ def _parse_all(
     return parsed
 
 
-def _ask_moto(subject: str, function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
+def _ask_moto(subject: str, function: Callable[..., T], *args: Any) -> T:
     try:
-        return function(*args, **kwargs)
+        return function(*args)
     except BadRequest:
         raise
     except OSError as error:

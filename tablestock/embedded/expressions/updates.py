@@ -8,7 +8,6 @@ from typing import Any
 from moto.dynamodb.exceptions import (
     AttributeDoesNotExist,
     InvalidUpdateExpressionInvalidDocumentPath,
-    UpdateHashRangeKeyException,
 )
 from moto.dynamodb.models.dynamo_type import DynamoType
 from moto.dynamodb.parsing import ast_nodes, expressions, validators
@@ -115,9 +114,6 @@ def parse_update(text: str, names: Names) -> Update:
 
     targets = tuple(_path(action.children[0], aliases) for action in root.children)
     refuse_overlaps(targets)
-    for target in targets:
-        if target[0] in ("PK", "SK"):
-            raise UpdateHashRangeKeyException(str(target[0]))
     for node in every(_nodes.UpdateExpressionValue):
         if _is_sum(node) and any(map(_is_sum, node.children)):
             raise BadRequest("Invalid UpdateExpression: a value takes at most one + or -")

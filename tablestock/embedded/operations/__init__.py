@@ -12,6 +12,7 @@ from tablestock.embedded.wire import Json
 OPERATIONS: dict[str, Callable[[object, Access], Json]] = {
     "CreateTable": tables.create_table,
     "DescribeTable": tables.describe_table,
+    "UpdateTable": tables.update_table,
     "DeleteTable": tables.delete_table,
     "ListTables": tables.list_tables,
     "UpdateTimeToLive": tables.update_time_to_live,

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from tablestock.embedded.errors import RequestError
+from tablestock.embedded.capacity import Meter
+from tablestock.embedded.errors import BadRequest, RequestError
 from tablestock.embedded.expressions import Expressions
-from tablestock.embedded.items import ItemKey, StoredItem
+from tablestock.embedded.items import StoredItem
 from tablestock.embedded.store import Store, StoredTable
 from tablestock.embedded.wire import Json
 
@@ -19,6 +20,16 @@ class ConditionNotMet(RequestError):
         )
 
 
+class Target(NamedTuple):
+    table: StoredTable
+    key: bytes
+
+    @classmethod
+    def of(cls, store: Store, table_name: str, key: object) -> "Target":
+        table = store.table(table_name)
+        return cls(table, table.schema.key.parse(key))
+
+
 class Change(NamedTuple):
     """What an action would do to its item. Nothing is written until `save`."""
 
@@ -26,13 +37,9 @@ class Change(NamedTuple):
     old: StoredItem | None
     new: StoredItem | None
 
-    def save(self, store: Store) -> None:
-        if self.new is self.old:
-            return
-        if self.new:
-            store.put(self.table, self.new)
-        elif self.old:
-            store.delete(self.table, self.old.key)
+    def save(self, store: Store, meter: Meter) -> None:
+        moves = () if self.new is self.old else store.replace(self.table, self.old, self.new)
+        meter.write(self.table.name, self.old, self.new, moves)
 
 
 class ItemWrite:
@@ -42,22 +49,28 @@ class ItemWrite:
         self.kind = kind
         self.table_name: str = request["TableName"]
         self.item = StoredItem.parse(request["Item"]) if kind == "Put" else None
-        self.key = self.item.key if self.item else ItemKey.parse(request["Key"])
+        self._key: Json = request.get("Key", {})
         self.expressions = Expressions(request)
         self._show_old = request.get("ReturnValuesOnConditionCheckFailure") == "ALL_OLD"
 
-    def locate(self, store: Store) -> StoredTable:
-        """Find the table, and refuse an item that its index could not hold."""
+    def locate(self, store: Store) -> Target:
+        """Find the table, and refuse what does not fit its keys."""
         table = store.table(self.table_name)
         if self.item:
-            table.admit(self.item)
-        return table
+            return Target(table, table.schema.admit(self.item).key)
+        update, key = self.expressions.update, table.schema.key
+        for target in update.targets if update else ():
+            if target[0] in key.names:
+                raise BadRequest(
+                    f"Cannot update attribute {target[0]}. This attribute is part of the key"
+                )
+        return Target(table, key.parse(self._key))
 
-    def plan(self, store: Store, table: StoredTable) -> Change:
-        old = store.get(table, self.key)
+    def plan(self, store: Store, target: Target) -> Change:
+        table, old = target.table, store.get(*target)
         if not self.expressions.accepts(old):
             raise ConditionNotMet(Item=old.body) if old and self._show_old else ConditionNotMet()
         if self.kind == "Update":
-            attributes = self.expressions.updated(old.attributes if old else self.key.attributes())
-            return Change(table, old, table.admit(StoredItem.parse(attributes)))
+            attributes = self.expressions.updated(old.attributes if old else self._key)
+            return Change(table, old, table.schema.admit(StoredItem.parse(attributes), old))
         return Change(table, old, old if self.kind == "ConditionCheck" else self.item)

@@ -4,7 +4,7 @@ from tablestock.embedded.capacity import Meter
 from tablestock.embedded.database import Access
 from tablestock.embedded.errors import BadRequest
 from tablestock.embedded.expressions import Expressions
-from tablestock.embedded.items import ItemKey
+from tablestock.embedded.operations.actions import Target
 from tablestock.embedded.operations.transactions import MAX_ACTIONS, check_distinct, check_size
 from tablestock.embedded.wire import Json, Shape, check_count, only_member
 
@@ -21,13 +21,9 @@ _TRANSACTION = Shape.of("TransactItems", "ReturnConsumedCapacity")
 
 def get_item(body: object, access: Access) -> Json:
     request = _GET_ITEM.check(body)
-    name, key, expressions = (
-        request["TableName"],
-        ItemKey.parse(request["Key"]),
-        Expressions(request),
-    )
+    name, expressions = request["TableName"], Expressions(request)
     with access.read() as store:
-        item = store.get(store.table(name), key)
+        item = store.get(*Target.of(store, name, request["Key"]))
     meter = Meter(request)
     meter.read(name, item.size if item else 0, consistent=request.get("ConsistentRead", False))
     return ({"Item": expressions.projected(item)} if item else {}) | meter.for_one_table()
@@ -42,16 +38,18 @@ def batch_get_item(body: object, access: Access) -> Json:
     unprocessed: Json = {}
     with access.read() as store:
         for name, part in parts.items():
-            keys, expressions = [ItemKey.parse(key) for key in part["Keys"]], Expressions(part)
+            keys, expressions = part["Keys"], Expressions(part)
             check_count("The keys", len(keys), MAX_BATCH_KEYS)
-            if len(set(keys)) < len(keys):
+            table = store.table(name)
+            positions = [table.schema.key.parse(key) for key in keys]
+            if len(set(positions)) < len(keys):
                 raise BadRequest("Provided list of item keys contains duplicates")
-            for key in keys:
-                item = store.get(store.table(name), key)
+            for key, position in zip(keys, positions, strict=True):
+                item = store.get(table, position)
                 size = item.size if item else 0
                 if size > room:
                     rest = unprocessed.setdefault(name, part | {"Keys": []})
-                    rest["Keys"].append(key.attributes())
+                    rest["Keys"].append(key)
                     continue
                 room -= size
                 meter.read(name, size, consistent=part.get("ConsistentRead", False))
@@ -64,10 +62,10 @@ def transact_get_items(body: object, access: Access) -> Json:
     request = _TRANSACTION.check(body)
     check_count("The actions", len(request["TransactItems"]), MAX_ACTIONS)
     gets = [_GET.check(only_member(action, "Get")[1]) for action in request["TransactItems"]]
-    targets = [(get["TableName"], ItemKey.parse(get["Key"])) for get in gets]
-    check_distinct(targets)
     with access.read() as store:
-        items = [store.get(store.table(name), key) for name, key in targets]
+        targets = [Target.of(store, get["TableName"], get["Key"]) for get in gets]
+        check_distinct(targets)
+        items = [store.get(*target) for target in targets]
     check_size(items)
     meter, responses = Meter(request, transactional=True), []
     for get, item in zip(gets, items, strict=True):

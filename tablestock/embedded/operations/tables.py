@@ -1,24 +1,15 @@
-"""Creating, describing and deleting tables, and their TTL setting."""
+"""Creating, describing, changing and deleting tables, and their TTL setting."""
 
 import time
 
+from tablestock.embedded import definitions
 from tablestock.embedded.database import Access
-from tablestock.embedded.errors import BadRequest, RequestError, Unsupported
-from tablestock.embedded.expressions import check_table
-from tablestock.embedded.items import INDEX
-from tablestock.embedded.store import check_table_name
+from tablestock.embedded.errors import BadRequest, RequestError
 from tablestock.embedded.values import utf8
 from tablestock.embedded.wire import Json, Shape, check_count
 
 TTL_CHANGE_SECONDS = 3600
 
-_CREATE = Shape.of(
-    "TableName KeySchema AttributeDefinitions",
-    """GlobalSecondaryIndexes BillingMode ProvisionedThroughput DeletionProtectionEnabled
-    StreamSpecification TableClass Tags""",
-)
-_INDEX = Shape.of("IndexName KeySchema Projection", "ProvisionedThroughput")
-_THROUGHPUT = Shape.of("ReadCapacityUnits WriteCapacityUnits")
 _NAMED = Shape.of("TableName")
 _LIST = Shape.of("", "ExclusiveStartTableName Limit")
 _UPDATE_TTL = Shape.of("TableName TimeToLiveSpecification")
@@ -26,65 +17,21 @@ _TTL = Shape.of("AttributeName Enabled")
 
 
 def create_table(body: object, access: Access) -> Json:
-    request = _CREATE.check(body)
-    name = check_table_name(request["TableName"])
-    indexes = [_INDEX.check(index) for index in request.get("GlobalSecondaryIndexes", [])]
-    check_table(request)
-    _check_supported(request, indexes)
-    billing = request.get("BillingMode", "PROVISIONED")
-    arn = f"arn:aws:dynamodb:local:000000000000:table/{name}"
-    description = {
-        "TableName": name,
-        "TableArn": arn,
-        "TableStatus": "ACTIVE",
-        "CreationDateTime": time.time(),
-        "KeySchema": request["KeySchema"],
-        "AttributeDefinitions": request["AttributeDefinitions"],
-        "BillingModeSummary": {"BillingMode": billing},
-        "ProvisionedThroughput": _throughput(request, billing),
-        "DeletionProtectionEnabled": request.get("DeletionProtectionEnabled", False),
-    }
-    for index in indexes:
-        index["ProvisionedThroughput"] = _throughput(index, billing)
-        index |= {"IndexStatus": "ACTIVE", "IndexArn": f"{arn}/index/{INDEX}"}
-        description["GlobalSecondaryIndexes"] = [index]
+    description = definitions.created(body)
+    name = description["TableName"]
     with access.write() as store:
         if name in store.table_names():
             raise RequestError("ResourceInUseException", f"Table already exists: {name}")
-        store.create_table(name, description, indexed=bool(indexes))
+        store.create_table(name, description)
         return {"TableDescription": store.describe(store.table(name))}
 
 
-def _check_supported(request: Json, indexes: list[Json]) -> None:
-    def keyed_by(partition_key: str) -> list[Json]:
-        return [
-            {"AttributeName": partition_key, "KeyType": "HASH"},
-            {"AttributeName": "SK", "KeyType": "RANGE"},
-        ]
-
-    layouts = [(index["IndexName"], index["KeySchema"], index["Projection"]) for index in indexes]
-    if (
-        request["KeySchema"] != keyed_by("PK")
-        or layouts not in ([], [(INDEX, keyed_by(INDEX), {"ProjectionType": "ALL"})])
-        or any(key.get("AttributeType") != "S" for key in request["AttributeDefinitions"])
-    ):
-        raise Unsupported(
-            f"this schema. A table has the string keys PK and SK, and at most the index {INDEX} "
-            f"on the strings {INDEX} and SK, with all attributes projected"
-        )
-    if request.get("StreamSpecification", {}).get("StreamEnabled"):
-        raise Unsupported("streams")
-
-
-def _throughput(owner: Json, billing: str) -> Json:
-    if ("ProvisionedThroughput" in owner) != (billing == "PROVISIONED"):
-        raise BadRequest("A table and its index need ProvisionedThroughput only when PROVISIONED")
-    units = {"ReadCapacityUnits": 0, "WriteCapacityUnits": 0}
-    if billing == "PROVISIONED":
-        units = _THROUGHPUT.check(owner["ProvisionedThroughput"])
-        if min(units.values()) < 1:
-            raise BadRequest("Provisioned capacity must be at least 1 unit")
-    return {**units, "NumberOfDecreasesToday": 0}
+def update_table(body: object, access: Access) -> Json:
+    request = definitions.UPDATE.check(body)
+    with access.write() as store:
+        table = store.table(request["TableName"])
+        store.alter_table(table, definitions.updated(store.describe(table), request))
+        return {"TableDescription": store.describe(table)}
 
 
 def describe_table(body: object, access: Access) -> Json:

@@ -8,8 +8,14 @@ import orjson
 from tablestock.embedded.capacity import Meter
 from tablestock.embedded.database import Access
 from tablestock.embedded.errors import BadRequest, RequestError
-from tablestock.embedded.items import ItemKey, StoredItem
-from tablestock.embedded.operations.actions import CONDITIONAL, Change, ConditionNotMet, ItemWrite
+from tablestock.embedded.items import StoredItem
+from tablestock.embedded.operations.actions import (
+    CONDITIONAL,
+    Change,
+    ConditionNotMet,
+    ItemWrite,
+    Target,
+)
 from tablestock.embedded.store import Store
 from tablestock.embedded.values import utf8
 from tablestock.embedded.wire import Json, Shape, check_count, only_member
@@ -34,32 +40,30 @@ def transact_write_items(body: object, access: Access) -> Json:
     check_count("The actions", len(request["TransactItems"]), MAX_ACTIONS)
     members = [only_member(action, *_ACTIONS) for action in request["TransactItems"]]
     actions = [ItemWrite(kind, _ACTIONS[kind].check(member)) for kind, member in members]
-    check_distinct([(action.table_name, action.key) for action in actions])
     check_size(action.item for action in actions)
     token, digest = _token(request)
 
+    meter = Meter(request, transactional=True)
     with access.write() as store:
+        targets = [action.locate(store) for action in actions]
+        check_distinct(targets)
         if token and (earlier := store.token_digest(token)):
             if earlier != digest:
                 raise RequestError(
                     "IdempotentParameterMismatchException",
                     "The ClientRequestToken was already used with other parameters",
                 )
-            return _replay(request, actions, store)
-        changes = _plan(actions, store)
+            return _replay(targets, store, meter)
+        changes = _plan(actions, targets, store)
         check_size(change.new for change in changes if change.new is not change.old)
         for change in changes:
-            change.save(store)
+            change.save(store, meter)
         if token:
             store.remember_token(token, digest)
-
-    meter = Meter(request, transactional=True)
-    for change in changes:
-        meter.write(change.table.name, change.old, change.new)
     return meter.for_each_table()
 
 
-def check_distinct(targets: list[tuple[str, ItemKey]]) -> None:
+def check_distinct(targets: list[Target]) -> None:
     if len(set(targets)) < len(targets):
         raise BadRequest("Transaction request cannot include multiple operations on one item")
 
@@ -79,14 +83,13 @@ def _token(request: Json) -> tuple[bytes, bytes]:
     return utf8(token), hashlib.sha256(actions).digest()
 
 
-def _plan(actions: list[ItemWrite], store: Store) -> list[Change]:
+def _plan(actions: list[ItemWrite], targets: list[Target], store: Store) -> list[Change]:
     """Try every action, even after one fails: the caller is owed a reason for each."""
     changes = []
     reasons: list[Json] = []
-    for action in actions:
-        table = action.locate(store)
+    for action, target in zip(actions, targets, strict=True):
         try:
-            changes.append(action.plan(store, table))
+            changes.append(action.plan(store, target))
             reasons.append({"Code": "None"})
         except ConditionNotMet as error:
             reason = {"Code": "ConditionalCheckFailed", "Message": error.message}
@@ -105,10 +108,9 @@ def _plan(actions: list[ItemWrite], store: Store) -> list[Change]:
     return changes
 
 
-def _replay(request: Json, actions: list[ItemWrite], store: Store) -> Json:
+def _replay(targets: list[Target], store: Store, meter: Meter) -> Json:
     """A repeated transaction writes nothing, and is charged for reading its items."""
-    meter = Meter(request, transactional=True)
-    for action in actions:
-        item = store.get(store.table(action.table_name), action.key)
-        meter.read(action.table_name, item.size if item else 0, consistent=True)
+    for target in targets:
+        item = store.get(*target)
+        meter.read(target.table.name, item.size if item else 0, consistent=True)
     return meter.for_each_table()

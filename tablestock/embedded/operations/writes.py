@@ -33,11 +33,10 @@ def _write(kind: str, request: Json, access: Access) -> Json:
     if kind != "Update" and wanted not in ("NONE", "ALL_OLD"):
         raise BadRequest("ReturnValues can only be ALL_OLD or NONE")
     action = ItemWrite(kind, request)
+    meter = Meter(request)
     with access.write() as store:
         change = action.plan(store, action.locate(store))
-        change.save(store)
-    meter = Meter(request)
-    meter.write(action.table_name, change.old, change.new)
+        change.save(store, meter)
     return _returned(wanted, action, change) | meter.for_one_table()
 
 
@@ -64,13 +63,12 @@ def batch_write_item(body: object, access: Access) -> Json:
     for name, member, write in entries:
         kind, shape = _BATCHED[member]
         actions.append(ItemWrite(kind, shape.check(write) | {"TableName": name}))
-    if len({(action.table_name, action.key) for action in actions}) < len(actions):
-        raise BadRequest("Provided list of item keys contains duplicates")
 
     meter = Meter(request)
     with access.write() as store:
-        for action in actions:
-            change = action.plan(store, action.locate(store))
-            change.save(store)
-            meter.write(action.table_name, change.old, change.new)
+        targets = [action.locate(store) for action in actions]
+        if len(set(targets)) < len(targets):
+            raise BadRequest("Provided list of item keys contains duplicates")
+        for action, target in zip(actions, targets, strict=True):
+            action.plan(store, target).save(store, meter)
     return {"UnprocessedItems": {}} | meter.for_each_table()
