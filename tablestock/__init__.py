@@ -40,6 +40,7 @@ from tablestock.table.schema.fields import (
     Timestamp,
 )
 from tablestock.table.schema.indexes import searchable, sorted_by, unique
+from tablestock.table.schema.indexes.folding import plain_words
 from tablestock.table.schema.keys import child_of, independent, link
 from tablestock.table.schema.plain_json import as_json
 from tablestock.table.transport.conflicts import retrying
@@ -89,6 +90,7 @@ __all__ = [
     "independent",
     "is_upgraded",
     "link",
+    "plain_words",
     "retrying",
     "rule",
     "scan",
