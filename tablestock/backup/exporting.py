@@ -4,9 +4,9 @@ import base64
 import json
 from pathlib import Path
 
+from tablestock.sheets.outputs import private_file
 from tablestock.sheets.progress import Track, untracked
-from tablestock.sheets.writing import private_file
-from tablestock.table.schema.entities import Item, address_of, entity_types, is_derived
+from tablestock.table.schema.entities import Item, is_derived, recognise
 from tablestock.table.transport import rows
 from tablestock.table.transport.connection import current_table
 
@@ -20,10 +20,7 @@ def to_json(item: Item) -> str:
 
 def is_left_out(item: Item) -> bool:
     """Whether a row is short-lived, or is derived again when its entity is restored."""
-    address = address_of(item)
-    return is_derived(item) or any(
-        kind.transient and kind.key.parse(address) for kind in entity_types
-    )
+    return is_derived(item) or bool((entity := recognise(item)) and not entity.in_backups)
 
 
 def export_items(path: Path, track: Track = untracked) -> int:

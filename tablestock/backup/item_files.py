@@ -7,9 +7,9 @@ from typing import Any
 
 from tablestock.backup.item_tables import KEYS, table_records
 from tablestock.embedded import errors, items
+from tablestock.sheets.inputs import InputFile, open_file
 from tablestock.sheets.json_records import TOP, TYPE_TAGS, record_lists, records
 from tablestock.sheets.problems import BadFile, listed, printable, quoted
-from tablestock.sheets.source import Source, open_file
 from tablestock.table.schema.entities import INDEX, Item
 from tablestock.table.transport.protocol import decode, encode
 
@@ -26,7 +26,7 @@ def read_items(
     for part in _parts(path):
         try:
             with open_file(part) as file:
-                source = Source(file, encoding or "")
+                source = InputFile(file, encoding or "")
                 for number, record in _records(source, decimal or ""):
                     count += 1
                     yield _checked(number, record, source)
@@ -68,7 +68,7 @@ def _manifest_count(path: Path) -> int | None:
         return None
 
 
-def _records(source: Source, decimal: str) -> Iterator[tuple[int, Any]]:
+def _records(source: InputFile, decimal: str) -> Iterator[tuple[int, Any]]:
     if source.size < 4096 and not source.is_workbook and not source.start.strip():
         return
     if source.is_json:
@@ -83,7 +83,7 @@ def _records(source: Source, decimal: str) -> Iterator[tuple[int, Any]]:
         yield from table_records(source, decimal)
 
 
-def _checked(number: int, record: Any, source: Source) -> Item:
+def _checked(number: int, record: Any, source: InputFile) -> Item:
     if not isinstance(record, dict):
         raise BadFile(f"Record {number} is not an item.")
     if record.keys() == {"DeleteRequest"}:

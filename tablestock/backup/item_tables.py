@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any
 
 from tablestock.sheets import BadFile, Hints, Layout, Numbers, Row, Sheet
+from tablestock.sheets.inputs import InputFile
 from tablestock.sheets.problems import listed
-from tablestock.sheets.source import Source
 from tablestock.table.errors import Invalid
 from tablestock.table.schema.entities import INDEX, Item, recognise
 
@@ -15,7 +15,7 @@ KEYS = ("PK", "SK")
 LAYOUT = Layout("items", {key: [key] for key in (*KEYS, INDEX)}, vital=KEYS)
 
 
-def table_records(source: Source, decimal: str) -> Iterator[tuple[int, Item]]:
+def table_records(source: InputFile, decimal: str) -> Iterator[tuple[int, Item]]:
     sheet, numbers, findings = Sheet(source, [LAYOUT], Hints()), Numbers(decimal), source.findings
     if not all(key in sheet.columns for key in KEYS):
         raise BadFile(f"The file has no columns PK and SK. It has {listed(sheet.headers)}.")

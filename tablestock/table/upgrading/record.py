@@ -1,7 +1,8 @@
 """The row that records which declarations the stored rows are complete for."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 from weakref import WeakKeyDictionary
 
 from pynamodb.expressions.operand import Path
@@ -75,6 +76,12 @@ def require_groups(entity_type: type[Entity]) -> None:
             f"The stored rows of {entity_type.__name__} are grouped in another way than it "
             "declares. Run the command upgrade_table."
         )
+
+
+@contextmanager
+def writing(types: Collection[type[Entity]]) -> Iterator[None]:
+    """Goes around each write of entities."""
+    yield
 
 
 def stored() -> Marks:

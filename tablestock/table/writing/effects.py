@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
+from pynamodb.expressions.condition import Condition
+from pynamodb.expressions.operand import Path
 from pynamodb.expressions.update import Action
 
 from tablestock.table.errors import Invalid
@@ -23,6 +25,21 @@ class Need(NamedTuple):
     id: str
     attribute: str = ""
     links: int = 0
+    # The values that it must have, by attribute. With others, it is as if it did not exist.
+    same: tuple[tuple[str, Any], ...] = ()
+
+    def condition(self) -> Condition | None:
+        """That the stored row has the values in `same`."""
+        condition: Any = None
+        for name, value in self.same:
+            attribute = self.entity_type.get_attributes()[name]
+            stored = attribute.stored(value)  # type: ignore[attr-defined]
+            path = Path([attribute.attr_name])
+            condition &= path.does_not_exist() if stored is None else path == stored
+        return cast(Condition | None, condition)
+
+    def accepts(self, target: Entity | None) -> bool:
+        return target is not None and all(getattr(target, name) == it for name, it in self.same)
 
 
 class Claim(NamedTuple):
