@@ -9,8 +9,8 @@ from itertools import islice
 
 from catalog.models import Product, products
 from catalog.stock.upgrades import correct_waiting, earlier_shipments, note_earlier_shipments
-from orders.closing import finish, is_unfinished, waiting_units
 from orders.models import SHIPPED, Order, orders
+from orders.operations import finish, is_unfinished, waiting_units
 from tablestock import Upgrade, scan, upgrade_step
 
 # The most orders that the stock page reads for a count before the upgrade.

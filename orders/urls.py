@@ -1,6 +1,5 @@
 from django.urls import path
 
-from orders import file_views
 from orders.views import cart, checkout, desk, handling
 
 urlpatterns = [
@@ -14,7 +13,6 @@ urlpatterns = [
     path("orders/<entity_id:id>/cancel/", handling.cancel, name="order-cancel"),
     path("orders/<entity_id:id>/ship/", handling.ship, name="order-ship"),
     path("queue/", desk.queue, name="queue"),
-    path("queue/-/export/", file_views.export_orders, name="order-export"),
     path("queue/-/ship/", desk.ship_many, name="queue-ship"),
     path("queue/-/slips/", desk.slips, name="queue-slips"),
     path("queue/<slug:status>/", desk.queue, name="queue-status"),

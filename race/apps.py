@@ -8,4 +8,4 @@ class RaceConfig(AppConfig):
 
     def ready(self) -> None:
         # It registers a step of the upgrade.
-        import_module("race.scratch")
+        import_module("race.upgrades")

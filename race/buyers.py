@@ -1,8 +1,10 @@
-"""One buyer of the race: read the product, wait for the others, order one unit."""
+"""The race's buyers: each reads the product, waits for the others, and orders one unit."""
 
+import threading
 import time
 from collections.abc import Callable
-from typing import NamedTuple
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
 
 from ulid import ULID
 
@@ -10,12 +12,13 @@ from catalog.models import is_scratch, products
 from catalog.models.stocked import Stocked
 from orders.conflicts import OrderConflict
 from orders.operations import STRICT, place_order
-from orders.selling import Sale
+from orders.operations.sale import Sale
 from orders.wants import Seen, Want
 from race.models import ScratchOrder, ScratchProduct, scratch_products
 from tablestock import TableError, Transaction, transaction
 
 UNGUARDED = "none"
+BARRIER_SECONDS = 120
 
 
 class Attempt(NamedTuple):
@@ -76,3 +79,12 @@ def _order_unguarded(product: Stocked, stage_order: Callable[[Transaction], None
         stage_order(writes)
         writes.adjust(product, quantity=product.available - 1)
     return "placed"
+
+
+def run_buyers(
+    product_id: str, user_ids: list[str], policy: str, meet: Callable[[], Any] | None = None
+) -> list[Attempt]:
+    barrier = threading.Barrier(len(user_ids), meet, BARRIER_SECONDS)
+    with ThreadPoolExecutor(len(user_ids)) as pool:
+        runs = [pool.submit(buy, product_id, id, policy, barrier.wait) for id in user_ids]
+        return [run.result() for run in runs]

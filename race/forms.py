@@ -1,6 +1,6 @@
 from django import forms
 
-from race.running import RACE_POLICIES
+from race.operations import RACE_POLICIES
 
 
 class RaceForm(forms.Form):

@@ -13,8 +13,6 @@ if TYPE_CHECKING:
 
     from race.buyers import Attempt
 
-BARRIER_SECONDS = 120
-
 _barrier: "Barrier"
 
 
@@ -44,10 +42,6 @@ def _start(table: dict[str, Any], barrier: "Barrier") -> None:
 
 def _run(product_id: str, user_ids: list[str], policy: str) -> "list[Attempt]":
     # The apps can be imported only once Django is set up.
-    from race.running import run_buyers
+    from race.buyers import BARRIER_SECONDS, run_buyers
 
-    return run_buyers(product_id, user_ids, policy, _meet)
-
-
-def _meet() -> None:
-    _barrier.wait(BARRIER_SECONDS)
+    return run_buyers(product_id, user_ids, policy, lambda: _barrier.wait(BARRIER_SECONDS))

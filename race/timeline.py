@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from race.running import Race
+from race.operations import Race
 
 WIDTH = 230
 ROW_HEIGHT = 14

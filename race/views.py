@@ -7,8 +7,7 @@ from django.urls import reverse
 
 from race import timeline
 from race.forms import RaceForm
-from race.running import RACE_POLICIES, run_race
-from race.scratch import scratch_rows
+from race.operations import RACE_POLICIES, run_race, scratch_rows
 from tablestock import Invalid
 from tablestock.web import staff_only
 

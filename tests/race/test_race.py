@@ -4,8 +4,7 @@ import pytest
 
 from catalog.models import products
 from orders.audit import audit_stock
-from race.running import run_race
-from race.scratch import scratch_rows
+from race.operations import run_race, scratch_rows
 from tablestock.table.schema.entities import address_of
 from tests.support.rows import all_rows, put_own_row, put_row
 
@@ -115,13 +114,13 @@ def test_an_interrupted_race_s_rows_are_removed_once_it_cannot_be_running(
 ):
     before = all_rows()
     with monkeypatch.context() as killed:
-        killed.setattr("race.scratch._remove", lambda product: None)
+        killed.setattr("race.operations.remove_race", lambda product: None)
         with scratch_rows(3, buyers=2, drop=True) as id:
             run_race(id, id, 2, "resolve")
     left = all_rows()
     manage.json(*command)
     assert all_rows() == left != before
-    monkeypatch.setattr("race.scratch.ABANDONED_AFTER", timedelta(0))
+    monkeypatch.setattr("race.operations.ABANDONED_AFTER", timedelta(0))
     manage.json(*command)
     assert all_rows() == before
 

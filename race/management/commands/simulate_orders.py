@@ -4,8 +4,7 @@ from django.core.management import CommandError, CommandParser
 
 from catalog.models import MAX_STOCK
 from orders.operations import STRICT
-from race.running import RACE_POLICIES, Race, run_race
-from race.scratch import scratch_rows
+from race.operations import RACE_POLICIES, Race, run_race, scratch_rows
 from tablestock.management import TableCommand, whole_number
 
 _TABLE = """\

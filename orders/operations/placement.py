@@ -1,34 +1,19 @@
-"""Placing, shipping and cancelling orders."""
+"""Placing an order."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from decimal import Decimal
-from typing import Any, cast
+from typing import Any
 
 from ulid import ULID
 
 from catalog.models import Product, User
-from catalog.money import to_cents
-from orders.closing import cancel_order, is_unfinished, ship_order
 from orders.conflicts import AlreadyOrdered, OrderConflict
 from orders.models import PLACED, Delivery, Line, Order, OrderReference, orders, references
 from orders.notices import stage_notice
-from orders.selling import Sale
-from orders.wants import Want, merged, shown_name
+from orders.operations.sale import Sale
+from orders.wants import Want, merged
 from tablestock import AlreadyExists, Refused, TooLarge, Transaction, retrying
-
-__all__ = [
-    "POLICIES",
-    "RESOLVE",
-    "STRICT",
-    "Placed",
-    "cancel_order",
-    "is_unfinished",
-    "new_order",
-    "place_order",
-    "ship_order",
-]
 
 STRICT, RESOLVE = POLICIES = ("strict", "resolve")
 
@@ -92,18 +77,6 @@ def place_order(
 
     # If no earlier order explains it, what exists already is the order's random number.
     return retrying(attempt, "the order's number", on=AlreadyExists)
-
-
-def new_order(
-    user_id: str, id: str, wants: list[Want], current: Mapping[str, Product], reference: str = ""
-) -> Order:
-    """An order at the products' present prices. It is not stored, and takes no stock."""
-    lines = []
-    for want in wants:
-        product = current[want.product_id]
-        price = to_cents(cast(Decimal, product.price))
-        lines.append(Line(product.id, shown_name(product), want.quantity, price))
-    return _order(user_id, id, tuple(lines), reference=reference)
 
 
 def _order(user_id: str, id: str, lines: tuple[Line, ...], **values: Any) -> Order:
