@@ -36,7 +36,11 @@ class ItemChecker:
     """Checks items against a CreateTable request or a description, with no file and no moto."""
 
     def __init__(self, table: Json) -> None:
-        self._schema = Schema(table)
+        """Raises ValueError if DynamoDB would refuse the request."""
+        try:
+            self._schema = Schema(table if "TableStatus" in table else created(table))
+        except RequestError as error:
+            raise ValueError(error.message) from None
 
     def __call__(self, item: Json) -> Json:
         """The item as DynamoDB would store it. Raises ValueError if it would refuse it."""

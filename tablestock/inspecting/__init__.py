@@ -1,0 +1,1 @@
+"""Drafting models for a table that another program filled."""
