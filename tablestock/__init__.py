@@ -28,15 +28,24 @@ from tablestock.table.schema.declarations import rule
 from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.fields import (
     Amount,
+    AnyValue,
+    Binary,
+    BinarySet,
     Choice,
     Date,
     Email,
     Field,
     Flag,
+    Float,
     Integer,
+    List,
+    Map,
+    Number,
+    NumberSet,
     Reference,
     Text,
     TextList,
+    TextSet,
     Timestamp,
 )
 from tablestock.table.schema.indexes import searchable, sorted_by, unique
@@ -48,12 +57,20 @@ from tablestock.table.transport.connection import current_table
 from tablestock.table.upgrading.record import is_upgraded
 from tablestock.table.upgrading.steps import Upgrade, upgrade_step
 from tablestock.table.writing.bulk import write_each
-from tablestock.table.writing.transactions import Transaction, transaction
+from tablestock.table.writing.transactions import (
+    Transaction,
+    on_write,
+    outside_transaction,
+    transaction,
+)
 
 __all__ = [
     "Action",
     "AlreadyExists",
     "Amount",
+    "AnyValue",
+    "Binary",
+    "BinarySet",
     "Busy",
     "Children",
     "Choice",
@@ -64,21 +81,27 @@ __all__ = [
     "Entity",
     "Field",
     "Flag",
+    "Float",
     "InUse",
     "Independents",
     "Integer",
     "Invalid",
     "Links",
+    "List",
     "Listing",
+    "Map",
     "Misconfigured",
     "NeedsUpgrade",
     "NotFound",
+    "Number",
+    "NumberSet",
     "Page",
     "Reference",
     "Refused",
     "TableError",
     "Text",
     "TextList",
+    "TextSet",
     "Timestamp",
     "TooLarge",
     "Transaction",
@@ -90,6 +113,8 @@ __all__ = [
     "independent",
     "is_upgraded",
     "link",
+    "on_write",
+    "outside_transaction",
     "plain_words",
     "retrying",
     "rule",

@@ -74,7 +74,7 @@ def _add(entity_type: type[Entity], items: Iterable[Item]) -> None:
                 it for index in declared(entity_type) for it in index.entries(entity).values()
             )
             for row in (item, *entries):
-                store.put(stored, stored.admit(StoredItem.parse(row)))
+                store.replace(stored, None, stored.schema.admit(StoredItem.parse(row)))
 
 
 def _moment(number: int) -> str:
