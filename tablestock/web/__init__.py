@@ -5,11 +5,11 @@ from tablestock.web.downloads import csv_download
 from tablestock.web.errors import error_page, error_response
 from tablestock.web.fields import SignedField, TextField
 from tablestock.web.forms import add_errors, entity_form
+from tablestock.web.labels import in_quotes
 from tablestock.web.links import url_for
 from tablestock.web.mounts import crumbs_to
 from tablestock.web.pages import Pages
-from tablestock.web.views.table import table_browser
-from tablestock.web.wording import in_quotes
+from tablestock.web.raw_rows import table_browser
 
 __all__ = [
     "Pages",

@@ -7,7 +7,7 @@ from django.http import StreamingHttpResponse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 
-from tablestock.sheets.writing import Value, csv_lines
+from tablestock.sheets.outputs import Value, csv_lines
 from tablestock.table.batching import batches
 
 

@@ -13,10 +13,10 @@ from tablestock.table.reading.paging import Listing, Page
 from tablestock.table.repositories import Children, E, Independents, Repository
 from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.indexes import Sorted, declared
-from tablestock.web import searching
+from tablestock.web import search
 from tablestock.web.access import is_staff
 from tablestock.web.forms import entity_form
-from tablestock.web.wording import label_for
+from tablestock.web.labels import label_for
 
 
 class Hooks(Generic[E]):
@@ -58,7 +58,7 @@ class Hooks(Generic[E]):
         # An index would show what a site's own listing leaves out.
         if overrides(self, "listing"):
             return None
-        hits = searching.hits_for(self.repository, query)
+        hits = search.hits_for(self.repository, query)
         return None if hits is None else hits.where(lambda hit: hit.parent_id == parent_id)
 
     def sort_indexes(self, request: HttpRequest) -> Mapping[str, Sorted]:

@@ -13,11 +13,10 @@ from tablestock.web.hooks import Hooks, has_same_scope, overrides
 from tablestock.web.links import slug
 from tablestock.web.references import narrow_choices
 from tablestock.web.sealing import sealed, unsealed
-from tablestock.web.views.creating import CreateView
-from tablestock.web.views.deleting import DeleteView
-from tablestock.web.views.detail import DetailView
-from tablestock.web.views.editing import EditView
-from tablestock.web.views.listing import ListView
+from tablestock.web.views.create_page import CreateView
+from tablestock.web.views.edit_page import EditView
+from tablestock.web.views.entity_pages import DeleteView, DetailView
+from tablestock.web.views.list_page import ListView
 
 _ROUTES = {
     "list": ("", ListView),

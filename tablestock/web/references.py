@@ -13,7 +13,7 @@ from tablestock.table.schema.entities import Entity
 from tablestock.web.hooks import Hooks, overrides
 from tablestock.web.links import url_for
 from tablestock.web.mounts import is_visible, pages_of
-from tablestock.web.picking import Candidates, ReferenceField
+from tablestock.web.pickers import Candidates, ReferenceField
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import pytest
 
 from tablestock.testing import count_calls
-from tablestock.web import entity_form, picking, url_for
+from tablestock.web import entity_form, pickers, url_for
 from tests.support.complaints import (
     Complaint,
     ComplaintPages,
@@ -26,7 +26,7 @@ def chosen():
 
 @pytest.fixture
 def many(desk, monkeypatch):
-    monkeypatch.setattr(picking, "LONGEST_MENU", 3)
+    monkeypatch.setattr(pickers, "LONGEST_MENU", 3)
     for id, name in [("j1", "José Silva"), ("j2", "José Silva"), ("j3", "Josephine March")]:
         operators.create(Operator(id=id, name=name))
     return desk

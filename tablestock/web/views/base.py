@@ -15,12 +15,12 @@ from tablestock.table.repositories import Independents
 from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.keys import ChildKey, LinkKey
 from tablestock.web.access import turn_away
+from tablestock.web.display import Showing
 from tablestock.web.errors import error_response, json_error, wants_json
 from tablestock.web.hooks import Hooks, overrides
+from tablestock.web.labels import in_quotes
 from tablestock.web.links import page_url, slug
 from tablestock.web.mounts import Crumb, crumbs_to, is_visible, pages_of, plural_of
-from tablestock.web.views.showing import Showing
-from tablestock.web.wording import in_quotes
 
 
 class EntityView(View):

@@ -10,6 +10,19 @@ from tablestock.web.links import url_for
 from tablestock.web.mounts import plural_of
 from tablestock.web.views.base import EntityView
 
+
+class DetailView(EntityView):
+    def get(self, request: HttpRequest) -> HttpResponse:
+        entity = self.load()
+        context = {
+            "title": self.showing.title(entity),
+            "crumbs": self.crumbs(),
+            "entity": entity,
+            "facts": self.showing.facts(entity, self.pages.fields),
+        }
+        return self.render("detail", **context | self.pages.detail_context(request, entity))
+
+
 _CHANGED = "It changed after you opened this page, so it was not deleted. This is how it is now."
 
 

@@ -13,8 +13,8 @@ from django.utils import timezone
 
 from tablestock.table.schema.entities import Entity
 from tablestock.web.fields import EnumField, LinesField
-from tablestock.web.picking import ReferenceField
-from tablestock.web.wording import label_for
+from tablestock.web.labels import label_for
+from tablestock.web.pickers import ReferenceField
 
 
 class Opened(NamedTuple):
@@ -89,7 +89,9 @@ def initial(entity: Entity, fields: Mapping[str, forms.Field]) -> dict[str, Any]
     return Opened.of(entity, fields).values | {name: getattr(entity, name) for name in ticks}
 
 
-def edits(form: forms.Form, fields: Mapping[str, forms.Field], opened: Opened) -> dict[str, Any]:
+def changed_values(
+    form: forms.Form, fields: Mapping[str, forms.Field], opened: Opened
+) -> dict[str, Any]:
     """The cleaned values of those of the fields that the user changed.
 
     A stored value that breaks its field's limits must not block an edit of something else, so

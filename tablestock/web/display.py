@@ -9,8 +9,8 @@ from tablestock.table.repositories import Independents
 from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.fields import Choice, Reference, Text, TextList
 from tablestock.table.schema.keys import LinkKey
+from tablestock.web.labels import label_for
 from tablestock.web.references import Mention, mention
-from tablestock.web.wording import label_for
 
 
 class Showing:

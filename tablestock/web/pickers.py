@@ -14,8 +14,8 @@ from tablestock.table.repositories import Independents
 from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.indexes.folding import caseless, plain_words
 from tablestock.table.schema.keys import IndependentKey
-from tablestock.web import searching
-from tablestock.web.wording import in_quotes
+from tablestock.web import search
+from tablestock.web.labels import in_quotes
 
 LONGEST_MENU = 100
 _LONGEST_SEARCH = 250
@@ -33,7 +33,7 @@ class Candidates:
         return self.repository.all() if isinstance(key, IndependentKey) and key.listed else None
 
     def hits(self, query: str) -> Listing[Entity] | None:
-        return searching.hits_for(self.repository, query)
+        return search.hits_for(self.repository, query)
 
     def accepts(self, entity: Entity) -> bool:
         return True
@@ -59,10 +59,10 @@ class Candidates:
         return None if page is None or page.next_cursor else page.items
 
     def matching(self, query: str) -> Page[Entity]:
-        if (page := searching.by_index(self.hits(query))) is not None:
+        if (page := search.by_index(self.hits(query))) is not None:
             return page
         listing = self.everything()
-        return Page([]) if listing is None else searching.by_reading(listing, query, ()).page()
+        return Page([]) if listing is None else search.by_reading(listing, query, ()).page()
 
 
 class Picker(forms.Widget):

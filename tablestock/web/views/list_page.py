@@ -11,12 +11,12 @@ from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.indexes import Sorted
 from tablestock.table.schema.keys import LinkKey
 from tablestock.table.upgrading.record import is_upgraded
-from tablestock.web import searching
+from tablestock.web import search
 from tablestock.web.hooks import overrides
+from tablestock.web.labels import in_quotes, label_for
 from tablestock.web.mounts import plural_of
 from tablestock.web.sealing import sealed, unsealed
 from tablestock.web.views.base import EntityView
-from tablestock.web.wording import in_quotes, label_for
 
 # A page, and what the template says of how it was found.
 _Found = tuple[Page[Entity], dict[str, Any]]
@@ -76,12 +76,12 @@ class ListView(EntityView):
     def _search(self, query: str, columns: list[str], cursor: str | None) -> _Found:
         if "inside" not in self.request.GET:
             hits = self.pages.listing_for_search(self.request, self.parent_id, query)
-            page = None if hits is None else searching.by_index(self._listed(hits), cursor)
+            page = None if hits is None else search.by_index(self._listed(hits), cursor)
             # All parents' children share the index, so this one's may be far down in it.
             if page is not None and (page.items or cursor or not self.parent_id):
                 return page, {"by_index": True}
         listing = self._listed(self.pages.listing(self.request, self.parent_id))
-        return searching.by_reading(listing, query, columns).page(cursor), {}
+        return search.by_reading(listing, query, columns).page(cursor), {}
 
     def _listed(self, listing: Listing[Entity]) -> Listing[Entity]:
         return listing.where(lambda entity: self.pages.entity_is_listed(self.request, entity))

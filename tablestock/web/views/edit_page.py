@@ -9,15 +9,15 @@ from django.http import HttpRequest, HttpResponse
 from tablestock.table.errors import Conflict, Invalid, Refused
 from tablestock.table.schema.entities import Entity
 from tablestock.table.transport.conflicts import retrying
-from tablestock.web import merging
+from tablestock.web import edits
+from tablestock.web.edits import Difference, Opened
 from tablestock.web.errors import json_error, wants_json
 from tablestock.web.fields import SignedField
 from tablestock.web.forms import add_errors
 from tablestock.web.links import url_for
-from tablestock.web.merging import Difference, Opened
 from tablestock.web.references import narrow_choices
 from tablestock.web.views.base import EntityView
-from tablestock.web.views.creating import creation_form
+from tablestock.web.views.create_page import creation_form
 
 
 class EditView(EntityView):
@@ -26,7 +26,7 @@ class EditView(EntityView):
     def get(self, request: HttpRequest) -> HttpResponse:
         entity = self.load()
         form = self._form(entity)
-        form.initial = {**form.initial, **merging.initial(entity, self._merged(form))}
+        form.initial = {**form.initial, **edits.initial(entity, self._merged(form))}
         return self._page(entity, form, self._token(entity, form))
 
     def post(self, request: HttpRequest) -> HttpResponse:
@@ -39,7 +39,7 @@ class EditView(EntityView):
         except forms.ValidationError as error:
             form.add_error(None, error)
             return self._page(entity, form, self._token(entity, form), 400)
-        changes = merging.edits(form, self._merged(form), opened)
+        changes = edits.changed_values(form, self._merged(form), opened)
         if form.errors:
             return self._page(entity, form, token, 400)
         try:
@@ -63,11 +63,11 @@ class EditView(EntityView):
     def _merge(
         self, entity: Entity, form: forms.Form, opened: Opened, changes: dict[str, Any]
     ) -> HttpResponse:
-        differences = merging.compare(self._merged(form), opened, changes, entity)
+        differences = edits.compare(self._merged(form), opened, changes, entity)
         if any(difference.clash for difference in differences):
             return self._conflict_page(entity, form, opened, differences)
         to_write = {d.name: changes[d.name] for d in differences if d.merged != d.theirs}
-        kept = merging.newer(differences)
+        kept = edits.newer(differences)
         note = f" A newer change to the {kept} was kept." if kept else ""
         for _, uploads in self.request.FILES.lists():
             for upload in uploads:
@@ -126,13 +126,13 @@ class EditView(EntityView):
         """The form as the merge would leave it, since the fault may lie in a newer change."""
         if (entity := self.find(self.kwargs["id"])) is None:
             return self._deleted_page()
-        differences = merging.compare(self._merged(form), opened, changes, entity)
+        differences = edits.compare(self._merged(form), opened, changes, entity)
         if any(difference.clash for difference in differences):
             return self._conflict_page(entity, form, opened, differences)
         add_errors(form, error)
         form.data = data = self.request.POST.copy()
         data.update({d.name: d.theirs for d in differences if d.name not in changes})
-        if newer := merging.newer(differences):
+        if newer := edits.newer(differences):
             form.add_error(None, f"Someone else changed the {newer} meanwhile, as shown below.")
         status = 400 if isinstance(error, Invalid) else 409
         return self._page(entity, form, self._token(entity, form), status)

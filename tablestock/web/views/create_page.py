@@ -15,7 +15,7 @@ from tablestock.web.forms import add_errors, id_fields
 from tablestock.web.hooks import Hooks
 from tablestock.web.links import url_for
 from tablestock.web.mounts import crumbs_to
-from tablestock.web.picking import ReferenceField
+from tablestock.web.pickers import ReferenceField
 from tablestock.web.references import narrow_choices
 from tablestock.web.views.base import EntityView
 
