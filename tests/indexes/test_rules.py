@@ -44,7 +44,7 @@ def test_a_row_that_breaks_a_rule_can_still_be_edited_elsewhere():
 
 def test_every_bad_attribute_is_named():
     with pytest.raises(Invalid) as refused:
-        Case(name="x" * 251, urgency=10, tags=list("abcd"), due=datetime.now(UTC), agent=7)
+        Case(name="x" * 251, urgency=11, tags=list("abcd"), due=datetime.now(UTC), agent=7)
     assert refused.value.fields.keys() == {"name", "urgency", "tags", "due", "agent"}
 
 

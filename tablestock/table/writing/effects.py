@@ -106,7 +106,7 @@ def _follow(effects: Effects, index: Index, old: Entity | None, new: Entity | No
 
 def _relatives(write: Write) -> Iterator[Need]:
     key = write.entity_type.key
-    if isinstance(key, ChildKey) and write.kind == "Put":
+    if isinstance(key, ChildKey) and write.kind == "Put" and key.checked:
         yield Need(key.parent, write.ids[0])
     if isinstance(key, LinkKey) and write.kind == "Put":
         yield Need(key.target, write.ids[1], links=1)
