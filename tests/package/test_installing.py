@@ -1,6 +1,8 @@
 """The distribution, in clean environments outside the checkout: `pytest -m package`."""
 
 import json
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -11,7 +13,8 @@ import pytest
 from tests.support import tutorial
 from tests.support.browser import PASSWORD
 from tests.support.commands import ROOT, Manage, fetch, free_port
-from tests.support.engines import environment_for, serve_embedded
+from tests.support.deployments import http_client, on_endpoint
+from tests.support.engines import client_for, environment_for, serve_embedded
 from tests.support.function_urls import HOST, function, visitor_of
 from tests.support.tutorial import shell
 
@@ -20,36 +23,50 @@ pytestmark = pytest.mark.package
 CLEAN = {"DJANGO_SETTINGS_MODULE": None, "DJANGO_SECRET_KEY": None, "TABLESTOCK_DATA_DIR": "data"}
 
 
-@pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("dist")
+def build(source, folder):
     # The wheel is built from the source distribution, which tests that too.
-    shell(f"'{sys.executable}' -m build --outdir '{folder}'", ROOT)
+    shell(f"'{sys.executable}' -m build --outdir '{folder}' '{source}'", folder)
     (wheel,) = folder.glob("*.whl")
     return wheel
 
 
-def install_and_use(folder, version, django, requirement):
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    return build(ROOT, tmp_path_factory.mktemp("dist"))
+
+
+def install(folder, version, *requirements):
     python = shutil.which(f"python{version}")
     if not python or subprocess.run([python, "-V"], capture_output=True).returncode:
         pytest.skip(f"Python {version} is not installed.")
-    install = f"venv/bin/pip install --no-compile '{requirement}' 'Django=={django}.*'"
-    shell(f"'{python}' -m venv venv && {install}", folder)
-    tablestock = Manage(CLEAN, (str(folder / "venv/bin/tablestock"),), folder)
+    shell(f"'{python}' -m venv --without-pip venv", folder)
+    pip(folder, "install", *requirements)
+    return Manage(CLEAN, (str(folder / "venv/bin/tablestock"),), folder)
+
+
+def pip(folder, *arguments):
+    command = [sys.executable, "-m", "pip", "--python", "venv/bin/python", *map(str, arguments)]
+    return shell(shlex.join(command), folder, PIP_NO_COMPILE="0")
+
+
+def install_and_use(folder, version, django, requirement):
+    tablestock = install(folder, version, requirement, f"Django=={django}.*")
     assert tablestock.json("populate_table")["created"] == 13
     race = tablestock.json("simulate_orders", "--policy=resolve", "--stock=10", "--processes=2")
     assert (race["placed"], race["sold_out"]) == (10, 90)
-    assert tablestock.json("send_mail")["waiting"] == 0
+    assert tablestock.json("run_tasks")["failed"] == 0
     assert tablestock("upgrade_table", "--check").returncode == 0
+    assert "class " in tablestock("inspect_table", "tablestock").stdout
     gunicorn, port = Manage(CLEAN, (str(folder / "venv/bin/gunicorn"),), folder), free_port()
     other_server = gunicorn.listening(port, "--bind", f"127.0.0.1:{port}", "tablestock.wsgi")
     for start in (tablestock.serve(), other_server):
         with start as server:
             assert "Product 1" in fetch(server.url)
             assert "Product 1" in fetch(f"{server.url}/products/p%231/")
+            assert "Product 1" in fetch(f"{server.url}/api/products/")
             assert fetch(f"{server.url}/static/storefront/shop.css")
             assert "--accent" in fetch(f"{server.url}/static/tablestock/style.css")
-    installed = shell("venv/bin/pip list --format=freeze", folder).lower()
+    installed = pip(folder, "list", "--format=freeze").lower()
     assert [tool for tool in ("pytest", "playwright", "mypy", "oscar") if tool in installed] == []
 
 
@@ -66,13 +83,49 @@ def test_the_wheel_holds_every_file_of_every_app(wheel, settings):
     assert [file for file in files if f"tablestock/_site/{file}" not in names] == []
 
 
-@pytest.mark.parametrize(("python", "django"), [("3.11", "5.2"), ("3.13", "6")])
-def test_the_wheel_runs_from_any_folder(wheel, tmp_path, python, django):
-    install_and_use(tmp_path, python, django, wheel)
+def test_the_wheel_runs_from_any_folder(wheel, tmp_path):
+    install_and_use(tmp_path, "3.13", "6", wheel)
 
 
 def test_a_git_url_installs_the_same(tmp_path):
     install_and_use(tmp_path, "3.12", "6.0", f"git+{ROOT.as_uri()}")
+
+
+def test_the_backend_s_wheel_is_the_same_package_without_the_shop(wheel, tmp_path):
+    def files(of):
+        return {name for name in zipfile.ZipFile(of).namelist() if ".dist-info/" not in name}
+
+    alone = build(ROOT / "tablestock", tmp_path)
+    shop = {name for name in files(wheel) if name.startswith("tablestock/_site/")}
+    assert files(alone) == files(wheel) - shop - {"tablestock/wsgi.py"}
+
+
+def test_the_backend_alone_brings_little_and_works_on_a_team_s_table(tmp_path):
+    tablestock = install(tmp_path, "3.11", f"git+{ROOT.as_uri()}#subdirectory=tablestock")
+    installed = set(re.findall(r"^[\w-]+", pip(tmp_path, "list", "--format=freeze").lower(), re.M))
+    others = "moto pillow gunicorn waitress stripe babel chardet openpyxl djangorestframework"
+    assert ("tablestock-backend" in installed, installed & {*others.split()}) == (True, set())
+    assert "extra “embedded”" in tablestock.refusal("create_table")
+    for part, extra in (("rest", "rest"), ("aws_lambda", "lambda")):
+        done = shell(f"venv/bin/python -c 'import tablestock.{part}' 2>&1 || true", tmp_path)
+        assert f"extra “{extra}”" in done
+
+    with serve_embedded(tmp_path / "theirs.sqlite3") as url:
+        client = client_for(url)
+        client.create_table(
+            TableName="Fleet",
+            KeySchema=[{"AttributeName": "id", "KeyType": "HASH"}],
+            AttributeDefinitions=[{"AttributeName": "id", "AttributeType": "S"}],
+            BillingMode="PAY_PER_REQUEST",
+        )
+        client.put_item(TableName="Fleet", Item={"id": {"S": "VAN#7"}, "seats": {"N": "3"}})
+        on_aws, port = on_endpoint(tablestock, url), free_port()
+        assert "class Van(" in on_aws("inspect_table", "Fleet").stdout
+        site = on_aws.listening(port, "browse_table", "Fleet", "--port", port)
+        with site as server, http_client() as browser:
+            assert browser.get(server.url).status_code == 403
+            assert "Van" in browser.get(re.search(r"http://\S+", server.output)[0]).text
+        assert client.list_tables()["TableNames"] == ["Fleet"]
 
 
 def test_the_tutorial_works_from_its_first_line_to_lambda(tmp_path):
@@ -84,6 +137,8 @@ def test_the_tutorial_works_from_its_first_line_to_lambda(tmp_path):
     reader.run(tutorial.PACKAGE)
     zipfile.ZipFile(folder / "library.zip").extractall(task := tmp_path / "task")
     assert {"data", "config", ".venv"} & {path.name for path in task.iterdir()} == set()
+    assert (task / "books/templates/tablestock/base.html").exists()
+    assert sum(path.stat().st_size for path in task.rglob("*") if path.is_file()) < 60e6
 
     stack = json.loads((folder / "stack.json").read_text())
     variables = stack["Resources"]["Function"]["Properties"]["Environment"]["Variables"]
