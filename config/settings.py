@@ -1,6 +1,7 @@
 """Everything adjustable comes from the environment or `.env`; docs/shop/operations.md lists it."""
 
 import gc
+import re
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
@@ -34,11 +35,16 @@ TABLESTOCK_PROXIES = _env.int("TABLESTOCK_PROXIES", int(_https))
 
 TABLESTOCK_EMAIL_URL = _env.str("TABLESTOCK_EMAIL_URL", default="")
 TABLESTOCK_EMAIL_FROM = _env.str("TABLESTOCK_EMAIL_FROM", default="")
-TABLESTOCK_SITE_URL = _env.str("TABLESTOCK_SITE_URL", default="")
+_domain = _env.str("TABLESTOCK_DOMAIN", default="")
+TABLESTOCK_SITE_URL = _env.str("TABLESTOCK_SITE_URL", default=_domain and f"https://{_domain}")
+# A proxy that gives us its own Host would otherwise make the site's forms look foreign.
+CSRF_TRUSTED_ORIGINS = re.findall(r"^https?://[^/]+", TABLESTOCK_SITE_URL.lower())
 globals().update(email_settings(TABLESTOCK_EMAIL_URL, TABLESTOCK_EMAIL_FROM, TABLESTOCK_SITE_URL))
 
-# For `print_infra lambda`: the commands to run each minute, and the stack's parameters.
+# For `print_infra lambda`: the commands to run each minute, what CloudFront may cache, and the
+# stack's parameters.
 TABLESTOCK_LAMBDA_SCHEDULE = ["send_mail"]
+TABLESTOCK_LAMBDA_CACHED = ["/pictures/", "/logo/"]
 TABLESTOCK_LAMBDA_PARAMETERS = [
     "TABLESTOCK_CURRENCY",
     "TABLESTOCK_ORDER_POLICY",

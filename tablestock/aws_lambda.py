@@ -14,14 +14,18 @@ from importlib.util import find_spec
 from threading import current_thread, main_thread
 from typing import Any
 
-from apig_wsgi import make_lambda_handler
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import call_command
+from django.core.management import call_command, get_commands, load_command_class
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
+from django.utils.crypto import constant_time_compare
 
+from tablestock.extras import require_extra
 from tablestock.launcher import site_module
+
+require_extra("lambda")
+from apig_wsgi import make_lambda_handler  # noqa: E402
 
 __all__ = ["handler"]
 
@@ -49,7 +53,8 @@ class _Stopped(BaseException):
 
 def handler(event: _Json, context: Any) -> _Json:
     if event.get("detail-type") == "Scheduled Event":
-        return {name: _run(name) for name in getattr(settings, "TABLESTOCK_LAMBDA_SCHEDULE", ())}
+        commands = getattr(settings, "TABLESTOCK_LAMBDA_SCHEDULE", ())
+        return {name: _run(name, context) for name in commands}
     if event.get("version") != "2.0":
         raise ValueError("The handler takes a function URL's event or a scheduled event.")
     try:
@@ -60,10 +65,23 @@ def handler(event: _Json, context: Any) -> _Json:
     return answer if len(json.dumps(answer)) <= LARGEST_PAYLOAD else _refusal(413, _TOO_LARGE)
 
 
-def _run(command: str) -> str:
-    output = io.StringIO()
-    call_command(command, stdout=output)
+def _run(name: str, context: Any) -> str:
+    command, output = load_command_class(get_commands()[name], name), io.StringIO()
+    seconds = _seconds_left(context)
+    # One that knows its time stops between two pieces of work, ahead of the hard limit.
+    timed = {"seconds": 0.9 * seconds} if seconds and getattr(command, "timed", False) else {}
+    try:
+        with _time_limit(context):
+            call_command(command, stdout=output, **timed)
+    except _Stopped:
+        raise TimeoutError(f"{name} was stopped at the function's time limit.") from None
     return output.getvalue().strip()
+
+
+def _seconds_left(context: Any) -> float:
+    """0 where there is no limit: Lambda gives one, but a script or a test need not."""
+    left: float = getattr(context, "get_remaining_time_in_millis", lambda: 0)() / 1000
+    return max(left - LAST_SECONDS, left / 2)
 
 
 def _refusal(status: int, message: str) -> _Json:
@@ -78,13 +96,11 @@ def _time_limit(context: Any) -> Iterator[None]:
     def stop(*_: object) -> None:
         raise _Stopped(504, _TOO_SLOW)
 
-    # Lambda gives both, but a script or a test need not.
-    if not hasattr(context, "get_remaining_time_in_millis") or current_thread() != main_thread():
+    if not (seconds := _seconds_left(context)) or current_thread() != main_thread():
         yield
         return
     signal.signal(signal.SIGALRM, stop)
-    left = context.get_remaining_time_in_millis() / 1000
-    signal.setitimer(signal.ITIMER_REAL, max(left - LAST_SECONDS, left / 2))
+    signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
         yield
     finally:
@@ -94,6 +110,11 @@ def _time_limit(context: Any) -> Iterator[None]:
 def _site(environ: _Json, start_response: Any) -> Iterator[bytes]:
     # A visitor can send these headers, so they say what Lambda itself saw.
     environ.pop("HTTP_X_FORWARDED_HOST", None)
+    if _came_through_cloudfront(environ):
+        environ["HTTP_HOST"] = os.environ["TABLESTOCK_DOMAIN"]
+        # With its port. A function URL keeps only the visitor's own claim from X-Forwarded-For.
+        if viewer := environ.get("HTTP_CLOUDFRONT_VIEWER_ADDRESS"):
+            environ["REMOTE_ADDR"] = viewer.rpartition(":")[0].strip("[]")
     environ["HTTP_X_FORWARDED_FOR"] = environ["REMOTE_ADDR"]
     environ["HTTP_X_FORWARDED_PROTO"] = environ["wsgi.url_scheme"] = "https"
     environ["tablestock.largest_upload"] = LARGEST_UPLOAD
@@ -104,6 +125,11 @@ def _site(environ: _Json, start_response: Any) -> Iterator[bytes]:
             if (size := size + len(chunk)) > LARGEST_PAYLOAD:
                 raise _Stopped(413, _TOO_LARGE)
             yield chunk
+
+
+def _came_through_cloudfront(environ: _Json) -> bool:
+    sent, secret = environ.pop("HTTP_X_TABLESTOCK_EDGE", ""), os.getenv("TABLESTOCK_EDGE_SECRET")
+    return bool(secret and constant_time_compare(sent, secret))
 
 
 def _start() -> Any:

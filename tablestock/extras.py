@@ -8,7 +8,7 @@ from tablestock.table.errors import Misconfigured
 # What each extra is for, and the modules that it installs.
 EXTRAS = {
     "embedded": ("The embedded engine", ["moto"]),
-    "lambda": ("Running on Lambda", ["apig_wsgi"]),
+    "lambda": ("Lambda", ["apig_wsgi"]),
     "rest": ("The JSON API", ["rest_framework", "drf_spectacular"]),
     "sheets": ("Reading files", ["chardet", "ijson", "openpyxl", "python_calamine"]),
 }

@@ -3,10 +3,26 @@
 import json
 from typing import Any
 
+from botocore import xform_name
+
 from tablestock.table.schema.entities import INDEX, TTL_ATTRIBUTE
 
 # What `schema.definition` returns: a CreateTable request.
 Definition = dict[str, Any]
+
+
+def with_throughput(table: Definition, warm: list[int] | None, cap: list[int] | None) -> Definition:
+    """For the index too, since one that cannot keep up throttles its table."""
+    given = {
+        name: dict(zip(keys, units, strict=True))
+        for name, keys, units in (
+            ("WarmThroughput", ("ReadUnitsPerSecond", "WriteUnitsPerSecond"), warm),
+            ("OnDemandThroughput", ("MaxReadRequestUnits", "MaxWriteRequestUnits"), cap),
+        )
+        if units
+    }
+    indexes = [index | given for index in table["GlobalSecondaryIndexes"]]
+    return table | given | {"GlobalSecondaryIndexes": indexes}
 
 
 def cli(table: Definition) -> str:
@@ -16,6 +32,8 @@ def cli(table: Definition) -> str:
         "key-schema": table["KeySchema"],
         "global-secondary-indexes": table["GlobalSecondaryIndexes"],
         "provisioned-throughput": table.get("ProvisionedThroughput"),
+        "warm-throughput": table.get("WarmThroughput"),
+        "on-demand-throughput": table.get("OnDemandThroughput"),
     }
     commands = [
         [
@@ -46,7 +64,8 @@ def table_resource(table: Definition) -> dict[str, Any]:
     }
     return {
         "Type": "AWS::DynamoDB::Table",
-        "DeletionPolicy": "Retain",
+        # The empty table of a first deployment that failed would block the second.
+        "DeletionPolicy": "RetainExceptOnCreate",
         "UpdateReplacePolicy": "Retain",
         "Properties": table | protections,
     }
@@ -76,10 +95,12 @@ def terraform(table: Definition) -> str:
                 _block("key_schema", attribute_name=key["AttributeName"], key_type=key["KeyType"])
                 for key in index["KeySchema"]
             ),
+            *_throughput(index),
             name=index["IndexName"],
             projection_type=index["Projection"]["ProjectionType"],
             **_capacity(index),
         ),
+        *_throughput(table),
         _block("ttl", attribute_name=TTL_ATTRIBUTE, enabled=True),
         _block("point_in_time_recovery", enabled=True),
         name=table["TableName"],
@@ -99,6 +120,14 @@ def _capacity(part: Definition) -> dict[str, Any]:
         "read_capacity": units["ReadCapacityUnits"],
         "write_capacity": units["WriteCapacityUnits"],
     }
+
+
+def _throughput(part: Definition) -> list[list[str]]:
+    return [
+        _block(xform_name(name), **{xform_name(key): units for key, units in part[name].items()})
+        for name in ("WarmThroughput", "OnDemandThroughput")
+        if name in part
+    ]
 
 
 def _block(header: str, /, *blocks: list[str], **arguments: Any) -> list[str]:

@@ -1,14 +1,18 @@
-"""One CloudFormation stack for the whole site: table, function, URL, schedule and role."""
+"""One CloudFormation stack for the whole site: table, function, URL, domain, schedule and role."""
 
 import json
 from typing import Any
 
 from django.conf import settings
 
+from tablestock.deploy.cloudfront import cloudfront
 from tablestock.deploy.definitions import Definition, statements, table_resource
 
 _Json = dict[str, Any]
 _FUNCTION = {"Fn::GetAtt": ["Function", "Arn"]}
+_URL = {"Fn::GetAtt": ["FunctionUrl", "FunctionUrl"]}
+_EDGE_SECRET = {"Fn::Sub": "{{resolve:secretsmanager:${EdgeSecret}:SecretString}}"}
+_CERTIFICATE = "With a Domain, CertificateArn is the ARN of its ACM certificate in us-east-1."
 _GOES_WITH_THE_STACK = {"DeletionPolicy": "Delete", "UpdateReplacePolicy": "Delete"}
 
 
@@ -19,31 +23,70 @@ def lambda_stack(table: Definition, python: str) -> str:
         for name in getattr(settings, "TABLESTOCK_LAMBDA_PARAMETERS", ())
     }
     resources = {
-        "Table": table_resource(table) | {"Condition": "TableIsNew"},
-        "SecretKey": _resource(
-            "SecretsManager::Secret",
-            GenerateSecretString={"PasswordLength": 64, "ExcludePunctuation": True},
-        )
-        | _GOES_WITH_THE_STACK,
+        "SecretKey": _secret(),
         "Logs": _resource("Logs::LogGroup", RetentionInDays=30) | _GOES_WITH_THE_STACK,
         "Role": _role(table["TableName"]),
         "Function": _function(table["TableName"], python, passed),
         **_url(),
         **(_schedule() if getattr(settings, "TABLESTOCK_LAMBDA_SCHEDULE", ()) else {}),
     }
+    optional = {"EdgeSecret": _secret(), **cloudfront(_URL, _EDGE_SECRET)}
+    # Last, since a table that is protected from deletion outlives a deployment that fails after it.
+    after_all = {
+        "DependsOn": sorted(resources.keys() - {"SecretKey", "Logs", "Role"}),
+        "Metadata": {"After": _with_domain({"Ref": "Distribution"}, "")},
+    }
+    resources |= {name: each | {"Condition": "HasDomain"} for name, each in optional.items()}
+    resources["Table"] = table_resource(table) | after_all | {"Condition": "TableIsNew"}
+    target = {
+        "Description": "Point the domain at this name, with a CNAME or an alias record.",
+        "Value": {"Fn::GetAtt": ["Distribution", "DomainName"]},
+        "Condition": "HasDomain",
+    }
     template = {
         "AWSTemplateFormatVersion": "2010-09-09",
         "Description": "A Tablestock site on Lambda. Run upgrade_table after each deployment.",
         "Parameters": _parameters(passed),
-        "Conditions": {"TableIsNew": {"Fn::Equals": [{"Ref": "NewTable"}, "yes"]}},
+        "Rules": {
+            "DomainHasCertificate": {
+                "RuleCondition": _given("Domain"),
+                "Assertions": [
+                    {"Assert": _given("CertificateArn"), "AssertDescription": _CERTIFICATE}
+                ],
+            }
+        },
+        "Conditions": {
+            "TableIsNew": {"Fn::Equals": [{"Ref": "NewTable"}, "yes"]},
+            "HasDomain": _given("Domain"),
+            "HasCertificate": _given("CertificateArn"),
+            "CopiesAreCapped": _given("MostCopies"),
+        },
         "Resources": resources,
-        "Outputs": {"Url": {"Value": {"Fn::GetAtt": ["FunctionUrl", "FunctionUrl"]}}},
+        "Outputs": {
+            "Url": {"Value": _with_domain({"Fn::Sub": "https://${Domain}/"}, _URL)},
+            "DomainTarget": target,
+        },
     }
     return json.dumps(template, indent=2)
 
 
 def _resource(kind: str, **properties: Any) -> _Json:
     return {"Type": f"AWS::{kind}", "Properties": properties}
+
+
+def _given(parameter: str) -> _Json:
+    return {"Fn::Not": [{"Fn::Equals": [{"Ref": parameter}, ""]}]}
+
+
+def _with_domain(then: object, otherwise: object) -> _Json:
+    return {"Fn::If": ["HasDomain", then, otherwise]}
+
+
+def _secret() -> _Json:
+    generated = {"PasswordLength": 64, "ExcludePunctuation": True}
+    return (
+        _resource("SecretsManager::Secret", GenerateSecretString=generated) | _GOES_WITH_THE_STACK
+    )
 
 
 def _parameters(passed: dict[str, str]) -> _Json:
@@ -57,6 +100,19 @@ def _parameters(passed: dict[str, str]) -> _Json:
             "no, to use a table that exists outside this stack.",
             Default="yes",
             AllowedValues=["yes", "no"],
+        ),
+        "Domain": text(
+            "A domain of your own, such as shop.example, to serve through CloudFront.",
+            Default="",
+            AllowedPattern="[a-z0-9.-]*",
+        ),
+        "CertificateArn": text(
+            _CERTIFICATE, Default="", AllowedPattern="(arn:[a-z-]+:acm:us-east-1:.+)?"
+        ),
+        "MostCopies": text(
+            "The most copies of the function that may run at once, which caps its bill.",
+            Default="",
+            AllowedPattern="([1-9][0-9]*)?",
         ),
         # Hidden, as a setting such as a mail server's URL can hold a password.
         **{passed[name]: text(f"The setting {name}.", Default="", NoEcho=True) for name in passed},
@@ -90,13 +146,18 @@ def _role(table_name: str) -> _Json:
 
 
 def _function(table_name: str, python: str, passed: dict[str, str]) -> _Json:
+    own_url = ".lambda-url.${AWS::Region}.on.aws"
     variables = {
         "TABLESTOCK_BACKEND": "aws",
         "TABLESTOCK_TABLE": table_name,
         "TABLESTOCK_HTTPS": "on",
         "DJANGO_SETTINGS_MODULE": settings.SETTINGS_MODULE,
         # The URL is made after the function, so the function cannot name it in full.
-        "DJANGO_ALLOWED_HOSTS": {"Fn::Sub": ".lambda-url.${AWS::Region}.on.aws"},
+        "DJANGO_ALLOWED_HOSTS": _with_domain(
+            {"Fn::Sub": own_url + ",${Domain}"}, {"Fn::Sub": own_url}
+        ),
+        "TABLESTOCK_DOMAIN": {"Ref": "Domain"},
+        "TABLESTOCK_EDGE_SECRET": _with_domain(_EDGE_SECRET, ""),
         "DJANGO_SECRET_KEY": {"Fn::Sub": "{{resolve:secretsmanager:${SecretKey}:SecretString}}"},
         **{name: {"Ref": parameter} for name, parameter in passed.items()},
     }
@@ -111,6 +172,9 @@ def _function(table_name: str, python: str, passed: dict[str, str]) -> _Json:
         MemorySize=1024,
         # For imports. Other pages end at the table's deadline.
         Timeout=300,
+        ReservedConcurrentExecutions={
+            "Fn::If": ["CopiesAreCapped", {"Ref": "MostCopies"}, {"Ref": "AWS::NoValue"}]
+        },
         LoggingConfig={"LogGroup": {"Ref": "Logs"}},
         Environment={"Variables": variables},
     )

@@ -10,7 +10,9 @@ from django.http import HttpResponse, JsonResponse, StreamingHttpResponse
 from django.urls import include, path
 from django.views.decorators.csrf import csrf_exempt
 
+from accounts.operations import open_account
 from mail.models import WAITING, Mail, mails
+from orders.models import orders
 from tablestock.aws_lambda import handler
 from tests.support.function_urls import HOST, SCHEDULED, url_event, visitor_of
 
@@ -33,7 +35,7 @@ probes = pytest.mark.urls(__name__)
 
 @pytest.fixture(autouse=True)
 def _allow_the_host(settings):
-    settings.ALLOWED_HOSTS = [HOST]
+    settings.ALLOWED_HOSTS = [HOST, "shop.example"]
 
 
 @probes
@@ -42,6 +44,40 @@ def test_a_visitor_cannot_choose_their_address_host_or_scheme(settings):
     claims = {"x_forwarded_for": "192.0.2.9", "x_forwarded_host": "x", "x_forwarded_proto": "http"}
     answer = handler(url_event("/echo/p%231/?q=%E8%8C%B6", **claims), None)
     assert answer["body"] == f'["192.0.2.7", "https://{HOST}/echo/p%231/?q=%E8%8C%B6", 4194304]'
+
+
+@pytest.fixture
+def cloudfront(monkeypatch):
+    monkeypatch.setenv("TABLESTOCK_DOMAIN", "shop.example")
+    monkeypatch.setenv("TABLESTOCK_EDGE_SECRET", "from the stack")
+    return {"x_tablestock_edge": "from the stack", "cloudfront_viewer_address": "192.0.2.44:51000"}
+
+
+@probes
+@pytest.mark.parametrize(
+    ("viewer", "address"),
+    [("192.0.2.44:51000", "192.0.2.44"), ("2001:db8::7:443", "2001:db8::7")],
+)
+def test_cloudfront_gives_the_visitor_s_address_and_the_domain(cloudfront, viewer, address):
+    headers = cloudfront | {"cloudfront_viewer_address": viewer, "x_forwarded_for": "192.0.2.9"}
+    answer = handler(url_event("/echo/a", **headers), None)
+    assert answer["body"].startswith(f'["{address}", "https://shop.example/echo/a"')
+
+
+@probes
+@pytest.mark.parametrize(("secret", "sent"), [("from the stack", "guessed"), ("", "")])
+def test_the_function_s_own_url_cannot_claim_an_address(cloudfront, monkeypatch, secret, sent):
+    monkeypatch.setenv("TABLESTOCK_EDGE_SECRET", secret)
+    answer = handler(url_event("/echo/a", **cloudfront | {"x_tablestock_edge": sent}), None)
+    assert answer["body"].startswith(f'["192.0.2.7", "https://{HOST}/echo/a"')
+
+
+def test_a_buyer_signs_in_and_orders_through_cloudfront(shop, cloudfront):
+    open_account("abel", "correct horse battery", user_id="U1")
+    buyer = visitor_of(lambda event: handler(event, None), "shop.example", **cloudfront)
+    login = buyer.open("/accounts/login/?next=/products/p%25234/")
+    login.press("Sign in", username="abel", password="correct horse battery").press("Order now")
+    assert len(list(orders.of("U1"))) == 1
 
 
 @probes

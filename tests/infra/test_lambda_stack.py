@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from zipfile import ZipFile
 
 import pytest
@@ -41,6 +42,43 @@ def test_the_runtime_can_be_chosen(manage):
     assert function["Properties"]["Runtime"] == "python3.14"
 
 
+@pytest.mark.parametrize("command", ["print_infra lambda", "build_lambda shop.zip"])
+def test_a_running_python_that_lambda_lacks_is_named(manage, monkeypatch, command):
+    monkeypatch.setattr("tablestock.deploy.runtimes.RUNNING_PYTHON", "3.99")
+    assert "Python 3.99 is not one of the Lambda runtimes" in manage.refusal(*command.split())
+
+
+def test_the_table_is_made_after_all_that_could_fail(manage):
+    resources = stack(manage)["Resources"]
+    assert resources["Table"]["DeletionPolicy"] == "RetainExceptOnCreate"
+    before, named = set(), ["Table"]
+    while named:
+        text = json.dumps(resources[named.pop()])
+        named += (new := {it for it in resources if re.search(rf'["{{]{it}["}}]', text)} - before)
+        before |= new
+    assert resources.keys() - before == {"Table"}
+
+
+def test_cloudfront_caches_only_files_and_pictures_and_proves_itself_to_the_function(manage):
+    resources = stack(manage)["Resources"]
+    config = resources["Distribution"]["Properties"]["DistributionConfig"]
+    cached = [each["PathPattern"] for each in config["CacheBehaviors"]]
+    assert cached == ["/static/*", "/pictures/*", "/logo/*"]
+    assert resources["Caching"]["Properties"]["CachePolicyConfig"]["MinTTL"] == 0
+    (header,) = config["Origins"][0]["OriginCustomHeaders"]
+    variables = resources["Function"]["Properties"]["Environment"]["Variables"]
+    assert header["HeaderValue"] in variables["TABLESTOCK_EDGE_SECRET"]["Fn::If"]
+
+
+def test_warm_throughput_and_the_cap_reach_the_table_and_its_index(manage):
+    table = stack(manage, "--warm", 12000, 9000, "--cap", 20000, 9500)["Resources"]["Table"]
+    for part in (table["Properties"], *table["Properties"]["GlobalSecondaryIndexes"]):
+        assert part["WarmThroughput"]["WriteUnitsPerSecond"] == 9000
+        assert part["OnDemandThroughput"]["MaxWriteRequestUnits"] == 9500
+    assert "capped" in manage.refusal("print_infra", "cli", "--cap", 9, 9, "--provisioned", 9, 9)
+    assert "12000 4000" in manage.refusal("print_infra", "cli", "--warm", 9, 9)
+
+
 @pytest.mark.parametrize("name", ["shop.tar", "missing/shop.zip"])
 def test_a_package_that_could_not_be_saved_is_refused_before_it_is_built(manage, tmp_path, name):
     assert "Name a .zip file" in manage.refusal("build_lambda", tmp_path / name)
@@ -49,8 +87,9 @@ def test_a_package_that_could_not_be_saved_is_refused_before_it_is_built(manage,
 @pytest.mark.slow
 def test_a_failed_build_gives_pip_s_reason_and_keeps_the_old_package(manage, tmp_path):
     (tmp_path / "shop.zip").write_text("old")
-    said = manage.refusal("build_lambda", tmp_path / "shop.zip", "--requirements", tmp_path / "no")
-    assert "Could not open requirements file" in said
+    (listed := tmp_path / "requirements.txt").write_text("not=a=library")
+    said = manage.refusal("build_lambda", tmp_path / "shop.zip", "--requirements", listed)
+    assert "Invalid requirement" in said
     assert (tmp_path / "shop.zip").read_text() == "old"
 
 

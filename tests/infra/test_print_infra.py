@@ -16,6 +16,7 @@ COMMITTED = {
     "terraform": "table.tf",
     "iam": "iam-policy.json",
 }
+BOUNDED = ("--warm", "12000", "9000", "--cap", "20000", "9500")
 PROVISIONED = ("--provisioned", "30", "20")
 # The endpoint and the dummy credentials come from the environment.
 PROVIDER = """\
@@ -72,13 +73,13 @@ def test_committed_files_match_the_schema(format, file):
 def test_cloudformation_passes_cfn_lint(shell, tmp_path):
     (tmp_path / "a.json").write_text(printed("cloudformation"))
     (tmp_path / "b.json").write_text(printed("cloudformation", *PROVISIONED))
-    (tmp_path / "c.json").write_text(printed("lambda"))
+    (tmp_path / "c.json").write_text(printed("lambda", *BOUNDED))
     shell("cfn-lint --include-checks I --template a.json b.json c.json", needs="cfn-lint")
 
 
 @pytest.mark.slow
 def test_cli_command_creates_a_table_that_the_shop_runs_on(shell, table_name, assert_usable):
-    shell(printed("cli", table=table_name), needs="aws")
+    shell(printed("cli", *BOUNDED, table=table_name), needs="aws")
     shell(printed("cli", *PROVISIONED, table=f"{table_name}-p"), needs="aws")
     assert_usable()
 
@@ -105,10 +106,14 @@ def test_terraform_creates_a_table_that_the_shop_runs_on(
     (tmp_path / "provisioned/table.tf").write_text(
         printed("terraform", *PROVISIONED, table=f"{table_name}-p")
     )
+    (tmp_path / "bounded").mkdir()
+    (tmp_path / "bounded/table.tf").write_text(printed("terraform", *BOUNDED))
     (tmp_path / "main.tf").write_text(PROVIDER + 'module "p" { source = "./provisioned" }\n')
     shell(
         """
-        terraform fmt -check -diff table.tf provisioned/table.tf
+        terraform fmt -check -diff table.tf provisioned/table.tf bounded/table.tf
+        terraform -chdir=bounded init -no-color -plugin-dir="$TOOLS/terraform/plugins"
+        terraform -chdir=bounded validate -no-color
         terraform init -no-color -plugin-dir="$TOOLS/terraform/plugins"
         terraform apply -no-color -auto-approve
         """,

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import uuid
+from importlib import metadata
 from zipfile import ZipFile
 
 import pytest
@@ -23,11 +24,26 @@ PASSWORD = "correct horse battery"
 
 
 @pytest.fixture(scope="module")
-def package(tmp_path_factory):
+def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lambda")
-    Manage({}).json("build_lambda", folder / "shop.zip")
+    done = Manage({})("build_lambda", folder / "shop.zip")
+    assert done.returncode == 0, done.stderr
     ZipFile(folder / "shop.zip").extractall(folder / "task")
-    return folder / "task"
+    return folder / "task", done.stderr
+
+
+@pytest.fixture
+def package(built):
+    return built[0]
+
+
+def test_each_library_has_the_installed_version_or_is_named(built):
+    package, said = built
+    libraries = list(metadata.distributions(path=[str(package)]))
+    assert {"Django", "pillow", "stripe"} <= {each.name for each in libraries}
+    for each in libraries:
+        installed = metadata.version(each.name)
+        assert each.version == installed or f"{each.name.lower()} {installed} has no wheel" in said
 
 
 @pytest.fixture
@@ -50,8 +66,7 @@ def deployed(package, ministack_url, manage, postbox):  # noqa: F811
         yield invoke
 
 
-def test_the_package_is_small_and_holds_no_tools(package):
-    assert sum(path.stat().st_size for path in package.rglob("*") if path.is_file()) < 100e6
+def test_the_package_holds_no_tools(package):
     tools = {"moto", "gunicorn", "waitress", "rich", "pip", "tests", "benchmarks", "docs", ".env"}
     assert {path.name for path in package.iterdir()} & tools == set()
 

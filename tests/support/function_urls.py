@@ -43,8 +43,9 @@ def url_event(url, method="GET", body=b"", cookies=(), **headers):
 
 
 class _Client:
-    def __init__(self, invoke):
+    def __init__(self, invoke, domain, added):
         self.invoke, self.cookies = invoke, SimpleCookie()
+        self.domain, self.added = domain, added
 
     def get(self, url):
         return self._send(url, "GET")
@@ -54,20 +55,21 @@ class _Client:
             body, kind = encode_multipart(BOUNDARY, data), MULTIPART_CONTENT
         else:
             body, kind = urlencode(data, True).encode(), "application/x-www-form-urlencoded"
-        return self._send(url, "POST", body, content_type=kind, origin=f"https://{HOST}")
+        return self._send(url, "POST", body, content_type=kind, origin=f"https://{self.domain}")
 
     def _send(self, url, method, body=b"", **headers):
         jar = [f"{name}={each.coded_value}" for name, each in self.cookies.items() if each.value]
-        answer = self.invoke(url_event(url, method, body, jar, **headers))
+        answer = self.invoke(url_event(url, method, body, jar, **headers, **self.added))
         for cookie in answer.get("cookies", ()):
             self.cookies.load(cookie)
         content = b64decode(answer["body"]) if answer["isBase64Encoded"] else answer["body"]
         return HttpResponse(content, status=answer["statusCode"], headers=answer["headers"])
 
 
-def visitor_of(invoke):
+def visitor_of(invoke, domain=HOST, **added):
+    """`added` are the headers that a proxy at `domain` adds."""
     visitor = Visitor()
-    visitor.client = _Client(invoke)
+    visitor.client = _Client(invoke, domain, added)
     return visitor
 
 

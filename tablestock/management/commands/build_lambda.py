@@ -6,7 +6,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandError, CommandParser
 
-from tablestock.deploy.package import RUNNING_PYTHON, add_python, assemble, write_zip
+from tablestock.deploy.runtimes import RUNNING_PYTHON, add_python, known
+from tablestock.extras import require_extra
 from tablestock.management.base import TableCommand
 
 # Lambda's limit on a package, unpacked.
@@ -25,7 +26,7 @@ class Command(TableCommand):
             "--requirements",
             type=Path,
             metavar="FILE",
-            help="The project's own libraries, without Tablestock, as pip lists them.",
+            help="Libraries that no import or setting of the project names, as pip lists them.",
         )
 
     def handle(self, *args: Any, file: Path, python: str, **options: Any) -> None:
@@ -34,9 +35,15 @@ class Command(TableCommand):
         if not hasattr(settings, "BASE_DIR"):
             raise CommandError("Set BASE_DIR to the folder that holds the project's apps.")
         try:
-            unpacked = _build(file, python, options["requirements"])
+            unpacked, replaced = _build(file, known(python), options["requirements"])
         except OSError as error:
             raise CommandError(f"The package could not be written: {error}") from error
+        for name, (installed, taken) in replaced.items():
+            self.stderr.write(
+                f"Warning: {name} {installed} has no wheel for Lambda's Python {python}, so the "
+                f"package has {taken}. Test with that version, or deploy on a newer Python.",
+                self.style.WARNING,
+            )
         if python != RUNNING_PYTHON:
             self.stderr.write(
                 "Warning: the package has no bytecode, which slows each cold start. "
@@ -51,14 +58,19 @@ class Command(TableCommand):
         )
 
 
-def _build(file: Path, python: str, requirements: Path | None) -> int:
+def _build(
+    file: Path, python: str, requirements: Path | None
+) -> tuple[int, dict[str, tuple[str, str]]]:
+    require_extra("lambda")
+    from tablestock.deploy.package import assemble, write_zip
+
     with TemporaryDirectory() as scratch:
         folder, draft = Path(scratch, "package"), Path(scratch, "package.zip")
-        assemble(folder, python, requirements)
+        replaced = assemble(folder, python, requirements)
         if (unpacked := write_zip(folder, draft)) > LARGEST:
             raise CommandError(
                 f"The package is {unpacked / 2**20:.0f} MB unpacked, and Lambda takes 250. "
                 "Leave out large libraries or files."
             )
         shutil.move(draft, file)
-    return unpacked
+    return unpacked, replaced
