@@ -49,6 +49,8 @@ class Page:
         owner = button.get("form")
         form = self.html.find(id=owner) if owner else button.find_parent("form")
         data = form_values(form)
+        if button.get("name"):
+            data[button["name"]] = button.get("value", "")
         known = {field.get("name") for field in form.find_all(["input", "textarea", "select"])}
         assert known >= typed.keys(), f"No such field: {typed.keys() - known}"
         data = {name: value for name, value in (data | typed).items() if value is not None}
