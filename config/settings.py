@@ -43,7 +43,7 @@ globals().update(email_settings(TABLESTOCK_EMAIL_URL, TABLESTOCK_EMAIL_FROM, TAB
 
 # For `print_infra lambda`: the commands to run each minute, what CloudFront may cache, and the
 # stack's parameters.
-TABLESTOCK_LAMBDA_SCHEDULE = ["send_mail"]
+TABLESTOCK_LAMBDA_SCHEDULE = ["run_tasks"]
 TABLESTOCK_LAMBDA_CACHED = ["/pictures/", "/logo/"]
 TABLESTOCK_LAMBDA_PARAMETERS = [
     "TABLESTOCK_CURRENCY",
@@ -80,6 +80,7 @@ INSTALLED_APPS = [
     "mail",
     "catalog",
     "tablestock.auth",
+    "tablestock.tasks",
     "tablestock",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -103,6 +104,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "accounts.middleware.SignInMiddleware",
 ]
+TASKS = {"default": {"BACKEND": "tablestock.tasks.TableBackend"}}
 ROOT_URLCONF = "config.urls"
 WSGI_APPLICATION = "config.wsgi.application"
 TEMPLATES = [
