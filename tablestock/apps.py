@@ -12,6 +12,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.utils.module_loading import module_has_submodule
 
 from tablestock.table.errors import Misconfigured
+from tablestock.table.reading import cursors
 from tablestock.table.schema.collisions import find_problems
 from tablestock.table.schema.entities import entity_types
 from tablestock.table.settings import TableSettings
@@ -24,6 +25,7 @@ class TablestockConfig(AppConfig):
 
     def ready(self) -> None:
         configure(table_settings())
+        cursors.secret_keys = secret_keys
         checks.register(check_keys, "tablestock")
         checks.register(check_pages, checks.Tags.urls)
         # They register upgrade steps, tasks and hooks, which every process must know.
@@ -47,6 +49,14 @@ def table_settings() -> TableSettings:
         return TableSettings(**{name.lower(): value for name, value in given.items()})
     except Misconfigured as error:
         raise ImproperlyConfigured(f"TABLESTOCK_{error}") from error
+
+
+def secret_keys() -> list[str | bytes]:
+    try:
+        return [settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS]
+    except ImproperlyConfigured:
+        # Django lets a project that signs nothing go without one.
+        return []
 
 
 def check_keys(**_: Any) -> list[checks.CheckMessage]:

@@ -132,7 +132,9 @@ class Independents(Repository[E, P]):
         key = cast(IndependentKey, self.entity_type.key)
         if not key.listed:
             raise TypeError(f"{self.entity_type.__name__} is declared with listed=False.")
-        return self._list(Source(key.prefix, indexed=True, sk_prefix=f"{OWN_ROW}#"))
+        source = Source(key.prefix, indexed=True, sk_prefix=f"{OWN_ROW}#")
+        ready = partial(require_groups, self.entity_type)
+        return Listing(Merged([source], ready), self.entity_type.from_item)
 
     def children(self, id: str) -> Listing[Entity]:
         """One parent's children of every type, in the order of their prefixes and IDs."""

@@ -1,40 +1,59 @@
-"""Opaque positions in a list."""
+"""Positions in a list, encrypted: the last row read may be one that the page left out."""
 
 import base64
 import hashlib
-import json
-from typing import NamedTuple
+import secrets
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import orjson
+from nacl.exceptions import CryptoError
+from nacl.secret import SecretBox
 
 from tablestock.table.errors import Invalid
 from tablestock.table.schema.keys import Address
 
-_DIGEST_SIZE = 6
+# The first makes cursors, and any of them opens one. Without any, a cursor lasts for this process.
+secret_keys: Callable[[], Sequence[str | bytes]] = tuple
+_OWN_KEY = secrets.token_bytes(32)
+# Padding hides the length of the key.
+_BLOCK = 64
 
 
 class Position(NamedTuple):
-    edge: Address
+    # The texts of a row's keys: an `Address`, or more or fewer on another table.
+    edge: Any
     backwards: bool
 
 
-def _digest(payload: bytes, query: object) -> bytes:
-    # Not a secret: the query comes from the code, so a forged cursor can only move within it.
-    return hashlib.blake2b(payload + repr(query).encode(), digest_size=_DIGEST_SIZE).digest()
+def _keys(query: object) -> list[bytes]:
+    """Each list has its own, so that one's cursor does not open in another."""
+    known = secret_keys() or [_OWN_KEY]
+    return [hashlib.sha256(ascii(("cursor", secret, query)).encode()).digest() for secret in known]
 
 
 def encode(position: Position, query: object) -> str:
-    payload = json.dumps([*position.edge, int(position.backwards)], ensure_ascii=False).encode()
-    return base64.urlsafe_b64encode(_digest(payload, query) + payload).decode().rstrip("=")
+    key = _keys(query)[0]
+    text = orjson.dumps([*position.edge, position.backwards])
+    text += b" " * (-len(text) % _BLOCK)
+    # Not random, so that one page always has the same links.
+    nonce = hashlib.blake2b(text, key=key, digest_size=SecretBox.NONCE_SIZE).digest()
+    return _as_text(SecretBox(key).encrypt(text, nonce))
 
 
 def decode(cursor: str, query: object) -> Position:
-    try:
-        pk, sk, backwards = json.loads(base64.urlsafe_b64decode(cursor + "==")[_DIGEST_SIZE:])
-        position = Position(Address(str(pk), str(sk)), bool(backwards))
-        if encode(position, query) == cursor:
-            return position
-    except (ValueError, TypeError, RecursionError):
-        pass
+    for key in _keys(query):
+        with suppress(ValueError, CryptoError):
+            sealed = base64.urlsafe_b64decode(cursor + "==")
+            *edge, backwards = orjson.loads(SecretBox(key).decrypt(sealed))
+            if _as_text(sealed) == cursor:
+                return Position(Address(*edge) if len(edge) == 2 else tuple(edge), backwards)
     raise Invalid(
-        "The cursor in this link is damaged or belongs to another list. "
+        "The cursor in this link is damaged, old or from another list. "
         "Start again from the first page."
     )
+
+
+def _as_text(sealed: bytes) -> str:
+    return base64.urlsafe_b64encode(sealed).decode().rstrip("=")

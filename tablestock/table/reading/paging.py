@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 PAGE_SIZE = 25
 SEARCH_ROWS_PER_CALL = 100
+ROWS_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -67,16 +68,23 @@ class Listing(Generic[T]):
         return replace(self.where(matches), _searching=True)
 
     def __iter__(self) -> Iterator[T]:
-        cursor = None
-        while True:
-            page = self.page(cursor, size=500)
-            yield from page
-            if not (cursor := page.next_cursor):
-                return
+        return self._walk(ROWS_AT_ONCE)
 
     def __bool__(self) -> bool:
-        first = self.page(size=1)
-        return bool(first) or (first.stopped_early and any(True for _ in self))
+        return self.first() is not None
+
+    def first(self) -> T | None:
+        return next(self._walk(1), None)
+
+    def count(self) -> int:
+        return sum(1 for _ in self)
+
+    def _walk(self, size: int) -> Iterator[T]:
+        found, after = self._collect(None, False, size)
+        yield from (value for _, value in found)
+        while after:
+            found, after = self._collect(after, False, ROWS_AT_ONCE)
+            yield from (value for _, value in found)
 
     def page(self, cursor: str | None = None, size: int = PAGE_SIZE) -> Page[T]:
         if size < 1:

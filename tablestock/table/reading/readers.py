@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
+from functools import partial
 from typing import Any, Protocol, Self
 
 from tablestock.table.schema.entities import Item, address_of
@@ -12,6 +13,7 @@ from tablestock.table.schema.indexes.ordering import AFTER_END
 from tablestock.table.schema.keys import MAX_SORT_KEY_BYTES, Address
 from tablestock.table.transport import rows
 from tablestock.table.transport.rows import Source
+from tablestock.table.transport.threads import side_by_side
 
 # No page asks one source more often than this, so a reading search reads at most 500 rows.
 MAX_CALLS = 5
@@ -40,8 +42,8 @@ class Merged:
         self.ready()
         items: list[Item] = []
         stops: list[Address] = []
-        for source in self.sources:
-            found, stop = read_some(source, limit, after, descending)
+        reads = (partial(read_some, it, limit, after, descending) for it in self.sources)
+        for found, stop in side_by_side(*reads):
             items += found
             stops += [stop] if stop else []
         if len(self.sources) > 1:

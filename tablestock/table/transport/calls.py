@@ -1,6 +1,7 @@
 """One request, sent again while it fails for a passing reason and the deadline allows."""
 
 import secrets
+from collections.abc import Callable, Sequence
 
 from tablestock.table.errors import Busy
 from tablestock.table.faults import (
@@ -46,7 +47,7 @@ class Call:
         self._in_doubt = False
         self._renewed = False
 
-    def run(self, *, wait: bool, resend: Json) -> Json:
+    def run(self, *, wait: bool, resend: Json, checks: Sequence[Callable[[], object]]) -> Json:
         last, first_sent = Transient("the deadline passed"), 0.0
         try:
             for left in retries.tries(self._settings.deadline):
@@ -54,6 +55,8 @@ class Call:
                 if not self._take_turn(left, wait=wait):
                     last = RowHeld(_HELD)
                     break
+                for check in () if self._in_doubt else checks:
+                    check()
                 first_sent = first_sent or retries.now()
                 try:
                     return self._try(resend, end - retries.now())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import atexit
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
@@ -51,23 +51,32 @@ class Table:
         return f"table “{self.name}” on {backend}, {self.transport.whereabouts()}"
 
     def call(
-        self, operation: str, *, wait: bool = True, resend: Json | None = None, **params: Any
+        self,
+        operation: str,
+        *,
+        wait: bool = True,
+        resend: Json | None = None,
+        checks: Sequence[Callable[[], object]] = (),
+        **params: Any,
     ) -> Json:
         """Send one request, as boto3 would, and again while it fails for a passing reason.
 
         Unless `wait`, meeting another transaction raises `Busy`. Once a try may have been
-        carried out, later ones are sent with the parameters in `resend` replaced.
+        carried out, later ones are sent with the parameters in `resend` replaced. Until then,
+        `checks` are called just before each try.
         """
         if operation not in tables.OPERATIONS:
             params["ReturnConsumedCapacity"] = "TOTAL"
         try:
-            return self._prepared(operation, params).run(wait=wait, resend=resend or {})
+            return self._prepared(operation, params).run(
+                wait=wait, resend=resend or {}, checks=checks
+            )
         except TableMissing:
             if not self.embedded or operation in tables.OPERATIONS:
                 raise
         with retries.off_the_clock():
             self.create()
-        return self._prepared(operation, params).run(wait=wait, resend=resend or {})
+        return self._prepared(operation, params).run(wait=wait, resend=resend or {}, checks=checks)
 
     def create(self, provisioned: tuple[int, int] | None = None) -> bool:
         """Create the table and wait for it. Returns False, changing nothing, if it exists."""

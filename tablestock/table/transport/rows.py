@@ -1,20 +1,29 @@
 """Reads of raw rows. Everything but the index is read consistently."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from tablestock.table.batching import batches
 from tablestock.table.schema.entities import INDEX, Item, address_of, key_item
 from tablestock.table.schema.keys import Address
-from tablestock.table.transport.connection import current_table
+from tablestock.table.transport.connection import Table, current_table
 from tablestock.table.transport.retries import tries
 
 MAX_BATCH_GET = 100
 
+# Each may raise, if our own table is not fit to be read.
+before_reading: list[Callable[[], None]] = []
+
+
+def _reachable() -> Table:
+    for check in before_reading:
+        check()
+    return current_table()
+
 
 def get(address: Address) -> Item | None:
-    table = current_table()
+    table = _reachable()
     reply = table.call("GetItem", TableName=table.name, Key=key_item(address), ConsistentRead=True)
     item: Item | None = reply.get("Item")
     return item
@@ -31,7 +40,7 @@ def get_many(addresses: Iterable[Address]) -> dict[Address, Item]:
 
 
 def _get_batch(addresses: list[Address]) -> list[Item]:
-    table = current_table()
+    table = _reachable()
     keys, items = [key_item(address) for address in addresses], []
     # The pause between tries is what unprocessed keys ask for.
     for _ in tries(table.settings.deadline):
@@ -58,7 +67,7 @@ class Source:
         self, limit: int | None = None, after: Address | None = None, descending: bool = False
     ) -> tuple[list[Item], Address | None]:
         """One call: some rows, perhaps none, and where to go on unless that was all."""
-        table = current_table()
+        table = _reachable()
         condition, values = "#hash = :hash", {":hash": {"S": self.hash_key}}
         if self.sk_range:
             low, high = self.sk_range
@@ -98,7 +107,7 @@ class Source:
 
 def scan(page_size: int = 1000) -> Iterator[Item]:
     """Every row. For commands only: no page may scan."""
-    table = current_table()
+    table = _reachable()
     params: dict[str, Any] = {"TableName": table.name, "ConsistentRead": True, "Limit": page_size}
     while True:
         reply = table.call("Scan", **params)

@@ -1,5 +1,6 @@
 """Counts of DynamoDB calls, for the request log and for tests."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -17,6 +18,8 @@ class Usage:
 
 
 _counting: ContextVar[tuple[Usage, ...]] = ContextVar("counting", default=())
+# Reads that go side by side count together.
+_lock = threading.Lock()
 
 
 @contextmanager
@@ -30,10 +33,21 @@ def count_calls() -> Iterator[Usage]:
         _counting.reset(token)
 
 
+@contextmanager
+def uncounted() -> Iterator[None]:
+    """For the backend's own upkeep, which would make a count depend on the clock."""
+    token = _counting.set(())
+    try:
+        yield
+    finally:
+        _counting.reset(token)
+
+
 def record(*, call: str = "", retries: int = 0, capacity: float = 0, conflicts: int = 0) -> None:
     for usage in _counting.get():
-        if call:
-            usage.calls.append(call)
-        usage.retries += retries
-        usage.capacity += capacity
-        usage.conflicts += conflicts
+        with _lock:
+            if call:
+                usage.calls.append(call)
+            usage.retries += retries
+            usage.capacity += capacity
+            usage.conflicts += conflicts

@@ -12,6 +12,7 @@ from tablestock.table.schema.entities import Entity, Item, address_of
 from tablestock.table.schema.keys import Address
 from tablestock.table.transport import rows
 from tablestock.table.transport.conflicts import retrying
+from tablestock.table.upgrading import record
 from tablestock.table.writing import claims
 from tablestock.table.writing.effects import Claim, Effects, Need, effects_of
 from tablestock.table.writing.sending import MAX_WRITES, Request, send
@@ -30,8 +31,6 @@ logger = logging.getLogger("tablestock")
 # Given the plan, the entity before a write and the entity after it.
 Hook = Callable[["Plan", Entity | None, Entity | None], None]
 hooks: dict[type[Entity], list[Hook]] = {}
-# Each is given the types that a transaction writes, before it is sent, and may raise.
-before_commit: list[Callable[[set[type[Entity]]], None]] = []
 
 _NEXT_VERSION = Entity.version.add(1)
 
@@ -58,6 +57,7 @@ class Plan:
         # Requests for rows that are no entity's, or that only mend what is derived.
         self._rows = {request.address: request for request in rows}
         self._callbacks: list[tuple[tuple[Address, ...], Callable[[], object]]] = []
+        self.checks: list[Callable[[], object]] = []
         self._causes: tuple[Address, ...] = ()
         # Implied rows that turned out to need no write.
         self._dropped: set[Address] = set()
@@ -129,6 +129,7 @@ class Plan:
             whole._steps |= plan._steps
             whole._rows |= plan._rows
             whole._callbacks += plan._callbacks
+            whole.checks += plan.checks
         return whole
 
     @property
@@ -142,7 +143,8 @@ class Plan:
         for step in self._steps.values():
             entries = step.effects.entries
             # A total must move with its cause.
-            leaving = [entry for entry in entries if not entry.adds][: max(0, excess - len(shed))]
+            loose = [entry for entry in entries if not entry.adds and entry.condition is None]
+            leaving = loose[: max(0, excess - len(shed))]
             entries[:] = [entry for entry in entries if entry not in leaving]
             shed += leaving
         return shed
@@ -164,10 +166,9 @@ class Plan:
         requests = self._requests()
         writes = (step.write for step in self._steps.values())
         types = {write.entity_type for write in writes if write.kind != "ConditionCheck"}
-        for check in before_commit:
-            check(types)
         try:
-            return send(requests, wait=wait)
+            with record.writing(types):
+                return send(requests, wait=wait, checks=self.checks)
         except ConditionFailed as failed:
             answers = [_answer(requests[at], row) for at, row in failed.rows.items()]
             self._built = None

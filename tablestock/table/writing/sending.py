@@ -20,6 +20,7 @@ from tablestock.table.transport.connection import current_table
 MAX_WRITES = 100
 
 Kind = Literal["Put", "Update", "Delete", "ConditionCheck"]
+Checks = Sequence[Callable[[], object]]
 
 
 @dataclass(slots=True)
@@ -68,7 +69,7 @@ class Request:
         return body
 
 
-def send(requests: Sequence[Request], *, wait: bool = True) -> Item | None:
+def send(requests: Sequence[Request], *, wait: bool = True, checks: Checks = ()) -> Item | None:
     """Carry out all of them, or raise `ConditionFailed`. A plain update returns the new row."""
     if len(requests) > MAX_WRITES:
         raise TooLarge(f"A transaction touches at most {MAX_WRITES} rows, not {len(requests)}.")
@@ -77,10 +78,14 @@ def send(requests: Sequence[Request], *, wait: bool = True) -> Item | None:
     plain = len(requests) == 1 and requests[0].plain
     try:
         if plain:
-            return _send_plain(requests[0], write_id, wait)
+            return _send_plain(requests[0], write_id, wait, checks)
         items = [{request.kind: request.body(table.name, write_id)} for request in requests]
         table.call(
-            "TransactWriteItems", wait=wait, TransactItems=items, ClientRequestToken=write_id
+            "TransactWriteItems",
+            wait=wait,
+            checks=checks,
+            TransactItems=items,
+            ClientRequestToken=write_id,
         )
     except ConditionFailed as failed:
         if failed.in_doubt and _was_carried_out(requests, failed, write_id):
@@ -92,13 +97,13 @@ def send(requests: Sequence[Request], *, wait: bool = True) -> Item | None:
     return None
 
 
-def _send_plain(request: Request, write_id: str, wait: bool) -> Item | None:
+def _send_plain(request: Request, write_id: str, wait: bool, checks: Checks) -> Item | None:
     table = current_table()
     body = request.body(table.name, write_id)
     resend = None if request.again is None else request.body(table.name, write_id, request.again)
     if request.kind == "Update":
         body["ReturnValues"] = "ALL_NEW"
-    reply = table.call(f"{request.kind}Item", wait=wait, resend=resend, **body)
+    reply = table.call(f"{request.kind}Item", wait=wait, resend=resend, checks=checks, **body)
     row: Item | None = reply.get("Attributes")
     return row
 

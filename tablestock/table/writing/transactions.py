@@ -103,6 +103,10 @@ class Transaction:
         """Call a function in this process once the writes are stored. Its errors are logged."""
         self._open_plan().on_commit(function)
 
+    def before_send(self, check: Callable[[], object]) -> None:
+        """Call a function once the writes have their turn on their rows. It raises to stop them."""
+        self._open_plan().checks.append(check)
+
     def _add(self, write: Write, *needs: Need) -> None:
         self._open_plan().add(write, *needs)
 
