@@ -19,7 +19,6 @@ from tablestock import (
     Upgrade,
     is_upgraded,
     retrying,
-    upgrade_step,
     write_each,
 )
 from tablestock.sheets import batches
@@ -114,7 +113,6 @@ def _menu(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(fitting, key=lambda name: (name.casefold(), name))[:MAX_CATEGORIES])
 
 
-@upgrade_step("storefront cards and categories")
 def arrange_all(run: Upgrade) -> None:
     listed = read_shop().categories
     groups, categories = set(), set(listed)

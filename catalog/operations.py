@@ -1,13 +1,21 @@
-"""Writes to a product that keep its stock, its drop and its place on the storefront true."""
+"""Writes to products, which keep their stock, drops and cards true, and to projects' members."""
 
 from typing import Any
 
 from catalog import stock
 from catalog.cards import arrange
-from catalog.models import Product, products
-from tablestock import AlreadyExists, InUse, Transaction, transaction
+from catalog.models import Membership, Product, User, memberships, products
+from tablestock import AlreadyExists, Conflict, InUse, Invalid, Transaction, transaction
 
-__all__ = ["add_product", "arrange", "edit_product", "remove_product", "stage_product"]
+__all__ = [
+    "add_member",
+    "add_product",
+    "arrange",
+    "edit_product",
+    "remove_member",
+    "remove_product",
+    "stage_product",
+]
 
 
 def add_product(product: Product, *, by: str, reason: str = "") -> None:
@@ -65,3 +73,20 @@ def _follow(before: Product, after: Product) -> None:
 
 def _arrange(*versions: Product) -> None:
     arrange(groups=[it.group for it in versions], categories=[it.category for it in versions])
+
+
+def add_member(membership: Membership) -> None:
+    try:
+        with transaction() as writes:
+            writes.require(User, membership.parent_id, only_if=User.archived == False)  # noqa: E712
+            writes.create(membership)
+    except Conflict as error:
+        if error.entity_type is not User:
+            raise
+        raise Invalid("This user is archived. Restore them before adding them.") from error
+
+
+def remove_member(project_id: str, user_id: str) -> None:
+    """Someone who has left already is no error, so the form can be sent twice."""
+    if membership := memberships.get_or_none(user_id, project_id):
+        memberships.delete(membership)

@@ -1,20 +1,14 @@
 """Reads for the catalogue's pages."""
 
-from typing import TypeVar
-
-from catalog.models import Membership, Product, Project, User, products, projects
-from catalog.projects.members import with_users
-from tablestock import Listing, Page, is_upgraded
-
-__all__ = ["variants_of", "visible", "with_projects", "with_users"]
+from catalog.models import Membership, Product, Project, User, products, projects, users
+from tablestock import Page, is_upgraded
 
 MAX_CHOICES = 299
 
-Archivable = TypeVar("Archivable", User, Product)
 
-
-def visible(listing: Listing[Archivable], *, archived: bool) -> Listing[Archivable]:
-    return listing.where(lambda it: archived or not it.archived)
+def with_users(page: Page[Membership]) -> list[tuple[Membership, User | None]]:
+    found = users.get_many(membership.parent_id for membership in page)
+    return [(membership, found.get(membership.parent_id)) for membership in page]
 
 
 def with_projects(page: Page[Membership]) -> list[tuple[Membership, Project | None]]:

@@ -4,9 +4,8 @@ from typing import Any
 
 from django import forms
 
-from catalog.models import Shop
-from catalog.models.hosts import check_hosts, picture_host
-from catalog.models.shop import time_zones
+from catalog.models import Shop, picture_host
+from catalog.models.shop import check_hosts, time_zones
 from tablestock.web import SignedField, TextField, entity_form
 
 SETTINGS = ["name", "home_text", "contact_text", "time_zone", "ask_for_delivery", "hosts"]

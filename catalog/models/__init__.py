@@ -1,10 +1,9 @@
 """The catalogue's entities and their repositories."""
 
-from catalog.models.hosts import picture_host
 from catalog.models.movement import Movement, movements
 from catalog.models.named import Named
 from catalog.models.picture import Picture
-from catalog.models.product import Product, products
+from catalog.models.product import Product, picture_host, products
 from catalog.models.project import Game, Membership, Project, games, memberships, projects
 from catalog.models.scratch import SCRATCH_PREFIX, is_scratch
 from catalog.models.shop import DeliveryOption, Shop

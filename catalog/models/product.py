@@ -3,7 +3,6 @@
 import re
 from decimal import Decimal
 
-from catalog.models.hosts import check_picture_url, picture_host
 from catalog.models.named import Named
 from catalog.models.stocked import MAX_NAME, Stocked
 from tablestock import (
@@ -17,9 +16,42 @@ from tablestock import (
     sorted_by,
 )
 
+# The optional texts, each with its label. Forms, imports and exports all take them from here.
+DETAILS = {
+    "category": "Category",
+    "group": "Group of variants",
+    "variant": "Variant",
+    "sku": "SKU",
+    "picture_url": "Picture address",
+}
+# All that staff type in.
+FIELDS = {
+    "name": "Name",
+    "description": "Description",
+    "price": "Price",
+    **DETAILS,
+    "tax_rate": "Tax rate, in percent",
+}
+
 MAX_SIBLINGS = 99
+# Strict, since an allowed host is written into a header, and since a browser must find the same
+# host in an address as we do.
+HOST = re.compile(r"(?:[a-z0-9-]{1,63}\.)+[a-z0-9-]{1,63}(?::[0-9]{1,5})?", re.ASCII)
+_ADDRESS = re.compile(r"https://([^/?#]+)(?:[/?#][^\x00-\x1f]*)?", re.IGNORECASE | re.ASCII)
 # What sets a label off from a name. A space alone does not: “Paint it Black” comes in white too.
 _SET_OFF = r"[(\[,:|]|\s[/–—-]\s"
+
+
+def picture_host(url: str) -> str:
+    """The host of an https address, or "" for anything else."""
+    address = _ADDRESS.fullmatch(url)
+    host = address[1].lower().removesuffix(":443") if address else ""
+    return host if HOST.fullmatch(host) else ""
+
+
+def _check_picture_url(url: str) -> None:
+    if url and not picture_host(url):
+        raise ValueError("Give an address that starts with https://, such as a browser shows.")
 
 
 def _is_card(archived: bool, group: str, behind: str) -> bool:
@@ -56,7 +88,7 @@ class Product(Stocked, Named):
     sku: Text = Text(help_text="Your own code for it. Search finds it.")
     picture_url: Text = Text(
         max_length=2_000,
-        validators=[check_picture_url],
+        validators=[_check_picture_url],
         help_text="For a picture on another site. Upload your own from the product’s page.",
     )
     # The name of an uploaded picture, whose rows are children of this one.

@@ -6,8 +6,7 @@ from functools import cache
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
-from catalog.models.hosts import check_hosts
-from catalog.models.product import Product
+from catalog.models.product import HOST, Product
 from catalog.money import Money, Percent, rounded
 from tablestock import (
     Email,
@@ -32,6 +31,12 @@ DAYS_TO_PAY = 7
 @cache
 def time_zones() -> list[str]:
     return sorted(available_timezones() - {"localtime", "Factory"})
+
+
+def check_hosts(hosts: str) -> None:
+    for host in hosts.split():
+        if not HOST.fullmatch(host):
+            raise ValueError(f"“{host[:60]}” is no host name. One looks like cdn.example.com.")
 
 
 def _check_zone(name: str) -> None:

@@ -14,8 +14,7 @@ MAX_NAME = 250
 
 class Stocked(Entity):
     price: Money = Money()
-    # Without one, the shop's applies.
-    tax_rate: Percent = Percent()
+    tax_rate: Percent = Percent(help_text="Leave it empty for the shop’s rate.")
     archived: Flag = Flag()
     # Such as a print that is made to order. Its sales leave the counts below alone.
     uncounted: Flag = Flag("ts_uncounted", guarded=True)
@@ -86,8 +85,6 @@ class Levels:
 
     product: Stocked
     lanes: tuple[Lane, ...] = ()
-    # What release 1 shipped, if that was just worked out and is not on the row yet.
-    worked_out: int | None = None
 
     @property
     def available(self) -> int:
@@ -120,28 +117,25 @@ class Levels:
 
     @property
     def shipped(self) -> int:
-        return (self.shipped_earlier or 0) + self.shipped_since
+        return self.shipped_earlier + self.shipped_since
 
     @property
-    def shipped_earlier(self) -> int | None:
-        """What release 1 shipped, or `None` until that is worked out."""
-        noted = self.product.has(Stocked.shipped_earlier)
-        return self.product.shipped_earlier if noted else self.worked_out
+    def shipped_earlier(self) -> int:
+        return self.product.shipped_earlier
 
     @property
     def shipped_since(self) -> int:
         return self.product.units_shipped + sum(lane.units_shipped for lane in self.lanes)
 
     @property
-    def waiting(self) -> int | None:
-        """Units in placed orders. Unknown if release 1 may have shipped some, until the upgrade."""
-        units = max(self.sold - self.shipped, 0)
-        return None if units and self.shipped_earlier is None else units
+    def waiting(self) -> int:
+        """Units in placed orders."""
+        return max(self.sold - self.shipped, 0)
 
     @property
-    def on_hand(self) -> int | None:
+    def on_hand(self) -> int:
         """Below 0 if more were shipped than the last count found."""
-        return None if self.waiting is None else self.balance + self.waiting
+        return self.balance + self.waiting
 
     @property
     def opening(self) -> int | None:

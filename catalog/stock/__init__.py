@@ -6,11 +6,11 @@ from catalog.stock.movements import (
     level,
     level_differs,
     new_movement,
+    record,
     stage,
     stage_level,
     stage_opening,
 )
-from catalog.stock.recording import record
 
 __all__ = [
     "allowance",

@@ -14,8 +14,7 @@ from ulid import ULID
 from catalog.models.lane import Drop, Lane, Terms, lanes
 from catalog.models.stocked import Levels, Stocked
 from catalog.money import rounded
-from catalog.stock.balance import change_balance
-from catalog.stock.sales import COUNTED, LANE_IS_OPEN, NO_DROP, none_shipped_earlier
+from catalog.stock.sales import COUNTED, LANE_IS_OPEN, NO_DROP, change_balance
 from tablestock import (
     Action,
     Conflict,
@@ -76,7 +75,6 @@ def _begin(product: Stocked, drop: Drop, units: int) -> None:
     if product.levels.balance < 0:
         raise Invalid(f"{product} is short of what orders wait for. Record a delivery first.")
     actions, condition = change_balance(product, -units)
-    actions += none_shipped_earlier(product)
     terms = _terms(product, drop)._asdict()
     each, extra = divmod(units, drop.lanes)
     with transaction() as writes:

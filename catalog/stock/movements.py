@@ -1,18 +1,26 @@
 """Stock movements: the only changes to stock besides sales and cancellations."""
 
-from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
 from ulid import ULID
 
-from catalog.models import MAX_STOCK, Movement, Product
+from catalog.models import MAX_STOCK, Movement, Product, movements, products
 from catalog.models.lane import Lane
 from catalog.models.stocked import Levels
-from catalog.stock.balance import change_balance
-from catalog.stock.sales import shares
-from catalog.stock.upgrades import work_out_earlier_shipments
-from tablestock import Condition, Conflict, Invalid, NeedsUpgrade, Transaction
+from catalog.stock.drops import sync_drop
+from catalog.stock.sales import change_balance, shares
+from catalog.stock.turns import Overtaken
+from tablestock import (
+    AlreadyExists,
+    Condition,
+    Conflict,
+    Invalid,
+    NotFound,
+    Transaction,
+    retrying,
+    transaction,
+)
 
 # The kinds that state a level, rather than a difference.
 LEVELS = ("counted", "set", "uncounted")
@@ -58,7 +66,7 @@ def stage_opening(
 
 def level(product: Product, *, shelf: bool = False) -> int:
     """The units available, or with `shelf` those on hand."""
-    return _on_hand(product.levels) if shelf else product.levels.available
+    return product.levels.on_hand if shelf else product.levels.available
 
 
 def level_differs(product: Product, units: int, *, shelf: bool = False) -> bool:
@@ -90,10 +98,6 @@ def stage(writes: Transaction, product: Product, movement: Movement, **values: A
     """
     levels = product.levels
     values |= _counting(product, movement)
-    if movement.kind == "counted" and levels.waiting is None:
-        # The upgrade's work for this one product, so that a count need not wait for it.
-        levels = replace(levels, worked_out=work_out_earlier_shipments(product.id))
-        values["shipped_earlier"] = levels.worked_out
     difference = _difference(levels, movement)
     if levels.product.drop and levels.balance + difference < 0:
         raise Invalid(
@@ -131,7 +135,7 @@ def _difference(levels: Levels, movement: Movement) -> int:
     product, units = levels.product, movement.units
     match movement.kind:
         case "counted":
-            return units - _on_hand(levels)
+            return units - levels.on_hand
         case "uncounted":
             return -levels.balance
         case "set":
@@ -146,15 +150,6 @@ def _difference(levels: Levels, movement: Movement) -> int:
     return units
 
 
-def _on_hand(levels: Levels) -> int:
-    if levels.on_hand is None:
-        raise NeedsUpgrade(
-            f"A count of “{levels.product.id}” needs to know what is waiting to be shipped. "
-            "Run the command upgrade_table, then count again."
-        )
-    return levels.on_hand
-
-
 def _basis_is_unchanged(product: Product, movement: Movement, values: dict[str, Any]) -> Condition:
     basis = [getattr(Product, name) for name in {"drop": None, "uncounted": None} | values]
     if movement.kind in LEVELS:
@@ -164,3 +159,44 @@ def _basis_is_unchanged(product: Product, movement: Movement, values: dict[str, 
             # Units on their way to the lanes may have been read twice.
             basis.append(Product.quantity)
     return product.unchanged(*basis)
+
+
+def record(product: Product, movement: Movement, *, seen: str) -> None:
+    """Record a movement once, for someone who saw `product.levels` at the stamp `seen`.
+
+    Raises `Conflict` for a stale count or a quantity out of range, and `AlreadyExists` if another
+    movement has this ID.
+    """
+    try:
+        product = retrying(lambda: _store(movement, seen), f"the stock of {product}", on=Overtaken)
+    except (AlreadyExists, Conflict) as error:
+        earlier = movements.get_or_none(product.id, movement.id)
+        if earlier is None:
+            raise
+        if _as_entered(earlier) != _as_entered(movement):
+            raise AlreadyExists(Movement, movement.ids, earlier) from error
+    # After a repeat too, since the first sending may have been cut short here.
+    sync_drop(product)
+
+
+def _store(movement: Movement, seen: str) -> Product:
+    """Returns the product as it was just before."""
+    product = products.get(movement.parent_id)
+    if product.deleting:
+        raise NotFound(Product, product.ids, reason="is being deleted")
+    if not product.same_life(seen) or (
+        movement.kind == "counted" and not product.levels.same_shelf(seen)
+    ):
+        raise Conflict(Product, product.ids, product)
+    try:
+        with transaction() as writes:
+            stage(writes, product, movement)
+    except OutOfRange:
+        raise
+    except (Conflict, NotFound) as error:
+        raise Overtaken from error
+    return product
+
+
+def _as_entered(movement: Movement) -> tuple[str, int, str]:
+    return movement.kind, movement.units, movement.reason

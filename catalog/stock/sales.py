@@ -12,7 +12,6 @@ from decimal import Decimal
 from catalog.models.lane import Drop, Lane, Tally
 from catalog.models.stocked import Stocked
 from catalog.money import rounded
-from catalog.stock.balance import change_balance
 from tablestock import Action, Condition, Refused, Transaction
 
 LANE_IS_OPEN = Lane.closed == False  # noqa: E712
@@ -30,7 +29,7 @@ def take(writes: Transaction, product: Stocked, units: int, *, versioned: bool) 
         # Even a check of its row would make buyers queue for it. The first sale marks it, so that
         # it is archived rather than deleted.
         if not product.sold:
-            writes.adjust(product, *none_shipped_earlier(product), sold=True)
+            writes.adjust(product, sold=True)
         return
     actions, enough = _sale(units)
     if product.shortfall:
@@ -39,7 +38,6 @@ def take(writes: Transaction, product: Stocked, units: int, *, versioned: bool) 
         actions.append(Stocked.units_sold.add(units))
     elif not product.audited:
         actions.append(Stocked.opening.set(Stocked.opening | Stocked.quantity))
-    actions += none_shipped_earlier(product)
     if not product.sold:
         actions.append(Stocked.sold.set(True))
     as_read = product.unchanged(Stocked.price, Stocked.tax_rate)
@@ -69,13 +67,6 @@ def take_unread(
 def books_are_open(product: Stocked) -> bool:
     """Whether a sale has only to move the counts."""
     return bool(product.drop) or (product.counted and product.sold and product.audited)
-
-
-def none_shipped_earlier(product: Stocked) -> list[Action]:
-    """A product that has never been sold needs no upgrade to know its waiting units."""
-    if product.sold or product.has(Stocked.shipped_earlier):
-        return []
-    return [Stocked.shipped_earlier.set(Stocked.shipped_earlier | 0)]
 
 
 def _sale(units: int) -> tuple[list[Action], Condition]:
@@ -147,6 +138,29 @@ def _unsell(
         actions.append(Stocked.units_shipped.add(-units))
     condition &= product.unchanged(Stocked.drop)
     writes.adjust(product, *actions, Stocked.units_sold.add(-units), only_if=condition)
+
+
+def change_balance(
+    product: Stocked, change: int, *, exactly: bool = False
+) -> tuple[list[Action], Condition]:
+    """Change the quantity on the product's own row, or below 0 its shortfall.
+
+    Where it can, this adds rather than sets, so that steady sales cannot starve it.
+    With `exactly`, the write is refused if the quantity has moved at all.
+    """
+    balance = product.quantity - product.shortfall + change
+    # A quantity that reads as 0 may be missing or no number, which cannot be added to.
+    can_add = product.audited and product.quantity > 0 and not product.shortfall
+    if can_add and balance >= 0 and not exactly:
+        enough = (Stocked.quantity >= -change) & ~(Stocked.shortfall > 0)
+        return [Stocked.quantity.add(change)], enough
+    actions: list[Action] = [
+        Stocked.quantity.set(max(balance, 0)),
+        Stocked.shortfall.set(max(-balance, 0)),
+    ]
+    if not product.audited:
+        actions.append(Stocked.opening.set(product.quantity))
+    return actions, product.unchanged(Stocked.quantity, Stocked.shortfall, Stocked.opening)
 
 
 def is_about_stock(error: Refused) -> bool:

@@ -3,10 +3,9 @@
 import pytest
 
 from catalog.models import products
-from orders import closing
 from orders.audit import audit_stock
 from orders.models import orders
-from orders.operations import cancel_order, place_order, ship_order
+from orders.operations import cancel_order, moves, place_order, ship_order
 from orders.wants import Want
 from tablestock import Conflict, TooLarge
 from tests.support.rows import put_own_row, tamper
@@ -52,7 +51,7 @@ def test_it_is_shipped_or_cancelled_exactly_once(order, close, left):
 @both_ways
 def test_an_interrupted_one_adds_up_and_can_be_finished(order, manage, close, left, finisher):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(closing, "finish", lambda order: None)
+        patch.setattr(moves, "finish", lambda order: None)
         close(order, by="test")
     audit = audit_stock()
     assert (audit.unfinished, audit.mismatches) == ([order.id], [])

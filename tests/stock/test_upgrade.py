@@ -1,57 +1,32 @@
-"""The waiting units of a table that release 1 filled."""
+"""The waiting units of products that release 1 sold."""
 
 import subprocess
 import time
 
 import pytest
 
-from accounts.operations import open_account
-from catalog import stock
 from catalog.models import products
 from orders.audit import audit_stock
 from orders.models import orders
 from orders.operations import cancel_order, ship_order
-from tablestock import NeedsUpgrade
 from tests.support.rows import just_before, tamper
-from tests.support.stock import buy, levels, move, open_release_1_shop, put_release_1_product
-from tests.support.visitors import Visitor
+from tests.support.stock import buy, levels, move, put_release_1_product
 
 
 @pytest.fixture(autouse=True)
-def vases(table):
-    open_release_1_shop(table)
+def vases(shop):
     put_release_1_product("vase", 10, shipped=2, placed=3, cancelled=1)
 
 
 def test_the_upgrade_derives_the_waiting_units_once(manage):
-    assert (levels("vase"), "vase" in audit_stock().not_upgraded) == ((None, None, 5, 0), True)
     checked = manage("upgrade_table", "--check")
     assert (checked.returncode, "“vase”" in checked.stdout + checked.stderr) == (1, True)
-    assert levels("vase") == (None, None, 5, 0)
+    assert products.get("vase").levels.waiting == 5
     manage.json("upgrade_table")
-    assert (levels("vase"), audit_stock().not_upgraded) == ((8, 3, 5, 0), [])
+    assert levels("vase") == (8, 3, 5, 0)
     assert manage("upgrade_table", "--check").returncode == 0
     move("vase", "counted", 8)
     assert levels("vase") == (8, 3, 5, 0)
-
-
-def test_a_count_on_the_stock_page_does_not_wait_for_the_upgrade():
-    page = Visitor(open_account("keeper", None, staff=True)).open("/products/vase/stock/")
-    assert "upgrade_table" in page.text
-    page = page.press("Record", kind="counted", units=8, reason="Stocktake")
-    assert (page.status, levels("vase")) == (200, (8, 3, 5, 0))
-
-
-def test_a_count_that_would_read_too_many_orders_names_the_upgrade(monkeypatch):
-    monkeypatch.setattr("orders.upgrades.MAX_ORDERS", 1)
-    with pytest.raises(NeedsUpgrade, match="upgrade_table"):
-        move("vase", "counted", 8)
-    assert levels("vase") == (None, None, 5, 0)
-
-
-def test_a_file_s_count_names_the_upgrade():
-    with pytest.raises(NeedsUpgrade, match="upgrade_table"):
-        stock.level(products.get("vase"), shelf=True)
 
 
 @pytest.mark.parametrize(
@@ -85,7 +60,7 @@ def test_the_upgrade_is_killed_three_times_while_orders_flow(manage):
         put_release_1_product(id, 1000, shipped=2, placed=3)
 
     def derived():
-        return sum(it.levels.waiting is not None for it in products.get_many(ids).values())
+        return sum(it.levels.waiting == 3 for it in products.get_many(ids).values())
 
     process, done = manage.process, 0
     for _ in range(3):

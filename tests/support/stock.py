@@ -1,6 +1,5 @@
 """Steps that the tests of stock and drops share."""
 
-import shutil
 from decimal import Decimal
 
 from catalog import stock
@@ -9,7 +8,6 @@ from catalog.operations import add_product
 from orders.audit import audit_stock
 from orders.operations import place_order
 from orders.wants import Seen, Want
-from tests.support.commands import ROOT
 from tests.support.rows import put_own_row, put_row
 
 
@@ -38,12 +36,6 @@ def levels(id):
     assert audit_stock().mismatches == []
     found = products.get(id).levels
     return found.on_hand, found.waiting, found.available, found.shortfall
-
-
-def open_release_1_shop(table):
-    """Before the test's table is first used."""
-    table.settings.data_dir.mkdir(exist_ok=True)
-    shutil.copy(ROOT / "tests/stored/format-1.sqlite3", table.settings.file)
 
 
 def put_release_1_product(id, quantity, **orders):

@@ -5,7 +5,6 @@ RULES = {
     **entity_pages("project", ["P1"], STAFF),
     **entity_pages("game", ["U1", "G1"], OWNER),
     **entity_pages("membership", ["U1", "P1"], STAFF),
-    "project-add-member": (["P1"], STAFF),
     "project-join": (["P1"], STAFF),
     "project-leave": (["P1"], STAFF),
     "order-export": ([], STAFF),

@@ -6,13 +6,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from catalog import stock
+from catalog.forms import DropForm, MovementForm
 from catalog.models import MAX_STOCK, Movement, Product, products
 from catalog.models.stocked import Levels
 from catalog.stock.drops import is_in_step, opening
-from catalog.stock.forms import DropForm, MovementForm
 from catalog.stock.history import history
 from catalog.stock.movements import OutOfRange
-from tablestock import AlreadyExists, Conflict, Invalid, NeedsUpgrade, TableError
+from tablestock import AlreadyExists, Conflict, Invalid, TableError
 from tablestock.web import crumbs_to, post_only, staff_only
 
 
@@ -34,7 +34,7 @@ def product_stock(request: HttpRequest, id: str) -> HttpResponse:
     )
     try:
         stock.record(product, movement, seen=stamp)
-    except (AlreadyExists, Conflict, Invalid, NeedsUpgrade) as error:
+    except (AlreadyExists, Conflict, Invalid) as error:
         product = products.get(id)
         form = MovementForm(product, data=request.POST)
         form.add_error(None, _explain(error, product.levels, movement))

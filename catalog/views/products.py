@@ -1,23 +1,22 @@
-"""The pages of products. The others are named here too, for sites that mount them."""
+"""The pages of products."""
 
 from typing import Any
 
 from django import forms
-from django.http import HttpRequest
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 
 from catalog import operations, queries
-from catalog.forms import PRODUCT_FIELDS, NewProductForm, ProductForm
+from catalog.forms import NewProductForm, ProductForm
 from catalog.models import Product, products
-from catalog.projects.pages import GamePages, MembershipPages, ProjectPages
-from catalog.user_pages import UserPages
-from tablestock.web import Pages, is_staff
-
-__all__ = ["GamePages", "MembershipPages", "ProductPages", "ProjectPages", "UserPages"]
+from catalog.models.product import FIELDS
+from tablestock.web import Pages, in_quotes, is_staff, post_only, staff_only, url_for
 
 
 class ProductPages(Pages[Product]):
     repository = products
-    fields = PRODUCT_FIELDS
+    fields = list(FIELDS)
 
     def can_view(self, request: HttpRequest, parent_id: str) -> bool:
         return True
@@ -48,3 +47,11 @@ class ProductPages(Pages[Product]):
 
     def set_aside_as(self, entity: Product) -> str:
         return "archived" if entity.archived else ""
+
+
+@staff_only
+@post_only
+def restore(request: HttpRequest, id: str) -> HttpResponse:
+    product = operations.edit_product(products.get(id), archived=False)
+    messages.success(request, f"{in_quotes(product)} is no longer archived.")
+    return redirect(url_for(product))
