@@ -26,6 +26,7 @@ settings.load_profile("seeded")
 def table(isolated_table, monkeypatch):
     # So that counts of calls do not depend on the clock.
     monkeypatch.setattr("catalog.shop.FRESH_FOR", 3600)
+    monkeypatch.setattr("catalog.caches.MAX_AGE", 0)
     return current_table()
 
 
