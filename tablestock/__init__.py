@@ -54,6 +54,7 @@ from tablestock.table.schema.keys import child_of, independent, link
 from tablestock.table.schema.plain_json import as_json
 from tablestock.table.transport.conflicts import retrying
 from tablestock.table.transport.connection import current_table
+from tablestock.table.transport.threads import side_by_side
 from tablestock.table.upgrading.record import is_upgraded
 from tablestock.table.upgrading.steps import Upgrade, upgrade_step
 from tablestock.table.writing.bulk import write_each
@@ -120,6 +121,7 @@ __all__ = [
     "rule",
     "scan",
     "searchable",
+    "side_by_side",
     "sorted_by",
     "transaction",
     "unique",
