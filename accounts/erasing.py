@@ -8,7 +8,7 @@ from accounts.queries import accounts_of
 from accounts.signals import erasing
 from catalog.models import User, games, memberships, users
 from catalog.models.user import PRIVATE
-from mail.outbox import erase_mail
+from mail.operations import erase_mail
 from tablestock import Invalid, NotFound, retrying, transaction
 
 ERASED = "Erased customer"

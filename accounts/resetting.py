@@ -7,7 +7,7 @@ from django.utils.http import urlsafe_base64_encode
 from accounts.entities import Account, account_id, accounts
 from accounts.models import SignedIn
 from catalog.shop import shop_settings
-from mail.outbox import queue_mail
+from mail.operations import queue_mail
 from tablestock.auth import Throttle, TooManyAttempts
 
 MAILS_FOR_EMAIL = 3

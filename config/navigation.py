@@ -19,6 +19,7 @@ STAFF = {
     "Users": "user-list",
     "Reports": "reports",
     "Mail": "mail",
+    "Tasks": "tasks",
     "Settings": "settings",
     "Race": "race",
     "Table": "table",

@@ -1,1 +1,1 @@
-"""Mail that is stored with its cause, and sent afterwards."""
+"""The shop's mail. Each one is a task, so no page waits for a mail server."""

@@ -4,11 +4,28 @@ from email.utils import parseaddr
 from typing import Any
 from urllib.parse import urlsplit
 
+import django
+from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
 # Seconds to wait for each of a mail server's replies.
 TIMEOUT = 10
 _PORTS = {"smtp": 25, "smtps": 587, "smtp+tls": 587, "smtp+ssl": 465}
+# The options of Django 6.1's MAILERS, by the settings that they replace.
+_OPTIONS = {
+    "EMAIL_HOST": "host",
+    "EMAIL_PORT": "port",
+    "EMAIL_HOST_USER": "username",
+    "EMAIL_HOST_PASSWORD": "password",
+    "EMAIL_USE_TLS": "use_tls",
+    "EMAIL_USE_SSL": "use_ssl",
+    "EMAIL_TIMEOUT": "timeout",
+    "EMAIL_FILE_PATH": "file_path",
+}
+
+
+def mail_is_on() -> bool:
+    return bool(getattr(settings, "TABLESTOCK_EMAIL_URL", ""))
 
 
 def email_settings(url: str, sender: str, site_url: str) -> dict[str, Any]:
@@ -24,7 +41,11 @@ def email_settings(url: str, sender: str, site_url: str) -> dict[str, Any]:
             "With mail on, TABLESTOCK_SITE_URL is where links in it lead, "
             f"such as “https://shop.example”, not {site_url!r}."
         )
-    return _server(url) | {"EMAIL_TIMEOUT": TIMEOUT, "DEFAULT_FROM_EMAIL": sender}
+    server = _server(url)
+    if django.VERSION >= (6, 1):
+        options = {option: server[name] for name, option in _OPTIONS.items() if name in server}
+        server = {"MAILERS": {"default": {"BACKEND": server["EMAIL_BACKEND"], "OPTIONS": options}}}
+    return server | {"DEFAULT_FROM_EMAIL": sender}
 
 
 def _is_site(url: str) -> bool:
@@ -52,4 +73,5 @@ def _server(url: str) -> dict[str, Any]:
         if not server["EMAIL_HOST"]:
             raise wrong
         server["EMAIL_PORT"] = server["EMAIL_PORT"] or usual_port
+        server["EMAIL_TIMEOUT"] = TIMEOUT
     return {name: value for name, value in server.items() if name.startswith("EMAIL_") and value}

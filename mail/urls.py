@@ -1,9 +1,9 @@
 from django.urls import path
 
-from mail import views
+from mail.views import MailView
+from tablestock.tasks import TasksView
 
 urlpatterns = [
-    path("mail/", views.unsent, name="mail"),
-    path("mail/<entity_id:user_id>/<entity_id:id>/retry/", views.retry, name="mail-retry"),
-    path("mail/<entity_id:user_id>/<entity_id:id>/drop/", views.drop, name="mail-drop"),
+    path("mail/", MailView.as_view(), name="mail"),
+    path("tasks/", TasksView.as_view(), name="tasks"),
 ]

@@ -13,7 +13,7 @@ from accounts import passwords
 from accounts.forms import ResetForm
 from accounts.models import SignedIn, signed_in
 from accounts.resetting import mail_reset_links
-from mail.outbox import mail_is_on
+from mail.operations import mail_is_on
 from tablestock import Conflict
 from tablestock.auth import Throttle, remember_browser
 

@@ -12,6 +12,8 @@ class User(Named):
     key = independent("USER")
 
     archived: Flag = Flag()
+    # Set when an erasure begins. Nothing about them may be stored or sent from then on.
+    erased: Flag = Flag("ts_erased", guarded=True)
     # Empty for those whom staff or another program added, and in layout 1.
     visibility: Text = Text("ts_visibility", choices=(PRIVATE, LISTED), guarded=True)
     # That of their account, so that a list finds all of its accounts in one call.

@@ -10,8 +10,9 @@ from django.core.handlers.wsgi import WSGIHandler
 from waitress import wasyncore
 from waitress.server import create_server
 
+from config.serving.bodies import LimitedChannel
 from config.serving.pools import Pools
-from mail.sending import background_sender
+from tablestock.tasks import in_background
 
 TICK_SECONDS = 0.2
 # At a shutdown, a half-sent request that has been silent for this long is not waited for.
@@ -49,13 +50,14 @@ def serve_on(
         log_socket_errors=False,
     )
     server.task_dispatcher = pools
+    server.channel_class = LimitedChannel
 
     def tick() -> bool:
         wasyncore.loop(TICK_SECONDS, use_poll=True, map=sockets, count=1)
         return wanted()
 
     try:
-        with background_sender():
+        with in_background():
             while tick():
                 pass
             server.del_channel()

@@ -1,9 +1,6 @@
-from datetime import timedelta
-
 import pytest
-from django.utils import timezone
 
-from mail.outbox import queue_mail
+from mail.operations import queue_mail
 
 TEMPLATE = "\nHello {{ name }}\n\n{{ text }}\n{{ site_url }}/orders/\n"
 
@@ -22,14 +19,3 @@ def write(shop, postbox, template):
         queue_mail(user_id, to, template, {"name": name, "text": text})
 
     return write
-
-
-@pytest.fixture
-def later(monkeypatch):
-    """Moves the clock on."""
-
-    def move(**time):
-        then = timezone.now() + timedelta(**time)
-        monkeypatch.setattr(timezone, "now", lambda: then)
-
-    return move

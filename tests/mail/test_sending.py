@@ -1,24 +1,15 @@
 import socket
-import threading
-import time
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from django.utils import timezone
 
 from accounts.operations import open_account
-from mail import sending
-from mail.models import FAILED, WAITING, mails
-from mail.sending import background_sender, send_due
+from mail.operations import erase_mail
+from mail.upgrades import OldMail, old_mails
 from tablestock import Unavailable
+from tablestock.tasks import operations, run_due
 from tests.support.deployments import form_at, http_client
-
-
-def eventually(condition):
-    end = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < end
-        time.sleep(0.01)
+from tests.support.mail import unsent
+from tests.tasks.conftest import eventually
 
 
 def test_a_mail_is_sent_once_and_its_row_goes(write, postbox, manage):
@@ -43,53 +34,56 @@ def test_with_the_server_down_the_mail_arrives_later(write, postbox, manage, lat
     assert len(postbox.deliver()) == 1
 
 
-def test_a_hanging_server_costs_one_timeout_and_loses_nothing(write, postbox, settings, later):
-    for _ in range(3):
-        write()
+def test_a_silent_server_loses_nothing(write, postbox, settings, later):
+    write()
     postbox.stop()
-    settings.EMAIL_TIMEOUT = 0.05
-    with socket.create_server(("127.0.0.1", postbox.port)):
-        assert "timed out" in send_due().problem
-    assert sum(mail.tries for mail in mails.of("U1")) == 1
-    settings.EMAIL_TIMEOUT = 10
+    with pytest.MonkeyPatch.context() as patch, socket.create_server(("127.0.0.1", postbox.port)):
+        patch.setattr("mail.settings.TIMEOUT", 0.05)
+        postbox.configure(settings)
+        assert "timed out" in run_due().last_problem
+    postbox.configure(settings)
     postbox.start()
     later(seconds=11)
-    assert len(postbox.deliver()) == 3
+    assert len(postbox.deliver()) == 1
 
 
-def test_pauses_grow_and_after_a_day_the_mail_is_kept_as_failed(write, postbox, later):
-    postbox.replies["abel@example.com"] = "450 Try later"
+@pytest.mark.parametrize(
+    ("reply", "state"),
+    [
+        ("450 4.1.1 No such user yet", "waiting"),
+        ("530 5.7.0 Authentication required", "waiting"),
+        ("554 Message rejected: Email address is not verified", "waiting"),
+        ("550 5.4.5 Daily user sending limit exceeded", "waiting"),
+        ("550 Relaying denied", "waiting"),
+        ("550 5.1.0 Sender address rejected: User unknown", "waiting"),
+        ("550 5.1.1 <abel@example.com>: Recipient address rejected", "failed"),
+        ("550 No such user here", "failed"),
+    ],
+)
+def test_only_a_reply_about_the_mailbox_ends_a_mail(write, postbox, reply, state, caplog):
+    postbox.replies["abel@example.com"] = reply
     write()
-    later(seconds=0)
-    pauses = []
-    while mails.in_group(WAITING):
-        send_due()
-        (mail,) = mails.of("U1")
-        pauses.append((mail.held_until - timezone.now()).total_seconds())
-        later(seconds=pauses[-1])
-    assert (pauses[:3], max(pauses), round(sum(pauses[:-1]) / 3600)) == ([10, 20, 40], 3600, 23)
-    assert (mail.state, mail.problem) == (FAILED, "The mail server refused it: 450 Try later")
+    run_due()
+    assert [mail.state for mail in unsent("U1")] == [state]
+    assert reply[:3] in caplog.text
+    assert "abel@" not in caplog.text
 
 
-@pytest.mark.parametrize("address", ["gone@example.com", "a@b.c\nBcc: d@e.f", "two words@@"])
+def test_mail_goes_to_the_domain_that_a_browser_would_open(write, postbox):
+    write("a@faß.de")
+    (mail,) = postbox.deliver()
+    assert mail["To"] == "a@xn--fa-hia.de"
+
+
+@pytest.mark.parametrize(
+    "address", ["gone@example.com", "a@b.c\nBcc: d@e.f", "two words@@", "é@example.com"]
+)
 def test_a_mail_that_can_never_go_fails_at_once_and_holds_up_no_other(write, postbox, address):
     postbox.replies["gone@example.com"] = "550 No such user"
     write(address)
     write()
     assert [mail["To"] for mail in postbox.deliver()] == ["abel@example.com"]
-    assert [mail.state for mail in mails.of("U1")] == [FAILED]
-
-
-def test_two_senders_at_once_send_each_mail_once(write, postbox, monkeypatch):
-    for number in range(12):
-        write(name=number)
-    barrier, lease = threading.Barrier(2, timeout=30), sending._lease
-    # Both have listed every mail, and they meet before each lease.
-    monkeypatch.setattr(sending, "_lease", lambda mail: (barrier.wait(), lease(mail))[1])
-    with ThreadPoolExecutor(2) as senders:
-        list(senders.map(lambda _: send_due(), range(2)))
-    assert sorted(int(mail["Subject"].split()[1]) for mail in postbox.received) == list(range(12))
-    assert list(mails.of("U1")) == []
+    assert [mail.state for mail in unsent("U1")] == ["failed"]
 
 
 def test_a_dead_sender_s_mail_goes_again_after_its_lease_with_the_same_id(write, postbox, later):
@@ -98,49 +92,55 @@ def test_a_dead_sender_s_mail_goes_again_after_its_lease_with_the_same_id(write,
 
     write()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sending, "drop_mail", die)
+        patch.setattr(operations, "finish", die)
         with pytest.raises(Unavailable):
-            send_due()
-    later(minutes=2)
+            run_due()
+    later(seconds=20)
     assert postbox.deliver() == []
-    later(minutes=2)
-    send_due()
+    later(seconds=20)
+    run_due()
     first, second = postbox.received
     assert (first["Message-ID"], first["Date"]) == (second["Message-ID"], second["Date"])
 
 
-def test_the_background_sender_outlives_a_table_fault(write, postbox, monkeypatch):
-    faults = [Unavailable("The table is down.")]
+@pytest.mark.parametrize("command", ["upgrade_table", "send_mail", "run_tasks"])
+def test_mail_that_layout_2_left_is_sent_once_and_what_failed_stays(
+    shop, postbox, manage, monkeypatch, command
+):
+    monkeypatch.setattr("mail.management.commands.run_tasks.is_upgraded", lambda step: False)
+    for id, state in [("M1", "waiting"), ("M2", "failed")]:
+        words = {"to": "abel@example.com", "subject": id, "body": "Hello", "problem": "550 No"}
+        old_mails.create(OldMail(parent_id="U1", id=id, state=state, **words))
+    manage(command)
+    run_due()
+    assert [mail["Message-ID"] for mail in postbox.received] == ["<M1@shop.example>"]
+    assert [(mail.state, mail.problem) for mail in unsent("U1")] == [("failed", "550 No")]
+    assert not old_mails.of("U1")
 
-    def flaky(stopping):
-        if faults:
-            raise faults.pop()
-        return send_due(stopping)
 
-    monkeypatch.setattr(sending, "send_due", flaky)
-    monkeypatch.setattr(sending, "POLL_SECONDS", 0.01)
-    with background_sender():
-        write()
-        eventually(lambda: postbox.received)
-    assert "mail" not in [thread.name for thread in threading.enumerate()]
+def test_erasure_drops_mail_that_layout_2_left(shop):
+    old_mails.create(OldMail(parent_id="U1", state="waiting", to="abel@example.com"))
+    erase_mail("U1")
+    assert not old_mails.of("U1")
 
 
 @pytest.mark.slow
-def test_serve_takes_orders_while_its_sender_hangs_and_mails_them_later(shop, postbox, manage):
-    buyer = http_client(open_account("abel", None, user_id="U1", email="abel@example.com"))
+def test_serve_answers_while_the_mail_server_hangs_and_mails_later(shop, postbox, manage):
+    visitor = http_client(open_account("abel", None, user_id="U1", email="abel@example.com"))
     postbox.stop()
 
-    def order():
-        path, values = form_at(buyer, f"{server.url}/products/p%230/", "quantity")
-        assert "/orders/" in buyer.post(server.url + path, values, timeout=60).url
+    def ask_for_a_link():
+        path, values = form_at(visitor, f"{server.url}/accounts/password_reset/", "email")
+        values["email"] = "abel@example.com"
+        assert visitor.post(server.url + path, values, timeout=60).url.endswith("/done/")
 
     with manage.with_env(**postbox.env).serve("--workers", 2) as server:
         with socket.create_server(("127.0.0.1", postbox.port)) as silent:
             silent.settimeout(60)
-            order()
+            ask_for_a_link()
             with silent.accept()[0]:
-                order()
-                assert len(list(mails.of("U1"))) == 2
+                ask_for_a_link()
+                assert len(unsent("U1")) == 2
         postbox.start()
-        eventually(lambda: not mails.of("U1"))
+        eventually(lambda: operations.retry(unsent("U1")) == 0 and not unsent("U1"))
     assert len({mail["Message-ID"] for mail in postbox.received}) == len(postbox.received) == 2

@@ -1,12 +1,15 @@
 """A real SMTP server on loopback, and the shop's settings pointed at it."""
 
+from datetime import timedelta
 from email import message_from_bytes, policy
 
 import pytest
 from aiosmtpd.controller import Controller
+from django.utils import timezone
 
-from mail.sending import send_due
 from mail.settings import email_settings
+from tablestock.tasks import run_due
+from tablestock.tasks.models import jobs
 from tests.support.commands import free_port
 
 SITE_URL = "https://shop.example"
@@ -25,6 +28,10 @@ class Postbox:
             "TABLESTOCK_SITE_URL": SITE_URL,
         }
 
+    def configure(self, settings):
+        for name, value in (self.env | email_settings(*self.env.values())).items():
+            setattr(settings, name, value)
+
     def start(self):
         self._server = Controller(self, "127.0.0.1", self.port, server_hostname="postbox")
         self._server.start()
@@ -35,9 +42,9 @@ class Postbox:
         self._server = None
 
     def deliver(self):
-        """Send what is due, and return the mails that arrived by it."""
+        """Run the tasks that are due, and return the mails that arrived by it."""
         before = len(self.received)
-        send_due()
+        run_due()
         return self.received[before:]
 
     async def handle_RCPT(self, server, session, envelope, address, options):
@@ -57,8 +64,23 @@ def postbox(settings, monkeypatch):
     # Or Django would look this machine's name up.
     monkeypatch.setattr("django.core.mail.utils.DNS_NAME._fqdn", "shop.example", raising=False)
     box = Postbox()
-    for name, value in (box.env | email_settings(*box.env.values())).items():
-        setattr(settings, name, value)
+    box.configure(settings)
     box.start()
     yield box
     box.stop()
+
+
+@pytest.fixture
+def later(monkeypatch):
+    """Moves Django's clock on, and stops it there."""
+
+    def move(**time):
+        then = timezone.now() + timedelta(**time)
+        monkeypatch.setattr(timezone, "now", lambda: then)
+
+    return move
+
+
+def unsent(user_id):
+    """The stored mail about a user, waiting or failed."""
+    return list(jobs.of(user_id))

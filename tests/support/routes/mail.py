@@ -1,14 +1,8 @@
-from mail.models import FAILED, Mail, mails
+from mail.tasks import enqueue_mail
 from tests.support.routes.people import STAFF
 
-RULES = {
-    "mail": ([], STAFF),
-    "mail-retry": (["U1", "M1"], STAFF),
-    "mail-drop": (["U1", "M2"], STAFF),
-}
+RULES = {"mail": ([], STAFF), "tasks": ([], STAFF)}
 
 
 def add_samples():
-    for id in ("M1", "M2"):
-        words = {"to": "abel@example.com", "subject": "Your order", "problem": "550 No such user"}
-        mails.create(Mail(parent_id="U1", id=id, state=FAILED, **words))
+    enqueue_mail("U1", "abel@example.com", "Your order", "Thank you.", failed="550 No such user")

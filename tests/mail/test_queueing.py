@@ -1,12 +1,12 @@
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
-from catalog.models import User
-from mail.models import mails
-from mail.outbox import erase_mail, queue_mail, stage_mail
+from catalog.models import User, users
+from mail.operations import erase_mail, queue_mail
 from mail.settings import email_settings
-from tablestock import AlreadyExists, transaction
+from tablestock import AlreadyExists, outside_transaction, transaction
 from tablestock.testing import count_calls
+from tests.support.mail import unsent
 
 SENDER, SITE = "Shop <shop@shop.example>", "https://shop.example"
 
@@ -15,7 +15,7 @@ def test_a_refused_change_leaves_no_mail(shop, postbox, template):
     def change():
         with transaction() as writes:
             writes.create(User(id="U1", name="Again"))
-            stage_mail(writes, "U1", "abel@example.com", template, {})
+            queue_mail("U1", "abel@example.com", template, {})
 
     with pytest.raises(AlreadyExists):
         change()
@@ -30,7 +30,7 @@ def test_with_mail_off_nothing_is_written(shop, template):
 
 def test_with_no_address_nothing_is_written(write):
     write(to="")
-    assert list(mails.of("U1")) == []
+    assert unsent("U1") == []
 
 
 def test_users_text_stays_text(write, postbox):
@@ -50,10 +50,20 @@ def test_a_mail_too_long_for_a_row_is_cut_rather_than_refused(write, postbox):
     assert mail.get_content().count("🍵") == 50_000
 
 
-def test_mail_is_spread_over_index_keys(write):
-    for _ in range(60):
+def test_no_mail_is_stored_about_an_erased_user(write):
+    users.merge(users.get("U1"), erased=True)
+    write()
+    assert unsent("U1") == []
+
+
+def test_a_mail_that_is_stored_just_after_an_erasure_is_dropped(write):
+    with transaction():
         write()
-    assert len({mail.gsi1 for mail in mails.of("U1")}) == 4
+        write("shop@example.com")
+        with outside_transaction():
+            users.merge(users.get("U1"), erased=True)
+            erase_mail("U1")
+    assert unsent("U1") == []
 
 
 def test_erasing_removes_one_user_s_mail_whether_waiting_or_failed(write, postbox):
@@ -63,16 +73,16 @@ def test_erasing_removes_one_user_s_mail_whether_waiting_or_failed(write, postbo
     write()
     write("nestor@example.com", "U2")
     erase_mail("U1")
-    assert list(mails.of("U1")) == []
+    assert unsent("U1") == []
     assert [mail["To"] for mail in postbox.deliver()] == ["nestor@example.com"]
 
 
 def test_mail_is_in_neither_the_table_browser_nor_a_backup(write, staff, manage, tmp_path):
     write("private@example.com", text="secret-link")
     manage.json("export_items", tmp_path / "backup.jsonl")
-    page = staff.open("/table/?pk=USER%23U1")
+    page = staff.open("/table/?pk=%23TASK%23U1")
+    assert "GAME#G1" in (tmp_path / "backup.jsonl").read_text()
     for text in (page.text, (tmp_path / "backup.jsonl").read_text()):
-        assert "GAME#G1" in text
         assert "private@example.com" not in text
         assert "secret-link" not in text
 
@@ -98,7 +108,23 @@ def test_a_wrong_setting_is_named_without_the_password(values, named):
 @pytest.mark.parametrize(
     ("scheme", "port", "secured_by"), [("smtp+tls", 587, "TLS"), ("smtp+ssl", 465, "SSL")]
 )
-def test_a_secure_url_has_its_usual_port_and_a_decoded_password(scheme, port, secured_by):
-    found = email_settings(f"{scheme}://me%40shop:a%2Fb@host", SENDER, SITE)
+def test_a_secure_url_has_its_usual_port_and_a_decoded_password(
+    scheme, port, secured_by, monkeypatch
+):
+    url = f"{scheme}://me%40shop:a%2Fb@host"
+    monkeypatch.setattr("django.VERSION", (5, 2, 0))
+    found = email_settings(url, SENDER, SITE)
     assert (found["EMAIL_PORT"], found[f"EMAIL_USE_{secured_by}"]) == (port, True)
     assert (found["EMAIL_HOST_USER"], found["EMAIL_HOST_PASSWORD"]) == ("me@shop", "a/b")
+
+    monkeypatch.setattr("django.VERSION", (6, 1, 0))
+    found = email_settings(url, SENDER, SITE)
+    assert found.keys() == {"MAILERS", "DEFAULT_FROM_EMAIL"}
+    assert found["MAILERS"]["default"]["OPTIONS"] == {
+        "host": "host",
+        "port": port,
+        "username": "me@shop",
+        "password": "a/b",
+        f"use_{secured_by.lower()}": True,
+        "timeout": 10,
+    }
