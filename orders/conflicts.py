@@ -1,18 +1,21 @@
-"""Why an order cannot be placed as it was asked for, in words for the buyer."""
+"""Why an order cannot be placed or moved as was asked, in words for whoever asked."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from decimal import Decimal
+from typing import Any, cast
 
 from django.utils.formats import date_format
 from django.utils.timezone import localtime
 
 from catalog import stock
 from catalog.models.stocked import Stocked
-from catalog.money import money
+from catalog.money import money, rounded
+from orders.bills import Bill
 from orders.models import Order
-from orders.wants import Seen, Want, shown_name
-from tablestock import TableError
+from orders.states import Move
+from orders.wants import Seen, Want
+from tablestock import Conflict, Invalid, TableError
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,44 @@ class OrderConflict(TableError):
         super().__init__(" ".join(fault.message for fault in faults))
         self.faults = faults
         self.products = products
+
+
+class BillChanged(OrderConflict):
+    """No line is at fault, but the order would come to `bill`, which is not what was agreed."""
+
+    def __init__(self, bill: Bill) -> None:
+        super().__init__([], {})
+        self.args = (f"The charges have changed. The order now comes to {money(bill.total)}.",)
+        self.bill = bill
+
+
+class TooManyUnpaid(Invalid):
+    """The buyer, or their network address, holds as many unpaid orders as one may."""
+
+
+class AccountNeeded(Invalid):
+    """A guest asked for what only someone with an account can have."""
+
+
+class MoveRefused(Conflict):
+    """The order is in no state for what was asked."""
+
+    @classmethod
+    def of(cls, order: Order, move: Move) -> "MoveRefused":
+        state = order.payment if order.status in move.starts else order.status
+        return cls(Order, order.ids, order, f"is {state or 'not due'}, so it cannot be {move.name}")
+
+    @property
+    def order(self) -> Order:
+        """As it is now."""
+        return cast(Order, self.current)
+
+    def __str__(self) -> str:
+        return f"The order {self.order} {self.reason}."
+
+
+class AwaitsPayment(MoveRefused):
+    reason = "is not paid yet"
 
 
 class AlreadyOrdered(TableError):
@@ -53,7 +94,7 @@ def _fault(want: Want, product: Stocked | None, strict: bool, buyer_id: str) -> 
     if product is None or product.deleting:
         known = f"{seen.name} is no longer" if seen else f"“{want.product_id}” is not"
         return Fault(want, f"{known} in the catalogue.")
-    name, drop = shown_name(product), product.drop
+    name, drop = product.line_name, product.drop
     if product.archived:
         return Fault(want, f"{name} was archived and is no longer on sale.")
     if not product.on_sale:
@@ -69,6 +110,10 @@ def _fault(want: Want, product: Stocked | None, strict: bool, buyer_id: str) -> 
     if seen and seen.price != product.price:
         old, new = money(seen.price), money(product.price)
         problems.append(f"The price of {name} changed from {old} to {new}.")
+    if want.price not in (None, price := rounded(cast(Decimal, product.price))):
+        problems.append(f"The price of {name} is {money(price)}, not {money(want.price)}.")
+    if seen and seen.tax_rate != product.tax_rate:
+        problems.append(f"The tax rate of {name} changed.")
     if drop and (allowed := stock.allowance(product, buyer_id)) is not None and allowed < most:
         most = allowed
         if want.quantity > most:
@@ -91,9 +136,9 @@ def _over_the_limit(name: str, limit: int, allowed: int) -> str:
 
 def what_moved(seen: Seen | None, product: Stocked) -> str:
     """What changed since the buyer looked, if anything. A drop is expected to move."""
-    if seen is None or seen.stamp == product.stamp or product.drop:
+    if seen is None or seen.stamp == product.stamp or product.drop or not product.counted:
         return ""
-    name, units = shown_name(product), product.levels.available
+    name, units = product.line_name, product.levels.available
     if seen.quantity != units:
         return f"The stock of {name} moved from {seen.quantity} to {units} meanwhile."
     if seen.name != name:

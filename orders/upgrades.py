@@ -1,20 +1,18 @@
-"""The upgrade's step that makes each product's waiting units those of its placed orders.
+"""The upgrade's steps: numbering orders, and working out each product's waiting units.
 
 Waiting is sold less shipped, and release 1 counted only what was sold. The orders that it shipped
 never change again, so their sum is right however many others are placed or closed meanwhile.
 """
 
 from collections import Counter
-from itertools import islice
+from contextlib import suppress
 
 from catalog.models import Product, products
-from catalog.stock.upgrades import correct_waiting, earlier_shipments, note_earlier_shipments
-from orders.models import SHIPPED, Order, orders
+from catalog.upgrades import correct_waiting, note_earlier_shipments
+from orders.models import SHIPPED, STATUSES, Order, orders
+from orders.models.order import new_number
 from orders.operations import finish, is_unfinished, waiting_units
-from tablestock import Upgrade, scan, upgrade_step
-
-# The most orders that the stock page reads for a count before the upgrade.
-MAX_ORDERS = 5000
+from tablestock import AlreadyExists, Conflict, Upgrade, retrying, scan, upgrade_step
 
 
 class _Survey:
@@ -85,15 +83,24 @@ def _correct(run: Upgrade, suspects: list[str]) -> None:
                 correct_waiting(product, surpluses[id], shipped_earlier=survey.shipped_earlier[id])
 
 
-def _add_up_earlier_shipments(product_id: str) -> int | None:
-    found = list(islice(orders.in_group(SHIPPED), MAX_ORDERS + 1))
-    if len(found) > MAX_ORDERS:
-        return None
-    return sum(_shipped_earlier(order).get(product_id, 0) for order in found)
-
-
 def _shipped_earlier(order: Order) -> dict[str, int]:
     return order.quantities if order.status == SHIPPED and not order.settled else {}
 
 
-earlier_shipments.append(_add_up_earlier_shipments)
+@upgrade_step("order numbers")
+def number_orders(run: Upgrade) -> None:
+    for order in scan(Order):
+        # A row with no status of ours is another program's.
+        if order.status in STATUSES and not order.number:
+            run.differs(f"The order {order.id} has no number.")
+            if not run.check:
+                _give_number(order)
+
+
+def _give_number(order: Order) -> None:
+    def attempt() -> None:
+        # On a conflict, another upgrade has just numbered it.
+        with suppress(Conflict):
+            orders.merge(order, number=new_number())
+
+    retrying(attempt, f"the order {order.id}", on=AlreadyExists)

@@ -8,7 +8,9 @@ from typing import Any
 from catalog.models import Product
 from catalog.models.lane import Drop
 from catalog.models.stocked import Stocked
+from catalog.money import rounded
 from catalog.stock.sales import books_are_open
+from orders.bills import ZERO, Line
 from tablestock import Invalid
 
 # A transaction has room for 100 rows, and an order needs a few besides its products.
@@ -28,27 +30,45 @@ class Seen:
     drop: Drop | None = None
     # Whether this is all that a sale needs to know of the product.
     complete: bool = False
+    # The product's own, if it has one.
+    tax_rate: Decimal | None = None
+    sku: str = ""
+    counted: bool = True
 
     @classmethod
     def of(cls, product: Stocked) -> "Seen":
-        name, units = shown_name(product), product.levels.available
-        complete = product.on_sale and books_are_open(product)
-        return cls(product.stamp, name, product.price, units, product.drop, complete)
+        return cls(
+            product.stamp,
+            product.line_name,
+            product.price,
+            product.levels.available,
+            product.drop,
+            product.on_sale and books_are_open(product),
+            product.tax_rate,
+            product.sku[: Product.sku.max_length] if isinstance(product, Product) else "",
+            product.counted,
+        )
 
     @classmethod
     def gone(cls, product_id: str) -> "Seen":
         return cls("", product_id, None, 0)
 
+    def line(self, product_id: str, units: int, shop_rate: Decimal | None) -> Line:
+        price = rounded(self.price or ZERO)
+        rate = (shop_rate if self.tax_rate is None else self.tax_rate) or ZERO
+        return Line(product_id, self.name, units, price, rate, self.sku, self.counted)
+
     def packed(self) -> list[Any]:
-        price = "" if self.price is None else str(self.price)
+        price, rate = ("" if it is None else str(it) for it in (self.price, self.tax_rate))
         drop = self.drop.packed() if self.drop else None
-        return [self.stamp, self.name, price, self.quantity, drop, self.complete]
+        rest = [self.complete, rate, self.sku, self.counted]
+        return [self.stamp, self.name, price, self.quantity, drop, *rest]
 
     @classmethod
     def unpacked(cls, packed: list[Any]) -> "Seen":
-        stamp, name, price, units, drop, complete = packed
-        drop = Drop.unpacked(drop) if drop else None
-        return cls(stamp, name, Decimal(price) if price else None, units, drop, complete)
+        stamp, name, price, units, drop, complete, rate, *rest = packed
+        price, rate = (Decimal(it) if it else None for it in (price, rate))
+        return cls(stamp, name, price, units, drop and Drop.unpacked(drop), complete, rate, *rest)
 
 
 @dataclass(frozen=True)
@@ -57,11 +77,8 @@ class Want:
     quantity: int
     # None takes the product at whatever it costs now, as a file's orders do.
     seen: Seen | None = None
-
-
-def shown_name(product: Stocked) -> str:
-    # Another program's names can be long enough to push an order past the item limit.
-    return str(product)[: Product.name.max_length]
+    # For a buyer who has seen no more than the price, as through the API.
+    price: Decimal | None = None
 
 
 def merged(wants: Iterable[Want]) -> list[Want]:
@@ -70,6 +87,8 @@ def merged(wants: Iterable[Want]) -> list[Want]:
     for want in wants:
         _check_quantity(want)
         if first := by_product.get(want.product_id):
+            if want.price != first.price:
+                raise Invalid(f"“{want.product_id}” is listed at two prices.")
             want = replace(first, quantity=first.quantity + want.quantity)
             _check_quantity(want)
         by_product[want.product_id] = want

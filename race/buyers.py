@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 from ulid import ULID
 
-from catalog.models import is_scratch, products
+from catalog.models import products
 from catalog.models.stocked import Stocked
 from orders.conflicts import OrderConflict
 from orders.operations import STRICT, place_order
 from orders.operations.sale import Sale
 from orders.wants import Seen, Want
-from race.models import ScratchOrder, ScratchProduct, scratch_products
+from race.models import ScratchOrder, ScratchProduct, is_scratch, scratch_products
 from tablestock import TableError, Transaction, transaction
 
 UNGUARDED = "none"

@@ -1,7 +1,17 @@
 """The race's own rows. They are sold by the shop's code, but are in none of its lists."""
 
+import re
+
 from catalog.models.stocked import Stocked
 from tablestock import Children, Entity, Independents, Integer, Text, child_of, independent
+
+SCRATCH_PREFIX = "race-"
+_SCRATCH_ID = re.compile(f"{SCRATCH_PREFIX}[0-9A-Z]{{26}}")
+
+
+def is_scratch(id: str) -> bool:
+    """Whether an ID is a race's. Release 1 gave such IDs to a real user and product."""
+    return bool(_SCRATCH_ID.fullmatch(id))
 
 
 class ScratchProduct(Stocked):

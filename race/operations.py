@@ -10,11 +10,18 @@ from itertools import cycle, islice
 from ulid import ULID
 
 from catalog import stock as stocks
-from catalog.models import SCRATCH_PREFIX, is_scratch, users
+from catalog.models import users
 from catalog.models.stocked import Stocked
 from orders.operations import POLICIES
 from race.buyers import UNGUARDED, Attempt, read, run_buyers
-from race.models import ScratchBuyer, ScratchProduct, scratch_buyers, scratch_products
+from race.models import (
+    SCRATCH_PREFIX,
+    ScratchBuyer,
+    ScratchProduct,
+    is_scratch,
+    scratch_buyers,
+    scratch_products,
+)
 from race.processes import run_in_processes
 from tablestock import Invalid, Refused, current_table, write_each
 

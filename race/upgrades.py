@@ -1,7 +1,8 @@
 """The upgrade's step that removes what interrupted races have left."""
 
-from catalog.models import SCRATCH_PREFIX, products, users
+from catalog.models import products, users
 from orders.models import orders
+from race.models import SCRATCH_PREFIX
 from race.operations import abandoned_races, is_abandoned, remove_race
 from tablestock import Upgrade, upgrade_step
 

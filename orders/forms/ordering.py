@@ -8,7 +8,7 @@ from typing import Any, Self
 from django import forms
 
 from catalog.models import Product
-from catalog.money import to_cents
+from catalog.money import rounded
 from orders.offers import Offer
 from orders.wants import MAX_QUANTITY, Want
 from tablestock import Invalid
@@ -84,7 +84,7 @@ class OrderForm(forms.Form):
             self.fields[name].widget.attrs["aria-label"] = f"Quantity of {want.seen.name}"
             units = min(want.quantity, self._most.get(want.product_id, want.quantity))
             price = want.seen.price
-            total = to_cents(price) * units if units and price is not None else None
+            total = rounded(price) * units if units and price is not None else None
             product = self._products.get(want.product_id)
             lines.append(ShownLine(want, self[name], units, total, product))
         return lines

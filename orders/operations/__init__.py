@@ -1,6 +1,8 @@
 """Everything that changes an order. The pages, the API and the commands all come here."""
 
+from orders.operations.details import add_note, correct_delivery, set_tracking
 from orders.operations.moves import (
+    buyer_may_cancel,
     cancel_order,
     finish,
     is_unfinished,
@@ -8,17 +10,37 @@ from orders.operations.moves import (
     ship_orders,
     waiting_units,
 )
-from orders.operations.placement import POLICIES, RESOLVE, STRICT, Placed, place_order
+from orders.operations.payments import (
+    can_mark_paid,
+    expire_order,
+    mark_paid,
+    record_payment,
+    send_refunds,
+)
+from orders.operations.placement import POLICIES, RESOLVE, STRICT, Choices, Placed, place_order
+from orders.operations.returns import next_return_id, return_units
 
 __all__ = [
     "POLICIES",
     "RESOLVE",
     "STRICT",
+    "Choices",
     "Placed",
+    "add_note",
+    "buyer_may_cancel",
+    "can_mark_paid",
     "cancel_order",
+    "correct_delivery",
+    "expire_order",
     "finish",
     "is_unfinished",
+    "mark_paid",
+    "next_return_id",
     "place_order",
+    "record_payment",
+    "return_units",
+    "send_refunds",
+    "set_tracking",
     "ship_order",
     "ship_orders",
     "waiting_units",

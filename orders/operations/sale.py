@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Generic, TypeVar, cast
 
+from catalog.models import User
 from catalog.models.lane import Drop
 from catalog.models.stocked import Stocked
-from catalog.money import to_cents
 from catalog.stock import drops, limits, sales
 from catalog.stock.turns import Overtaken, Turn, in_turn, turn_for
 from orders.conflicts import OrderConflict, find_faults, what_moved
@@ -22,6 +22,8 @@ T = TypeVar("T")
 # well be gone, and a read says so more cheaply than a write that fails.
 PLENTY = 100
 
+BUYER_IS_ACTIVE = User.archived == False  # noqa: E712
+
 
 @dataclass
 class Sale(Generic[T]):
@@ -31,6 +33,8 @@ class Sale(Generic[T]):
     # Adds the order, given its lines and the drops whose limits it counts against.
     stage_order: Callable[[Transaction, tuple[Line, ...], tuple[str, ...]], T]
     strict: bool = False
+    # For the products that have no tax rate of their own.
+    shop_rate: Decimal | None = None
     # What had changed, harmlessly, since the buyer looked.
     notes: list[str] = field(default_factory=list)
     # The products as last read; empty while the form is trusted in their place.
@@ -77,9 +81,13 @@ class Sale(Generic[T]):
             for want in self.wants
             if (drop := in_drops.get(want.product_id))
         }
-        lines = tuple(_line(want, terms[want.product_id]) for want in self.wants)
+        lines = tuple(
+            terms[want.product_id].line(want.product_id, want.quantity, self.shop_rate)
+            for want in self.wants
+        )
         limited = tuple(drop.id for drop in in_drops.values() if drop.limit)
-        with in_turn((turns[id] for id in terms.keys() - in_drops), since=self._known_at):
+        contested = [turns[id] for id, seen in terms.items() if seen.counted and not seen.drop]
+        with in_turn(contested, since=self._known_at):
             try:
                 with transaction(wait=not in_drops) as writes:
                     # First, so that a repeat is the first refusal whatever else is wrong.
@@ -116,17 +124,21 @@ class Sale(Generic[T]):
     ) -> None:
         id, units, price = want.product_id, want.quantity, cast(Decimal, terms.price)
         if terms.drop:
-            sales.take_from_lanes(writes, lanes[id], terms.drop, price)
+            sales.take_from_lanes(writes, lanes[id], terms.drop, price, terms.tax_rate)
             if terms.drop.limit:
                 limits.use_allowance(writes, terms.drop, self.buyer_id, units)
         elif self._current:
             sales.take(writes, self._current[id], units, versioned=self.strict and bool(want.seen))
         else:
-            sales.take_unread(writes, self.kind, id, units, stamp=terms.stamp, price=price)
-
-
-def _line(want: Want, terms: Seen) -> Line:
-    return Line(want.product_id, terms.name, want.quantity, to_cents(cast(Decimal, terms.price)))
+            sales.take_unread(
+                writes,
+                self.kind,
+                id,
+                units,
+                stamp=terms.stamp,
+                price=price,
+                tax_rate=terms.tax_rate,
+            )
 
 
 def _needs_no_read(want: Want) -> bool:

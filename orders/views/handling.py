@@ -64,7 +64,7 @@ def _url(request: HttpRequest, order: Order) -> str:
 
 
 def _close(
-    request: HttpRequest, order: Order, operation: Callable[..., None], status: str
+    request: HttpRequest, order: Order, operation: Callable[..., Order], status: str
 ) -> HttpResponse:
     try:
         operation(order, by=request.user.get_username())

@@ -30,8 +30,9 @@ def test_when_ship_and_cancel_race_one_wins(order):
         lambda: ship_order(order, by="admin"), lambda: cancel_order(order, by="abel")
     )
     status = orders.get("U1", order.id).status
-    assert (shipped or cancelled).current.status == status
-    assert (status, stock()) == (("cancelled", [10, 4]) if shipped else ("shipped", [8, 3]))
+    lost = isinstance(shipped, Conflict)
+    assert (shipped if lost else cancelled).current.status == status
+    assert (status, stock()) == (("cancelled", [10, 4]) if lost else ("shipped", [8, 3]))
 
 
 def test_the_loser_is_told_what_happened(order, buyer, staff):

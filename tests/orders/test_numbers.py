@@ -18,7 +18,7 @@ def test_the_buyer_is_shown_a_number_of_eight_digits(buyer):
 
 def test_an_order_that_draws_a_taken_number_draws_again(shop, monkeypatch):
     drawn = iter([7, 7, 8])
-    monkeypatch.setattr("orders.numbers.randbelow", lambda _: next(drawn))
+    monkeypatch.setattr("orders.models.order.randbelow", lambda _: next(drawn))
     placed = [place_order(id, [Want("p#0", 1)]).order.label for id in ("U1", "U2")]
     assert placed == ["1000-0007", "1000-0008"]
 

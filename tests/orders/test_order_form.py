@@ -96,8 +96,8 @@ def test_an_archived_buyer_is_told_why(buyer):
 
 
 def test_prices_are_shown_in_the_shop_s_currency(stranger, settings):
-    settings.TABLESTOCK_CURRENCY = "CHF"
-    assert "CHF 9.99" in stranger.open(PLENTY).text
+    settings.TABLESTOCK_CURRENCY = "JPY"
+    assert "¥10 " in stranger.open(PLENTY).text
 
 
 def test_the_form_of_a_cancelled_order_says_that_nothing_new_was_ordered(buyer):

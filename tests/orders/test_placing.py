@@ -7,7 +7,7 @@ import pytest
 from catalog.models import Product, products, users
 from catalog.operations import add_product
 from orders.conflicts import AlreadyOrdered, OrderConflict
-from orders.models import orders
+from orders.models import Line, orders
 from orders.operations import POLICIES, Placed, place_order
 from orders.wants import Want
 from tablestock import Invalid, NotFound, Refused
@@ -182,7 +182,7 @@ def plenty():
 def test_with_plenty_left_even_a_stale_form_needs_no_read(plenty):
     buy("tea")
     with count_calls() as usage:
-        assert place_order("U1", plenty).order.lines == (("tea", "tea", 3, 2),)
+        assert place_order("U1", plenty).order.lines == (Line("tea", "tea", 3, 2),)
     assert (usage.calls, products.get("tea").quantity) == (["TransactWriteItems"], 995)
 
 

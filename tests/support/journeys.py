@@ -158,9 +158,7 @@ def archive_sold_product(people):
 
 @journey
 def add_member(people):
-    page = yield form(
-        people.staff, "/projects/P1/members/new/", "Save", parent_id="U2", role="cook"
-    )
+    page = yield form(people.staff, "/users/U2/memberships/-/new/", "Save", id="P1", role="cook")
     assert "cook" in page.text
     assert projects.get("P1").link_count == 1
 
