@@ -10,7 +10,7 @@ from tablestock.table.transport.connection import current_table
 from tests.support.commands import ManageHere
 from tests.support.visitors import Visitor
 
-pytest_plugins = ["tablestock.testing", "tests.support.mail"]
+pytest_plugins = ["tablestock.testing", "tests.support.mail", "tests.support.record"]
 
 settings.register_profile(
     "seeded",
