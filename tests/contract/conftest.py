@@ -1,7 +1,8 @@
 """Runs each test of the backend on every engine.
 
-To add a real DynamoDB, set TABLESTOCK_CONTRACT_AWS=yes. The suite then creates a table named
-tablestock-contract-<random> in the account that boto3 finds, and deletes it at the end.
+docs/backend/embedded.md says how to add Amazon's DynamoDB Local. To add a real DynamoDB, set
+TABLESTOCK_CONTRACT_AWS=yes. The suite then creates tables named tablestock-contract-<random> in
+the account that boto3 finds, and deletes them at the end.
 """
 
 import os
@@ -16,9 +17,16 @@ from tablestock.table.schema.entities import address_of, key_item
 from tablestock.table.settings import TableSettings
 from tablestock.table.transport import rows
 from tablestock.table.transport.connection import using
-from tests.support.engines import ministack_url, moto_url, point_at  # noqa: F401
+from tests.support.engines import (  # noqa: F401
+    DYNAMODB_LOCAL,
+    dynamodb_local_url,
+    ministack_url,
+    moto_url,
+    point_at,
+)
 
-ENGINES = ["embedded", *(pytest.param(e, marks=pytest.mark.slow) for e in ("moto", "ministack"))]
+SERVERS = ["moto", "ministack", *(["dynamodb_local"] if DYNAMODB_LOCAL else [])]
+ENGINES = ["embedded", *(pytest.param(server, marks=pytest.mark.slow) for server in SERVERS)]
 if os.environ.get("TABLESTOCK_CONTRACT_AWS") == "yes":
     ENGINES.append("own_account")
 INDEX_LAG_SECONDS = 10
@@ -36,7 +44,7 @@ def connected(settings, url):
 @pytest.fixture(scope="session", params=ENGINES)
 def scratch_table(request, tmp_path_factory):
     engine = request.param
-    url = request.getfixturevalue(f"{engine}_url") if engine in ("moto", "ministack") else None
+    url = request.getfixturevalue(f"{engine}_url") if engine in SERVERS else None
     settings = TableSettings(
         backend="embedded" if engine == "embedded" else "aws",
         table=f"tablestock-contract-{uuid.uuid4().hex[:12]}",

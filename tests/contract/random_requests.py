@@ -1,10 +1,20 @@
 """Random valid requests over so few keys and values that they keep meeting."""
 
+import base64
 import uuid
 
 PARTITIONS = ["p", "q", "é#1"]
 SORT_KEYS = ["A#1", "A#2", "AB#1", "B", "ü"]
 GROUPS = ["g", "h"]
+# For each type of key, values in the order that DynamoDB gives them.
+ORDERED = {
+    "S": ["\0", "A", "a", "a\0", "a\0b", "a\1", "a#", "ab", "é", "\uffff", "😀"],
+    "N": ["-1000", "-10.5", "-10", "-9", "-0.01", "0", "0.001", "1", "1.5", "9", "10", "9" * 38],
+    "B": [
+        base64.b64encode(raw).decode()
+        for raw in (b"\0", b"\0\0", b"\0\1", b"\1", b"\x7f", b"\x80", b"\xff", b"\xff\xff")
+    ],
+}
 
 
 class RandomRequests:
@@ -160,3 +170,86 @@ class RandomRequests:
         request["KeyConditionExpression"] = self.fill(request, f"{name} = :key{narrowing}")
         request.setdefault("ExpressionAttributeValues", {})[":key"] = {"S": self.pick(partitions)}
         return "Query", request | {"ScanIndexForward": self.pick([True, False])}
+
+
+class RandomTable:
+    """A table with keys of random types, and indexes of each kind with random projections."""
+
+    def __init__(self, random, name):
+        self.random = random
+        self.pick = random.choice
+        self.name = name
+        self.types = {key: self.pick("SNB") for key in ("PK", "SK", "a", "b")}
+        self.orders = {None: ["PK", "SK"], "pair": ["a", "b"], "single": ["b"]}
+        if random.random() < 0.25:
+            del self.types["SK"]
+            self.orders[None] = ["PK"]
+        else:
+            self.orders |= {"inverted": ["SK", "PK"], "local": ["PK", "a"]}
+
+    def definition(self):
+        projections = [
+            {"ProjectionType": "ALL"},
+            {"ProjectionType": "KEYS_ONLY"},
+            {"ProjectionType": "INCLUDE", "NonKeyAttributes": ["note"]},
+        ]
+        table = {"TableName": self.name, "BillingMode": "PAY_PER_REQUEST"}
+        table["AttributeDefinitions"] = [
+            {"AttributeName": name, "AttributeType": kind} for name, kind in self.types.items()
+        ]
+        for index, keys in self.orders.items():
+            roles = zip(keys, ("HASH", "RANGE"), strict=False)
+            part = {"KeySchema": [{"AttributeName": key, "KeyType": role} for key, role in roles]}
+            if index:
+                group = "LocalSecondaryIndexes" if index == "local" else "GlobalSecondaryIndexes"
+                part |= {"IndexName": index, "Projection": self.pick(projections)}
+                table.setdefault(group, []).append(part)
+            else:
+                table |= part
+        return table
+
+    def values(self, name, count=1):
+        """In order. Mostly from the first two, so that partitions fill."""
+        every = ORDERED[self.types[name]]
+        among = every[:2] if self.random.random() < 0.6 else every
+        chosen = sorted(self.random.choices(among, k=count), key=every.index)
+        return [{self.types[name]: value} for value in chosen]
+
+    def write(self):
+        key = {name: self.values(name)[0] for name in self.orders[None]}
+        request, changed = {"TableName": self.name}, self.pick("ab")
+        item = key | {name: self.values(name)[0] for name in "ab" if self.random.random() < 0.8}
+        item |= {"note": {"S": self.pick("xy")}, "more": {"N": "1"}}
+        setting = {
+            "UpdateExpression": f"SET {changed} = :v",
+            "ExpressionAttributeValues": {":v": self.values(changed)[0]},
+        }
+        operation, more = self.pick(
+            [
+                *[("PutItem", {"Item": item})] * 3,
+                ("DeleteItem", {"Key": key}),
+                ("UpdateItem", {"Key": key, **setting}),
+                ("UpdateItem", {"Key": key, "UpdateExpression": f"REMOVE {changed}"}),
+            ]
+        )
+        return operation, request | more
+
+    def query(self):
+        """The request, and the attribute that orders its items."""
+        index = self.pick(list(self.orders))
+        partition, sort, *_ = [*self.orders[index], None]
+        condition, values = f"{partition} = :p", self.values(partition)
+        if sort:
+            terms = [f"{sort} {operator} :0" for operator in ("=", "<", "<=", ">", ">=")]
+            terms += [f"{sort} BETWEEN :0 AND :1", f"begins_with({sort}, :0)"]
+            term = self.pick(terms[:-1] if self.types[sort] == "N" else terms)
+            condition += f" AND {term}"
+            values += self.values(sort, term.count(":"))
+        return {
+            "TableName": self.name,
+            "KeyConditionExpression": condition,
+            "ExpressionAttributeValues": dict(zip((":p", ":0", ":1"), values, strict=False)),
+            "Limit": self.random.randint(1, 4),
+            "ScanIndexForward": self.pick([True, False]),
+            **({"IndexName": index} if index else {}),
+        }, sort

@@ -1,4 +1,4 @@
-"""DynamoDB endpoints on loopback: stock moto, ministack and our own server.
+"""DynamoDB endpoints on loopback: stock moto, ministack, DynamoDB Local and our own server.
 
 Each context manager yields a URL. Import a fixture into a conftest.py to use it; every xdist
 worker then starts servers of its own, on free ports.
@@ -29,6 +29,8 @@ MINISTACK_MISSING = (
     "ministack is not installed: python -m venv .tools/ministack && "
     ".tools/ministack/bin/pip install ministack==1.5.33"
 )
+# The folder that holds DynamoDBLocal.jar, if the contract suite is to run on it.
+DYNAMODB_LOCAL = os.environ.get("TABLESTOCK_CONTRACT_DYNAMODB_LOCAL")
 START_SECONDS = 60
 # With these, no client reads a profile, finds real credentials or asks a metadata service.
 DUMMY_ACCOUNT = {
@@ -118,6 +120,21 @@ def serve_ministack():
 
 
 @contextmanager
+def serve_dynamodb_local(folder):
+    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        pytest.fail(
+            "DynamoDB Local listens on every interface. Run the tests in a network namespace "
+            "that has only loopback, as docs/backend/embedded.md shows."
+        )
+    port, folder = free_port(), Path(folder).absolute()
+    java = ["java", f"-Djava.library.path={folder / 'DynamoDBLocal_lib'}"]
+    options = ["-inMemory", "-sharedDb", "-disableTelemetry", "-port", str(port)]
+    command = [*java, "-jar", folder / "DynamoDBLocal.jar", *options]
+    with _running(command, port, lambda folder: {}) as url:
+        yield url
+
+
+@contextmanager
 def _running(command, port, settings):
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
         environment = _dummy_environment() | settings(folder)
@@ -150,6 +167,12 @@ def moto_url():
 @pytest.fixture(scope="session")
 def ministack_url():
     with serve_ministack() as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def dynamodb_local_url():
+    with serve_dynamodb_local(DYNAMODB_LOCAL) as url:
         yield url
 
 
