@@ -10,7 +10,7 @@ class WebSession(Entity):
     never_shown = True
     transient = True
 
-    data: Text = Text(max_length=300_000)
+    data: Text = Text(max_length=300_000, secret=True)
     # The browser was sent a new key, and this row only serves requests that were on their way.
     replaced: Flag = Flag()
     expires_at: Integer = Integer()

@@ -1,4 +1,4 @@
-"""Finds `Pages` whose links would go astray, or that are public without saying so."""
+"""Finds `Pages` whose links would go astray, or whose rules would be ignored."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,8 +8,8 @@ from django.core import checks
 from django.urls import get_resolver
 
 from tablestock.table.schema.keys import ChildKey
-from tablestock.web.hooks import overrides
-from tablestock.web.mounts import Mount, mounts
+from tablestock.web.access import RULES, overrides
+from tablestock.web.links import Mount, mounts
 
 
 def check_pages(**_: Any) -> list[checks.CheckMessage]:
@@ -18,26 +18,22 @@ def check_pages(**_: Any) -> list[checks.CheckMessage]:
     found: list[checks.CheckMessage] = []
     nouns: set[str] = set()
     for mount in mounts(get_resolver()):
-        entity_type = mount.pages.repository.entity_type
+        entity_type = mount.pages.entity_type
         name = entity_type.__name__
         found += [checks.Error(*fault, name, "tablestock.E002") for fault in _faults(mount, nouns)]
         nouns.add(entity_type.noun())
-        if not overrides(mount.pages, "can_view", "entity_is_visible"):
-            found.append(_open_by_default(type(mount.pages).__name__, entity_type.noun()))
     return found
 
 
-def _open_by_default(name: str, noun: str) -> checks.Warning:
-    return checks.Warning(
-        f"Anyone can read every {noun}, since these pages do not say who may.",
-        "Override can_view(request, parent_id). Return True if they are meant to be public.",
-        name,
-        "tablestock.W001",
-    )
-
-
 def _faults(mount: Mount, nouns: set[str]) -> Iterator[tuple[str, str]]:
-    entity_type = mount.pages.repository.entity_type
+    pages, entity_type = mount.pages, mount.pages.entity_type
+    if (access := pages.access_in_force) is not pages:
+        for rule in (rule for rule in RULES if overrides(pages, rule)):
+            yield (
+                f"{type(pages).__name__}.{rule} is ignored, since {type(access).__name__} says "
+                f"who may see and change each {entity_type.noun()}.",
+                f"Move {rule} to {type(access).__name__}.",
+            )
     if entity_type.noun() in nouns:
         yield (
             f"Two sets of pages are named after “{entity_type.noun()}”.",

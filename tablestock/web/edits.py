@@ -12,7 +12,9 @@ from django import forms
 from django.utils import timezone
 
 from tablestock.table.schema.entities import Entity
-from tablestock.web.fields import EnumField, LinesField
+from tablestock.table.schema.fields import number_text
+from tablestock.web.display import holds_value, unreadable_text
+from tablestock.web.fields import EnumField, JsonField, LinesField
 from tablestock.web.labels import label_for
 from tablestock.web.pickers import ReferenceField
 
@@ -25,8 +27,9 @@ class Opened(NamedTuple):
 
     @classmethod
     def of(cls, entity: Entity, fields: Mapping[str, forms.Field]) -> "Opened":
-        values = {name: as_text(field, getattr(entity, name)) for name, field in fields.items()}
-        return cls(entity.stamp, values)
+        return cls(
+            entity.stamp, {name: _stored_text(entity, name, it) for name, it in fields.items()}
+        )
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,16 @@ def _in_words(field: forms.Field, text: str) -> str:
     return text
 
 
+def _stored_text(entity: Entity, name: str, field: forms.Field) -> str:
+    attribute, value = entity.own_attributes()[name], getattr(entity, name)
+    if (text := unreadable_text(entity, name)) and not isinstance(field, forms.BooleanField):
+        # Its empty value would pass for the truth.
+        return _as_sent(field, text)
+    if getattr(attribute, "exact", False) and not holds_value(entity, attribute):
+        value = None
+    return as_text(field, value)
+
+
 def as_text(field: forms.Field, value: Any) -> str:
     """A value as a browser would send it back, so that an untouched field compares equal."""
     if isinstance(field, forms.BooleanField):
@@ -72,12 +85,18 @@ def as_text(field: forms.Field, value: Any) -> str:
         value = field.prepare_value(field.to_python(value))
     if isinstance(field, EnumField):
         value = field.prepare_value(value)
+    if isinstance(field, JsonField):
+        value = field.text_of(value)
     if isinstance(value, datetime):
         return timezone.localtime(value).replace(tzinfo=None).isoformat(" ", "seconds")
     if isinstance(value, Decimal) and isinstance(field, forms.DecimalField):
-        padded = f"{value:.{field.decimal_places}f}"
-        return padded if Decimal(padded) == value else f"{value:f}"
-    text = "" if value is None else str(value).replace("\0", "\ufffd")
+        padded = f"{value:.{field.decimal_places or 0}f}"
+        return padded if Decimal(padded) == value else number_text(value)
+    return _as_sent(field, "" if value is None else str(value))
+
+
+def _as_sent(field: forms.Field, text: str) -> str:
+    text = text.replace("\0", "\ufffd")
     line_break = "\n" if isinstance(field.widget, forms.Textarea) else ""
     return re.sub(r"\r\n|\r|\n", line_break, text).strip()
 
@@ -99,14 +118,16 @@ def changed_values(
     """
     changed = {}
     for name, field in fields.items():
-        invalid = name in form.errors
-        value = form[name].data if invalid else form.cleaned_data[name]
+        invalid, sent = name in form.errors, form[name].data
+        texts = [_as_sent(field, sent)] if isinstance(sent, str) else []
+        if not invalid or not texts:
+            texts.append(as_text(field, form.cleaned_data.get(name, sent)))
         omitted = field.widget.value_omitted_from_data(form.data, form.files, name)
-        if omitted or as_text(field, value) == opened.values.get(name):
-            if invalid and not _takes(field, value):
+        if omitted or opened.values.get(name) in texts:
+            if invalid and not _takes(field, sent):
                 del form.errors[name]
         elif not invalid:
-            changed[name] = value
+            changed[name] = form.cleaned_data[name]
     return changed
 
 

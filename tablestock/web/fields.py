@@ -1,7 +1,9 @@
 """Form fields that Django lacks, or that it has with another behaviour."""
 
+import json
 from collections.abc import Callable
 from datetime import datetime
+from decimal import Decimal
 from enum import Enum
 from typing import Any
 
@@ -11,7 +13,7 @@ from django.utils import timezone
 from django.utils.text import capfirst
 
 from tablestock.table.errors import Invalid
-from tablestock.table.schema.fields import Timestamp
+from tablestock.table.schema.fields import Field, Timestamp
 from tablestock.table.schema.keys import MAX_ID_LENGTH, check_new_id
 
 
@@ -71,6 +73,46 @@ class MomentField(forms.DateTimeField):
             moment = timezone.make_aware(moment)
         checked(Timestamp("This field").check, moment)
         return moment
+
+
+class JsonField(forms.Field):
+    """An attribute that is typed as `as_json` gives it: bytes as base64, and the rest as JSON."""
+
+    widget = forms.Textarea({"rows": 8, "class": "code", "spellcheck": "false"})
+    # An empty map is a value.
+    empty_values = [None]
+
+    def __init__(self, attribute: Field[Any], **options: Any) -> None:
+        super().__init__(**options)
+        self.attribute = attribute
+
+    def text_of(self, value: Any) -> str:
+        if value is None:
+            return ""
+        data = self.attribute.to_json(value)
+        if self._is_bare:
+            return str(data)
+        # Sorted, since DynamoDB gives a map's names in any order, and edits are compared as text.
+        return json.dumps(data, ensure_ascii=False, indent=2, sort_keys=True)
+
+    def prepare_value(self, value: Any) -> Any:
+        return value if isinstance(value, str) else self.text_of(value)
+
+    def to_python(self, value: Any) -> Any:
+        if not (text := (value or "").strip()):
+            return None if self.attribute.exact else self.attribute.empty
+        try:
+            data = "".join(text.split()) if self._is_bare else json.loads(text, parse_float=Decimal)
+            typed = self.attribute.from_json(data)
+        except (ValueError, TypeError, RecursionError) as error:
+            form = "base64" if self._is_bare else "JSON"
+            raise forms.ValidationError(f"This is not valid {form} here: {error}") from None
+        checked(self.attribute.validate, typed)
+        return typed
+
+    @property
+    def _is_bare(self) -> bool:
+        return self.attribute.attr_type == "B"
 
 
 class SignedField(forms.Field):

@@ -11,19 +11,33 @@ from tablestock.table.errors import Invalid, Refused
 from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.fields import (
     Amount,
+    Binary,
     Choice,
     Date,
     Email,
     Field,
     Flag,
+    Float,
     Integer,
     Reference,
     Text,
     TextList,
     Timestamp,
 )
+from tablestock.table.schema.fields.documents import Document
+from tablestock.table.schema.fields.numbers import Numeric
+from tablestock.table.schema.fields.text import ITEM_BYTES
 from tablestock.table.schema.keys import ChildKey, LinkKey
-from tablestock.web.fields import EnumField, LinesField, MomentField, NewIdField, TextField, checked
+from tablestock.web.errors import in_words
+from tablestock.web.fields import (
+    EnumField,
+    JsonField,
+    LinesField,
+    MomentField,
+    NewIdField,
+    TextField,
+    checked,
+)
 from tablestock.web.labels import label_for
 from tablestock.web.pickers import ReferenceField
 
@@ -57,11 +71,20 @@ def add_errors(form: forms.Form, error: Invalid | Refused) -> None:
         form.add_error(name if name in form.fields else None, message)
     if not error.fields:
         ending = " Nothing was saved." if isinstance(error, Refused) else ""
-        form.add_error(None, f"{error}{ending}")
+        form.add_error(None, in_words(error) + ending)
 
 
 # A DynamoDB number has 38 digits.
-_LARGEST = 10**30
+_LARGEST = 10**38 - 1
+_JSON_HINTS = {
+    "B": "As base64.",
+    "M": 'A JSON object, such as {"size": 3}.',
+    "L": 'A JSON list, such as ["a", 2].',
+    "SS": 'A JSON list of different texts, such as ["a", "b"].',
+    "NS": "A JSON list of different numbers, such as [1, 2.5].",
+    "BS": "A JSON list of different texts in base64.",
+    "": 'As JSON, so text goes in "quotes".',
+}
 
 
 def field_for(name: str, attribute: plain.Attribute[Any]) -> forms.Field:
@@ -71,8 +94,10 @@ def field_for(name: str, attribute: plain.Attribute[Any]) -> forms.Field:
         field.help_text = attribute.help_text or field.help_text
         if attribute.default_for_new is not None:
             field.initial = attribute.default_for_new
-        if attribute.validators or isinstance(attribute, Email | TextList):
+        if attribute.validators or isinstance(attribute, Email | TextList | Numeric):
             field.validators.append(partial(checked, attribute.validate))
+        if attribute.secret and not isinstance(field, ReferenceField):
+            field.widget = forms.PasswordInput({"autocomplete": "new-password"})
     return field
 
 
@@ -85,11 +110,12 @@ def _field(attribute: plain.Attribute[Any]) -> forms.Field:
         case Email():
             return TextField(required=required, widget=forms.EmailInput)
         case Text():
+            limit = attribute.max_length
             return TextField(
-                max_length=attribute.max_length,
+                max_length=limit,
                 required=required,
                 widget=forms.Textarea({"rows": 5}) if attribute.multiline else None,
-                help_text=f"Up to {attribute.max_length:,} characters.",
+                help_text=f"Up to {limit:,} characters." if limit < ITEM_BYTES else "",
             )
         case Choice():
             options = [(str(member.value), label) for member, label in attribute.labels.items()]
@@ -104,12 +130,8 @@ def _field(attribute: plain.Attribute[Any]) -> forms.Field:
             return LinesField(required=required, help_text=help_text)
         case Reference():
             return ReferenceField(attribute.target, required=required)
-        case Integer():
-            usual = max(attribute.minimum or 0, 0)
-            return forms.IntegerField(initial=usual, **_number(attribute, "numeric"))
-        case Amount():
-            limits = _number(attribute, "decimal")
-            return forms.DecimalField(decimal_places=attribute.places, required=required, **limits)
+        case Numeric():
+            return _number_field(attribute)
         case Flag() | plain.BooleanAttribute():
             return forms.BooleanField(required=False)
         case Date():
@@ -117,15 +139,28 @@ def _field(attribute: plain.Attribute[Any]) -> forms.Field:
             return forms.DateField(required=required, widget=picker)
         case Timestamp():
             return MomentField(required=required, help_text="Such as 2030-01-31 14:00.")
+        case Binary() | Document():
+            hint = _JSON_HINTS[attribute.attr_type]
+            return JsonField(attribute, required=required, help_text=hint)
         case plain.UnicodeAttribute():
             return _field(Text(required=not attribute.null))
     raise TypeError(f"There is no form field for a {type(attribute).__name__}.")
 
 
-def _number(attribute: Integer | Amount, keyboard: str) -> dict[str, Any]:
-    return {
+def _number_field(attribute: Numeric[Any]) -> forms.Field:
+    whole = isinstance(attribute, Integer)
+    options: dict[str, Any] = {
+        "required": attribute.required,
         "min_value": -_LARGEST if attribute.minimum is None else attribute.minimum,
         "max_value": _LARGEST if attribute.maximum is None else attribute.maximum,
         # A number input sends a typing mistake as "", which would clear the value.
-        "widget": forms.TextInput({"inputmode": keyboard}),
+        "widget": forms.TextInput({"inputmode": "numeric" if whole else "decimal"}),
     }
+    if whole and not attribute.exact:
+        options |= {"required": True, "initial": max(attribute.minimum or 0, 0)}
+    if whole:
+        return forms.IntegerField(**options)
+    if isinstance(attribute, Float):
+        return forms.FloatField(**options)
+    places = attribute.places if isinstance(attribute, Amount) else None
+    return forms.DecimalField(decimal_places=places, **options)

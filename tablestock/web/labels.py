@@ -1,10 +1,20 @@
 """Names as pages and messages give them."""
 
+import re
+
 from django.utils.text import Truncator, capfirst
 
 
 def label_for(name: str) -> str:
-    return capfirst(name.replace("_", " "))
+    return capfirst(name.replace("_", " ").strip())
+
+
+def plural_noun(noun: str) -> str:
+    if re.search("[^aeiou]y$", noun):
+        return f"{noun[:-1]}ies"
+    if re.search("(ss|us|x|ch|sh)$", noun):
+        return f"{noun}es"
+    return noun if noun.endswith(("s", "data")) else f"{noun}s"
 
 
 def in_quotes(name: object) -> str:

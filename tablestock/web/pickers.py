@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django import forms
+from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
@@ -15,10 +16,12 @@ from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.indexes.folding import caseless, plain_words
 from tablestock.table.schema.keys import IndependentKey
 from tablestock.web import search
+from tablestock.web.access import Access, access_for, overrides, scoped
+from tablestock.web.display import is_named
 from tablestock.web.labels import in_quotes
+from tablestock.web.links import pages_of
 
 LONGEST_MENU = 100
-_LONGEST_SEARCH = 250
 
 
 class Candidates:
@@ -33,7 +36,7 @@ class Candidates:
         return self.repository.all() if isinstance(key, IndependentKey) and key.listed else None
 
     def hits(self, query: str) -> Listing[Entity] | None:
-        return search.hits_for(self.repository, query)
+        return search.hits_for(self.repository, query, {})
 
     def accepts(self, entity: Entity) -> bool:
         return True
@@ -63,6 +66,58 @@ class Candidates:
             return page
         listing = self.everything()
         return Page([]) if listing is None else search.by_reading(listing, query, ()).page()
+
+
+class _ForVisitor(Candidates):
+    """What the target's own rules show this visitor, less what the form's rules exclude."""
+
+    def __init__(
+        self, target: type[Entity], request: HttpRequest, form_access: Access[Any], field: str
+    ) -> None:
+        super().__init__(target)
+        self.request, self.form_access, self.field = request, form_access, field
+        self.pages, self.access = pages_of(target), access_for(target)
+        self.offered = self.access.allows(request, "view") or form_access.vouches_for(target)
+        self.scope = self.access.scope(request) if self.offered else {}
+
+    def everything(self) -> Listing[Entity] | None:
+        if not self.offered:
+            return None
+        if self.pages and overrides(self.pages, "listing"):
+            return self._listed(self.pages.listing(self.request, ""))
+        if self.scope:
+            return self._listed(search.everything(scoped(self.repository, self.scope)))
+        return self._listed(super().everything())
+
+    def hits(self, query: str) -> Listing[Entity] | None:
+        if not self.offered:
+            return None
+        if self.pages:
+            return self._listed(self.pages.listing_for_search(self.request, "", query))
+        return self._listed(search.hits_for(self.repository, query, self.scope))
+
+    def accepts(self, entity: Entity) -> bool:
+        return self.form_access.may_refer(self.request, self.field, entity)
+
+    def name(self, entity: Entity) -> str:
+        # Or by its ID, as one that does not exist would be.
+        named = is_named(self.request, self.form_access, self.field, entity)
+        return str(entity) if named else entity.id
+
+    def _listed(self, listing: Listing[Entity] | None) -> Listing[Entity] | None:
+        if listing is None:
+            return None
+        return listing.where(lambda it: self.access.lists(self.request, it) and self.accepts(it))
+
+
+def narrow_choices(
+    fields: Mapping[str, forms.Field], request: HttpRequest, access: Access[Any]
+) -> None:
+    """Hold a form's references to what this visitor may choose."""
+    for name, field in fields.items():
+        if isinstance(field, ReferenceField):
+            target = field.widget.candidates.target
+            field.widget.candidates = _ForVisitor(target, request, access, name)
 
 
 class Picker(forms.Widget):
@@ -118,7 +173,7 @@ class ReferenceField(forms.CharField):
         candidates = self.widget.candidates
         if not text or ((entity := candidates.get(text)) and candidates.accepts(entity)):
             return text
-        page = candidates.matching(text.strip()[:_LONGEST_SEARCH])
+        page = candidates.matching(text.strip()[: search.LONGEST_QUERY])
         wanted = caseless(text.strip())
         exact = [each for each in page if caseless(str(each)) == wanted]
         if len(exact) == 1 and not page.next_cursor:

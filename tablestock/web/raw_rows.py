@@ -20,9 +20,11 @@ from tablestock.table.schema.entities import (
     entity_types,
     recognise,
 )
+from tablestock.table.schema.fields import is_secret
 from tablestock.table.schema.keys import OWN_ROW, ChildKey, IndependentKey, LinkKey
 from tablestock.table.transport.rows import Source
 from tablestock.web.access import staff_only
+from tablestock.web.display import HIDDEN
 from tablestock.web.links import page_url, url_for
 
 MAX_KEY_BYTES = 2048
@@ -57,8 +59,10 @@ def _row(item: Item) -> Row | None:
     entity = recognise(item)
     if entity and entity.never_shown:
         return None
+    declared = entity.own_attributes().values() if entity else ()
+    secrets = {attribute.attr_name for attribute in declared if is_secret(attribute)}
     attributes = [
-        (name, redacted(name, value))
+        (name, HIDDEN if name in secrets else redacted(name, value))
         for name, value in sorted(item.items())
         if name not in ("PK", "SK", INDEX)
     ]
@@ -93,8 +97,6 @@ def _layout(entity_type: type[Entity]) -> dict[str, Any]:
     return layout
 
 
-HIDDEN = "(hidden)"
-
 _ANYWHERE = re.compile(
     "pass(word|wd|phrase|code|hash|key)|pwd|secret|token|credential|authoriz"
     "|(api|access|private|signing|encryption|licen[cs]e)key"
@@ -120,7 +122,7 @@ _PASSWORD_IN_URL = re.compile(r"(://[^\s/:@]{0,200}:)[^\s/]{1,500}@")
 
 def redacted(name: str, stored: dict[str, Any]) -> str:
     """One attribute of a row."""
-    if _is_secret(name):
+    if _sounds_secret(name):
         return HIDDEN
     try:
         value = _cleaned(_plain(stored))
@@ -129,7 +131,7 @@ def redacted(name: str, stored: dict[str, Any]) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _is_secret(name: str) -> bool:
+def _sounds_secret(name: str) -> bool:
     words = [word.lower() for word in _WORD.findall(name)]
     return bool(_ANYWHERE.search("".join(words)) or _WORDS.intersection(words))
 
@@ -151,7 +153,7 @@ def _plain(stored: dict[str, Any]) -> Any:
 def _cleaned(value: Any) -> Any:
     match value:
         case dict():
-            return {k: HIDDEN if _is_secret(k) else _cleaned(each) for k, each in value.items()}
+            return {k: HIDDEN if _sounds_secret(k) else _cleaned(each) for k, each in value.items()}
         case list():
             return [_cleaned(each) for each in value]
         case str():

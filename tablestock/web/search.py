@@ -1,28 +1,61 @@
-"""Search for a page: through a word index, or else by reading the list."""
+"""The rows of a list page: all of them, or those found by a word index or by reading."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
+from tablestock.table.errors import Invalid
 from tablestock.table.reading.paging import Listing, Page
-from tablestock.table.repositories import E, Repository
+from tablestock.table.repositories import Children, E, Independents, Repository
 from tablestock.table.schema.entities import Entity
-from tablestock.table.schema.fields import Choice, Text
-from tablestock.table.schema.indexes import Searchable, declared
+from tablestock.table.schema.fields import Choice, Text, is_secret
+from tablestock.table.schema.indexes import Index, Searchable, declared
 from tablestock.table.schema.indexes.folding import all_start, caseless, indexed_words, sought_words
 from tablestock.table.upgrading.record import is_upgraded
 
+LONGEST_QUERY = 200
 # Starts a cursor into the index, which no cursor into the list does.
 _INDEXED = "w."
 
 
-def hits_for(repository: Repository[E, ...], query: str) -> Listing[E] | None:
-    """What the entity's first word index finds, if it has one that is built."""
-    index = _word_index(repository.entity_type)
-    return repository.through(index, query) if index and is_upgraded(index) else None
+def everything(repository: Repository[E, ...], parent_id: str = "") -> Listing[E]:
+    if isinstance(repository, Independents):
+        return repository.all()
+    assert isinstance(repository, Children)
+    return repository.of(parent_id)
 
 
-def _word_index(entity_type: type[Entity]) -> Searchable | None:
-    return next((it for it in declared(entity_type) if isinstance(it, Searchable)), None)
+def within(index: Index) -> list[str]:
+    """The attributes whose values pick one of the index's lists."""
+    return [index.within.attribute] if index.within else []
+
+
+def fits(index: Index, shared: Iterable[str]) -> bool:
+    """Whether the index has one list for each list page, whose rows share these attributes."""
+    return set(within(index)) == set(shared)
+
+
+def hits_for(
+    repository: Repository[E, ...], query: str, shared: Mapping[str, Any]
+) -> Listing[E] | None:
+    """What a word index finds among the rows that share these values, if one is built."""
+    tenant = shared.keys() - {"parent_id"}
+    for index in _word_indexes(repository.entity_type):
+        names = within(index)
+        # In an index that all tenants share, even an empty page tells of the others' words.
+        if set(names) <= shared.keys() and (names or not tenant) and is_upgraded(index):
+            return repository.through(index, *(shared[name] for name in names), query)
+    return None
+
+
+def checked_query(query: str) -> str:
+    if len(query := query.strip()) > LONGEST_QUERY:
+        raise Invalid(f"A search has at most {LONGEST_QUERY} characters. Use fewer words.")
+    return query
+
+
+def _word_indexes(entity_type: type[Entity]) -> list[Searchable]:
+    return [index for index in declared(entity_type) if isinstance(index, Searchable)]
 
 
 def by_index(hits: Listing[E] | None, cursor: str | None = None) -> Page[E] | None:
@@ -54,9 +87,11 @@ def by_reading(listing: Listing[E], query: str, names: Sequence[str]) -> Listing
 
 def _texts(entity: Entity, names: Sequence[str]) -> Iterator[str]:
     yield from (entity.id, str(entity))
-    attributes, index = entity.own_attributes(), _word_index(type(entity))
-    values = [term(entity) for term in index.terms] if index else []
+    attributes, indexes = entity.own_attributes(), _word_indexes(type(entity))
+    values = [term(entity) for index in indexes[:1] for term in index.terms]
     for name in names:
+        if is_secret(attributes[name]):
+            continue
         values.append(value := getattr(entity, name))
         if isinstance(attribute := attributes[name], Text | Choice):
             values.append(attribute.labels.get(value))

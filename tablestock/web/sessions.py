@@ -21,7 +21,7 @@ from tablestock.table.errors import (
 )
 from tablestock.table.reading.lookups import scan
 from tablestock.table.transport.conflicts import retrying
-from tablestock.table.writing.transactions import transaction
+from tablestock.table.writing.transactions import outside_transaction, transaction
 from tablestock.web.errors import error_response
 
 # Seconds for which a replaced key still gives what the session held before it was replaced.
@@ -42,12 +42,14 @@ class SessionStore(SessionBase):
     def exists(self, session_key: str) -> bool:
         return self._live_row(session_key) is not None
 
+    @outside_transaction()
     def create(self) -> None:
         data = dict(self.items())
         self._session_key = get_random_string(32)
         self._insert(data)
         self.modified = True
 
+    @outside_transaction()
     def save(self, must_create: bool = False) -> None:
         data = dict(self.items())
         if self.session_key is None:
@@ -72,6 +74,7 @@ class SessionStore(SessionBase):
         self._replaced = self._row
         self.create()
 
+    @outside_transaction()
     def delete(self, session_key: str | None = None) -> None:
         if key := session_key or self.session_key:
             # Whatever its version: signing out must win over another tab.

@@ -1,4 +1,4 @@
-"""Code that people copy: from the page on `Pages`, and from release 1's reference."""
+"""Code that people copy from the page on `Pages`."""
 
 import re
 
@@ -20,14 +20,6 @@ def run_examples(settings):
     before = list(entity_types)
     yield run
     entity_types[:] = before
-
-
-def test_release_1_s_reference_runs_unchanged(run_examples, staff):
-    names = run_examples("tests/docs/release_1/backend.md")
-    assert names["novels"].get("austen", "emma").version == 3
-    assert len(names["awards"].to("gold").page()) == 1
-    page = staff.open("/authors/austen/novels/").follow("emma").follow("Edit")
-    assert "9.50" in page.press("Save", price="9.5").text
 
 
 def test_the_example_of_pages_works(run_examples, staff, manage):

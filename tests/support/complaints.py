@@ -80,6 +80,9 @@ class OperatorPages(Pages[Operator]):
     repository = operators
     fields = ["name", "email"]
 
+    def can_view(self, request, parent_id):
+        return True
+
     def entity_is_visible(self, request, entity):
         return not entity.retired
 
@@ -95,6 +98,9 @@ class ComplaintPages(Pages[Complaint]):
 class PhotoPages(Pages[Photo]):
     repository = photos
     fields = ["name"]
+
+    def can_view(self, request, parent_id):
+        return True
 
 
 urlpatterns = [

@@ -66,8 +66,8 @@ def test_jumping_to_an_id_opens_it_or_falls_back_to_a_search(stranger):
 @pytest.mark.parametrize(
     ("url", "status", "cause"),
     [
-        ("/products/nothing/", 404, "The product “nothing” does not exist"),
-        ("/users/nobody/games/", 404, "The user “nobody” does not exist"),
+        ("/products/nothing/", 404, "That product does not exist"),
+        ("/users/nobody/games/", 404, "That user does not exist"),
         ("/nowhere/", 404, "no page at this address"),
         ("/products/?cursor=tampered", 400, "cursor"),
         (f"/products/{'x' * 3000}/", 400, "ID is too long"),

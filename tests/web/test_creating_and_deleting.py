@@ -1,6 +1,8 @@
 import pytest
+from django.urls import include, path
 
 from catalog.models import games, products, projects
+from catalog.views.projects import MembershipPages
 from tablestock.table.schema.indexes import pointing_at
 from tests.support.complaints import Operator
 from tests.support.rows import just_before, put_row
@@ -89,9 +91,12 @@ def test_a_form_sent_again_with_other_stock_is_not_called_a_success(staff):
     assert (statuses, products.get("n").quantity) == ([200, 409], 5)
 
 
-def test_a_member_cannot_be_added_to_a_project_that_is_gone(staff):
-    assert staff.open("/projects/nothing/members/new/").status == 404
-    assert staff.open("/projects/P1/members/new/").follow("Cancel").url == "/projects/P1/"
+def test_a_link_s_form_can_be_mounted_at_its_target_s_address(staff, settings):
+    at_project = path("at/<entity_id:id>/", MembershipPages().view_of("create"))
+    settings.ROOT_URLCONF = (at_project, path("", include("config.urls")))
+    assert staff.open("/at/nothing/").status == 404
+    assert staff.open("/at/P1/").follow("Cancel").url == "/projects/P1/"
+    assert staff.open("/at/P2/").press("Save", parent_id="U3", role="Lead").url == "/users/U3/memberships/P2/"
 
 
 def test_a_delete_that_outlasts_its_request_says_how_to_finish(staff, table):

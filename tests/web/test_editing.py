@@ -88,7 +88,7 @@ def test_what_was_typed_survives_the_parent_s_delete(staff):
     users.delete(users.get("U1"))
     refused = page.press("Save", description="An hour of work").press("Create it again")
     assert refused.status == 409
-    assert "“U1” does not exist" in refused.text
+    assert "That user does not exist" in refused.text
     assert "An hour of work" in refused.text
 
 

@@ -2,7 +2,7 @@ import pytest
 from django.utils.http import urlsafe_base64_decode
 
 from catalog.models import Membership, User, memberships, users
-from catalog.projects.members import add_member
+from catalog.operations import add_member
 from tablestock import Invalid
 from tests.support.visitors import Visitor
 
@@ -66,12 +66,11 @@ def test_a_private_customer_is_not_shown_to_others(staff, stranger):
 def test_an_archived_user_cannot_be_added_from_any_form(staff):
     forms = [
         staff.open(PROJECT).form("Add the member", parent_id="U1", role="Lead"),
-        staff.open("/projects/P1/members/new/").form("Save", parent_id="U1", role="Lead"),
         staff.open("/users/U1/memberships/-/new/").form("Save", id="P1", role="Lead"),
     ]
     users.merge(users.get("U1"), archived=True)
     assert "Abel" not in menu(staff.open(PROJECT), "parent_id")
-    assert [staff.post(*form).status for form in forms] == [400] * 3
+    assert [staff.post(*form).status for form in forms] == [400] * 2
     assert list(memberships.of("U1")) == []
 
 

@@ -7,7 +7,7 @@ from django.core import checks
 from django.urls import include, path
 
 from catalog.models import projects
-from catalog.projects.pages import GamePages, ProjectPages
+from catalog.views.projects import GamePages, ProjectPages
 from tablestock import Invalid
 from tablestock.apps import table_settings
 from tablestock.web import Pages
@@ -43,19 +43,6 @@ def test_a_site_s_own_refusal_to_create_keeps_the_form(staff, monkeypatch):
 def test_a_site_that_names_no_data_folder_gets_one_of_its_own(settings, tmp_path):
     settings.TABLESTOCK, settings.BASE_DIR = {}, str(tmp_path)
     assert table_settings().data_dir == Path(tmp_path, "tablestock-data")
-
-
-def test_pages_that_are_public_only_by_default_get_a_warning(settings):
-    class Unsaid(Pages):
-        repository, fields = projects, ["name"]
-
-    settings.ROOT_URLCONF = (path("a/", Unsaid().urls),)
-    (warning,) = checks.run_checks(tags=["urls"])
-    assert (warning.id, warning.obj, "can_view" in warning.hint) == (
-        "tablestock.W001",
-        "Unsaid",
-        True,
-    )
 
 
 def test_a_subclass_s_own_helpers_are_not_taken_for_hooks(staff, settings):

@@ -124,6 +124,7 @@ def test_errors_are_json_for_a_request_that_asks(desk):
     def ask(visitor, url, data=None):
         send = visitor.client.post if data else visitor.client.get
         answer = send(url, data, headers={"Accept": "application/json"})
+        assert answer["Content-Type"] == "application/problem+json"
         return answer.status_code, answer.json()
 
     taken = desk.open("/operators/amy/edit/").form("Save", email="zed@example.com")
@@ -134,7 +135,9 @@ def test_errors_are_json_for_a_request_that_asks(desk):
     stale = desk.open("/operators/amy/edit/").form("Save", name="Mine")
     operators.merge(operators.get("amy"), name="Theirs")
     assert ask(desk, *stale)[1]["fields"] == {"name": "It is now “Theirs”."}
-    missing = {"error": "The operator “x” does not exist.", "fields": {}}
+    detail = "That operator does not exist."
+    missing = {"type": "about:blank", "title": "Not Found", "status": 404, "detail": detail}
+    missing |= {"error": detail, "fields": {}}
     assert ask(desk, "/operators/x/") == (404, missing)
     assert ask(desk, "/operators/?cursor=x")[0] == 400
     assert ask(Visitor(), NEW)[0] == 403

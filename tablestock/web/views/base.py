@@ -1,62 +1,68 @@
 """What the five views share: access, loading, breadcrumbs and templates."""
 
+from __future__ import annotations
+
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
-from django.shortcuts import render
 from django.utils.text import capfirst
 from django.views import View
 
 from tablestock.table.errors import NotFound, TableError
-from tablestock.table.repositories import Independents
 from tablestock.table.schema.entities import Entity
+from tablestock.table.schema.fields import is_secret
 from tablestock.table.schema.keys import ChildKey, LinkKey
-from tablestock.web.access import turn_away
-from tablestock.web.display import Showing
+from tablestock.web.access import PermissionsOnly, Right, access_for, read_once, turn_away
+from tablestock.web.display import Display
 from tablestock.web.errors import error_response, json_error, wants_json
-from tablestock.web.hooks import Hooks, overrides
 from tablestock.web.labels import in_quotes
-from tablestock.web.links import page_url, slug
-from tablestock.web.mounts import Crumb, crumbs_to, is_visible, pages_of, plural_of
+from tablestock.web.links import Crumb, plural_of
+from tablestock.web.pickers import narrow_choices
+
+if TYPE_CHECKING:
+    from tablestock.web.pages import Pages
 
 
 class EntityView(View):
-    pages: Hooks[Any] = None  # type: ignore[assignment]
-    changes = False
+    pages: Pages[Any] = None  # type: ignore[assignment]
+    needs: ClassVar[Right] = "view"
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        self.entity_type: type[Entity] = self.pages.repository.entity_type
+        self.entity_type: type[Entity] = self.pages.entity_type
+        self.access = self.pages.access_in_force
         self.parent_id: str = kwargs.get("parent_id", "")
         self.parent_ids = (self.parent_id,) if self.parent_id else ()
+        attributes = self.entity_type.own_attributes()
+        self.secrets = [name for name, attribute in attributes.items() if is_secret(attribute)]
+        # Django's error reports leave these out, and so does our page for a table that is down.
+        request.sensitive_post_parameters = self.secrets  # type: ignore[attr-defined]
         try:
-            self.can_change = self.pages.can_change(request, self.parent_id)
-            can_view = self.pages.can_view(request, self.parent_id)
-            if not can_view or (self.changes and not self.can_change):
+            if not self.may(self.needs):
                 return turn_away(request)
-            self._check_parent_is_visible()
+            if not self.access.shows_parent(request, self.parent_id):
+                raise self._no_parent()
             return super().dispatch(request)
         except TableError as error:
             # Here as well as in the middleware, so that these pages work without it.
             return error_response(request, error)
 
-    def _check_parent_is_visible(self) -> None:
-        key = self.entity_type.key
-        pages = pages_of(key.parent) if isinstance(key, ChildKey) else None
-        # The parent is read only where it could be hidden.
-        parent = self.parent if pages and overrides(pages, "entity_is_visible") else None
-        if parent and not is_visible(self.request, parent):
-            raise NotFound(type(parent), parent.ids)
+    def may(self, right: Right) -> bool:
+        return self.access.allows(self.request, right, self.parent_id)
 
-    def find(self, id: str) -> Entity | None:
-        entity: Entity | None = self.pages.repository.get_or_none(*self.parent_ids, id)
-        return entity if entity and self.pages.entity_is_visible(self.request, entity) else None
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return (*self.parent_ids, self.kwargs["id"])
+
+    def find(self, *ids: str) -> Entity | None:
+        entity: Entity | None = self.pages.stored_entity(self.request, *ids)
+        return entity if entity and self.access.shows(self.request, entity) else None
 
     def load(self) -> Entity:
-        if (entity := self.find(self.kwargs["id"])) is None:
-            raise NotFound(self.entity_type, (*self.parent_ids, self.kwargs["id"]))
+        if (entity := self.find(*self.ids)) is None:
+            raise NotFound(self.entity_type, self.ids)
         return entity
 
     @cached_property
@@ -64,32 +70,60 @@ class EntityView(View):
         key = self.entity_type.key
         if not (isinstance(key, ChildKey) and self.parent_id):
             return None
-        return Independents(key.parent).get_or_none(self.parent_id)
+        return read_once(self.request, key.parent, self.parent_id)
 
     @cached_property
-    def showing(self) -> Showing:
-        showing = Showing(self.request, self.entity_type)
-        if isinstance(self.entity_type.key, LinkKey) and self.parent:
-            showing.knows(self.parent)
-        return showing
-
-    def quoted(self, entity: Entity) -> str:
-        return in_quotes(self.showing.title(entity))
+    def parent_name(self) -> str:
+        """Its ID, to a visitor from whom the parent's own rules keep its name."""
+        if self.parent is None:
+            return ""
+        theirs = access_for(type(self.parent))
+        named = isinstance(theirs, PermissionsOnly) or theirs.allows(self.request, "view")
+        return str(self.parent) if named else self.parent_id
 
     def require_parent(self) -> None:
-        key = self.entity_type.key
-        if isinstance(key, ChildKey) and self.parent_id and self.parent is None:
-            raise NotFound(key.parent, self.parent_ids)
+        if self.parent_id and self.parent is None:
+            raise self._no_parent()
 
-    def url(self, page: str, *id: str) -> str:
-        return page_url(self.entity_type, page, *self.parent_ids, *id)
+    def _no_parent(self) -> NotFound:
+        key = self.entity_type.key
+        assert isinstance(key, ChildKey)
+        return NotFound(key.parent, self.parent_ids)
+
+    @cached_property
+    def display(self) -> Display:
+        display = Display(self.request, self.access, self.url_of)
+        if isinstance(self.entity_type.key, LinkKey) and self.parent:
+            display.knows(self.parent)
+        return display
+
+    def for_visitor(self, form: forms.Form) -> forms.Form:
+        """Take from a form what this visitor may not choose: the tenant, and others' targets."""
+        for name in self.access.scope(self.request):
+            form.fields.pop(name, None)
+        narrow_choices(form.fields, self.request, self.access)
+        return form
+
+    def quoted(self, entity: Entity) -> str:
+        return in_quotes(self.display.title(entity))
+
+    def url(self, page: str) -> str:
+        """That of the list, or of the create page."""
+        return self.pages.address_of_page(self.entity_type, page, *self.parent_ids)
+
+    def url_of(self, entity: Entity, page: str = "detail") -> str:
+        return self.pages.address_of_page(type(entity), page, *entity.ids)
 
     def crumbs(self, entity: Entity | None = None) -> list[Crumb]:
-        crumbs = crumbs_to(self.parent) if self.parent else []
+        crumbs = self.crumbs_to(self.parent, self.parent_name) if self.parent else []
         crumbs.append((capfirst(plural_of(self.entity_type)), self.url("list")))
         if entity:
-            crumbs.append((self.showing.title(entity), self.url("detail", entity.id)))
+            crumbs.append((self.display.title(entity), self.url_of(entity)))
         return [crumb for crumb in crumbs if crumb[1]]
+
+    def crumbs_to(self, other: Entity, name: str) -> list[Crumb]:
+        everything = self.pages.address_of_page(type(other), "list")
+        return [(capfirst(plural_of(type(other))), everything), (name, self.url_of(other))]
 
     def render(self, page: str, status: int = 200, /, **context: Any) -> HttpResponse:
         if status >= 400 and wants_json(self.request):
@@ -97,10 +131,13 @@ class EntityView(View):
         shared = {
             "noun": self.entity_type.noun(),
             "plural": plural_of(self.entity_type),
-            "can_change": self.can_change,
+            "can_add": self.may("add"),
+            "can_change": self.may("change"),
+            "can_delete": self.may("delete"),
         }
-        templates = [f"{slug(self.entity_type)}/{page}.html", f"tablestock/{page}.html"]
-        return render(self.request, templates, shared | context, status=status)
+        if entity := context.get("entity"):
+            shared |= {f"{it}_url": self.url_of(entity, it) for it in ("detail", "edit", "delete")}
+        return self.pages.render_page(self.request, page, shared | context, status)
 
     def done(self, url: str, message: str, level: int = messages.SUCCESS) -> HttpResponse:
         messages.add_message(self.request, level, message, fail_silently=True)

@@ -1,33 +1,30 @@
 """The create page."""
 
 import hashlib
+from collections.abc import Collection
 from typing import Any
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from ulid import ULID
 
-from tablestock.table.errors import AlreadyExists, Invalid, Refused
-from tablestock.table.repositories import Independents
+from tablestock.table.errors import AlreadyExists, Invalid, NotFound, Refused
 from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.keys import LinkKey
+from tablestock.web.access import read_once
 from tablestock.web.forms import add_errors, id_fields
-from tablestock.web.hooks import Hooks
-from tablestock.web.links import url_for
-from tablestock.web.mounts import crumbs_to
 from tablestock.web.pickers import ReferenceField
-from tablestock.web.references import narrow_choices
 from tablestock.web.views.base import EntityView
 
 
 class CreateView(EntityView):
     """Asks for whichever of the IDs the URL does not give."""
 
-    changes = True
+    needs = "add"
 
     def get(self, request: HttpRequest) -> HttpResponse:
         self.require_parent()
-        form = creation_form(request, self.pages, self.kwargs)
+        form = creation_form(self, self.kwargs)
         # So that another page can link to "Add a comment to this ticket".
         for name, field in form.fields.items():
             if isinstance(field, ReferenceField) and name in request.GET:
@@ -35,9 +32,9 @@ class CreateView(EntityView):
         return self._page(form)
 
     def post(self, request: HttpRequest) -> HttpResponse:
-        form = creation_form(
-            request, self.pages, self.kwargs, data=request.POST, files=request.FILES
-        )
+        if isinstance(key := self.entity_type.key, LinkKey) and "id" in self.kwargs:
+            self._target(key.target)
+        form = creation_form(self, self.kwargs, data=request.POST, files=request.FILES)
         if not form.is_valid():
             return self._page(form, 400)
         data = form.cleaned_data
@@ -48,12 +45,13 @@ class CreateView(EntityView):
             if not _is_repeat(error):
                 add_errors(form, error)
                 return self._page(form, 400 if isinstance(error, Invalid) else 409)
-        return self.done(url_for(entity), f"Added the {entity.noun()} {self.quoted(entity)}.")
+        return self.done(self.url_of(entity), f"Added the {entity.noun()} {self.quoted(entity)}.")
 
     def _entity(self, data: dict[str, Any]) -> Entity:
-        values = {name: data[name] for name in self.pages.fields if name in data}
+        typed = [name for name in self.pages.fields if name in data]
+        values = {name: data[name] for name in typed if data[name] or name not in self.secrets}
         ids = {name: self.kwargs.get(name) or data.get(name, "") for name in ("id", "parent_id")}
-        entity = self.entity_type(**ids, **values)
+        entity = self.entity_type(**{**ids, **values, **self.access.scope(self.request)})
         if data["life"]:
             # The same only for the same form with the same values.
             digest = hashlib.sha256(repr(data).encode()).digest()
@@ -67,9 +65,16 @@ class CreateView(EntityView):
         crumbs, back = self.crumbs(), self.url("list")
         key = self.entity_type.key
         if isinstance(key, LinkKey) and "id" in self.kwargs:
-            target = Independents(key.target).get(self.kwargs["id"])
-            crumbs, back = crumbs_to(target), url_for(target)
+            target = self._target(key.target)
+            crumbs, back = self.crumbs_to(target, str(target)), self.url_of(target)
         return self.render("form", status, title=title, crumbs=crumbs, form=form, cancel_url=back)
+
+    def _target(self, kind: type[Entity]) -> Entity:
+        """The end of a link that the URL gives, which no picker has vetted."""
+        target = read_once(self.request, kind, self.kwargs["id"])
+        if target is None or not self.access.may_refer(self.request, "id", target):
+            raise NotFound(kind, (self.kwargs["id"],))
+        return target
 
 
 def _is_repeat(error: Invalid | Refused) -> bool:
@@ -86,15 +91,11 @@ def _automatic_id(token: str, digest: bytes) -> str:
     return str(ULID.from_bytes(opened + digest[:10]))
 
 
-def creation_form(
-    request: HttpRequest, pages: Hooks[Any], given: dict[str, str], **options: Any
-) -> forms.Form:
+def creation_form(view: EntityView, given: Collection[str], **options: Any) -> forms.Form:
     """The site's form, with a field for each ID that is not `given`."""
-    ids = id_fields(pages.repository.entity_type)
-    form = pages.create_form()(**options)
+    form = view.pages.create_form()(**options)
     # Chosen before the form is sent, so that a second sending can recognise the first.
     life = forms.CharField(required=False, initial=str(ULID()), widget=forms.HiddenInput)
-    asked = {name: field for name, field in ids.items() if name not in given}
+    asked = {name: it for name, it in id_fields(view.entity_type).items() if name not in given}
     form.fields = asked | form.fields | {"life": life}
-    narrow_choices(form.fields, request, pages)
-    return form
+    return view.for_visitor(form)

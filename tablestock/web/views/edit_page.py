@@ -12,16 +12,14 @@ from tablestock.table.transport.conflicts import retrying
 from tablestock.web import edits
 from tablestock.web.edits import Difference, Opened
 from tablestock.web.errors import json_error, wants_json
-from tablestock.web.fields import SignedField
+from tablestock.web.fields import SignedField, TextField
 from tablestock.web.forms import add_errors
-from tablestock.web.links import url_for
-from tablestock.web.references import narrow_choices
 from tablestock.web.views.base import EntityView
 from tablestock.web.views.create_page import creation_form
 
 
 class EditView(EntityView):
-    changes = True
+    needs = "change"
 
     def get(self, request: HttpRequest) -> HttpResponse:
         entity = self.load()
@@ -30,7 +28,7 @@ class EditView(EntityView):
         return self._page(entity, form, self._token(entity, form))
 
     def post(self, request: HttpRequest) -> HttpResponse:
-        if (entity := self.find(self.kwargs["id"])) is None:
+        if (entity := self.find(*self.ids)) is None:
             return self._deleted_page()
         form = self._form(entity, data=request.POST, files=request.FILES)
         token = request.POST.get("as-opened", "")
@@ -67,6 +65,8 @@ class EditView(EntityView):
         if any(difference.clash for difference in differences):
             return self._conflict_page(entity, form, opened, differences)
         to_write = {d.name: changes[d.name] for d in differences if d.merged != d.theirs}
+        typed = form.cleaned_data
+        to_write |= {name: typed[name] for name in self.secrets if typed.get(name)}
         kept = edits.newer(differences)
         note = f" A newer change to the {kept} was kept." if kept else ""
         for _, uploads in self.request.FILES.lists():
@@ -75,22 +75,29 @@ class EditView(EntityView):
                 upload.seek(0)
         saved = self.pages.save_edited(self.request, entity, to_write, form.cleaned_data)
         if to_write or any(it.name in form.changed_data for it in self._extras(form)):
-            return self.done(url_for(saved), f"Saved {self.quoted(saved)}.{note}")
+            return self.done(self.url_of(saved), f"Saved {self.quoted(saved)}.{note}")
         # After Back, typing the old value is no change to the form, so undoes nothing.
         level = messages.WARNING if kept else messages.SUCCESS
-        return self.done(url_for(saved), f"There was nothing new to save.{note}", level)
+        return self.done(self.url_of(saved), f"There was nothing new to save.{note}", level)
 
     def _form(self, entity: Entity, **options: Any) -> forms.Form:
         form = self.pages.edit_form_for(self.request, entity)(**options)
-        narrow_choices(form.fields, self.request, self.pages)
-        return form
+        for name, field in form.fields.items():
+            if name in self.secrets:
+                field.required, field.initial = False, None
+                field.help_text = "It is never shown. Leave this empty to keep it."
+            elif _would_lose_lines(field, getattr(entity, name, "")):
+                field.widget = forms.Textarea({"rows": 5, "dir": "auto"})
+        return self.for_visitor(form)
 
     def _merged(self, form: forms.Form) -> dict[str, forms.Field]:
         attributes = self.entity_type.own_attributes()
         return {
             name: field
             for name, field in form.fields.items()
-            if name in attributes and not isinstance(field, forms.FileField)
+            if name in attributes
+            and name not in self.secrets
+            and not isinstance(field, forms.FileField)
         }
 
     def _extras(self, form: forms.Form) -> list[Any]:
@@ -98,7 +105,7 @@ class EditView(EntityView):
         return [field for field in form if field.name not in merged]
 
     def _signed(self, opened: Opened | None = None) -> SignedField:
-        return SignedField(f"edit:{self.url('edit', self.kwargs['id'])}", opened)
+        return SignedField(f"edit:{self.request.path}", opened)
 
     def _token(self, entity: Entity, form: forms.Form) -> str:
         return str(self._signed(Opened.of(entity, self._merged(form))).initial)
@@ -117,14 +124,14 @@ class EditView(EntityView):
             entity=entity,
             form=form,
             opened=token,
-            cancel_url=url_for(entity),
+            cancel_url=self.url_of(entity),
         )
 
     def _refused_page(
         self, form: forms.Form, opened: Opened, changes: dict[str, Any], error: Invalid | Refused
     ) -> HttpResponse:
         """The form as the merge would leave it, since the fault may lie in a newer change."""
-        if (entity := self.find(self.kwargs["id"])) is None:
+        if (entity := self.find(*self.ids)) is None:
             return self._deleted_page()
         differences = edits.compare(self._merged(form), opened, changes, entity)
         if any(difference.clash for difference in differences):
@@ -151,19 +158,20 @@ class EditView(EntityView):
             title=title,
             crumbs=self.crumbs(entity),
             entity=entity,
-            name=self.showing.title(entity),
+            name=self.display.title(entity),
             replaced=not entity.same_life(opened.stamp),
             differences=differences,
             extras=self._extras(form),
+            retype_secret=any(self.request.POST.get(name) for name in self.secrets),
             opened=self._token(entity, form),
         )
 
     def _deleted_page(self) -> HttpResponse:
-        form = creation_form(self.request, self.pages, {"parent_id": self.parent_id})
+        form = creation_form(self, ["parent_id"])
         typed = {
             name: field.widget.value_from_datadict(self.request.POST, {}, name)
             for name, field in form.fields.items()
-            if name in self.pages.fields
+            if name in self.pages.fields and name not in self.secrets
         }
         form.initial = {"id": self.kwargs["id"], **typed}
         return self.render(
@@ -175,6 +183,12 @@ class EditView(EntityView):
             action=self.url("create"),
             cancel_url=self.url("list"),
         )
+
+
+def _would_lose_lines(field: forms.Field, value: object) -> bool:
+    """Another program may have put line breaks in what is declared as one line."""
+    one_line = isinstance(field, TextField) and isinstance(field.widget, forms.TextInput)
+    return one_line and isinstance(value, str) and "\n" in value.strip()
 
 
 def _offer_own_value(field: forms.ChoiceField, value: str) -> None:

@@ -1,4 +1,4 @@
-"""The page that confirms a deletion."""
+"""An entity's own page, and the one that confirms its deletion."""
 
 from django.http import HttpRequest, HttpResponse
 from django.utils.text import get_text_list
@@ -6,8 +6,7 @@ from django.utils.text import get_text_list
 from tablestock.table.errors import Conflict, InUse, NotFound
 from tablestock.table.schema.entities import Entity
 from tablestock.table.writing.dependants import types_going_with
-from tablestock.web.links import url_for
-from tablestock.web.mounts import plural_of
+from tablestock.web.links import plural_of
 from tablestock.web.views.base import EntityView
 
 
@@ -15,10 +14,10 @@ class DetailView(EntityView):
     def get(self, request: HttpRequest) -> HttpResponse:
         entity = self.load()
         context = {
-            "title": self.showing.title(entity),
+            "title": self.display.title(entity),
             "crumbs": self.crumbs(),
             "entity": entity,
-            "facts": self.showing.facts(entity, self.pages.fields),
+            "facts": self.display.facts(entity, self.pages.fields),
         }
         return self.render("detail", **context | self.pages.detail_context(request, entity))
 
@@ -27,7 +26,7 @@ _CHANGED = "It changed after you opened this page, so it was not deleted. This i
 
 
 class DeleteView(EntityView):
-    changes = True
+    needs = "delete"
 
     def get(self, request: HttpRequest) -> HttpResponse:
         return self._page(self.load())
@@ -39,7 +38,9 @@ class DeleteView(EntityView):
             if request.POST.get("stamp") != entity.stamp and not entity.deleting:
                 # This very form may have set it aside, and its reply been lost.
                 if state := self.pages.set_aside_as(entity):
-                    return self.done(url_for(entity), f"{self.quoted(entity)} is already {state}.")
+                    return self.done(
+                        self.url_of(entity), f"{self.quoted(entity)} is already {state}."
+                    )
                 return self._page(entity, _CHANGED)
             kept = self.pages.delete(request, entity)
         except NotFound:
@@ -51,7 +52,7 @@ class DeleteView(EntityView):
         if kept:
             state = self.pages.set_aside_as(kept) or "set aside"
             return self.done(
-                url_for(kept), f"{self.quoted(kept)} is in use, so it was {state} instead."
+                self.url_of(kept), f"{self.quoted(kept)} is in use, so it was {state} instead."
             )
         return self.done(self.url("list"), f"Deleted the {entity.noun()} {self.quoted(entity)}.")
 
@@ -63,7 +64,7 @@ class DeleteView(EntityView):
             title=f"Delete {entity.noun()}",
             crumbs=self.crumbs(entity),
             entity=entity,
-            facts=self.showing.facts(entity, self.pages.fields),
+            facts=self.display.facts(entity, self.pages.fields),
             problem=problem,
             going_with_it=get_text_list(going, "and"),
         )

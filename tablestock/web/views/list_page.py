@@ -12,10 +12,8 @@ from tablestock.table.schema.indexes import Sorted
 from tablestock.table.schema.keys import LinkKey
 from tablestock.table.upgrading.record import is_upgraded
 from tablestock.web import search
-from tablestock.web.hooks import overrides
 from tablestock.web.labels import in_quotes, label_for
-from tablestock.web.mounts import plural_of
-from tablestock.web.sealing import sealed, unsealed
+from tablestock.web.links import plural_of
 from tablestock.web.views.base import EntityView
 
 # A page, and what the template says of how it was found.
@@ -24,19 +22,22 @@ _Found = tuple[Page[Entity], dict[str, Any]]
 
 class ListView(EntityView):
     def get(self, request: HttpRequest) -> HttpResponse:
-        query = request.GET.get("q", "").strip()
+        query = search.checked_query(request.GET.get("q", ""))
         jump = bool(query) and "jump" in request.GET
-        if jump and self.find(query):
-            return HttpResponseRedirect(self.url("detail", query))
+        if jump and (found := self.find(*self.parent_ids, query)):
+            return HttpResponseRedirect(self.url_of(found))
         attributes = self.entity_type.own_attributes()
-        columns = [n for n in self.pages.fields if not getattr(attributes[n], "multiline", False)]
-        page, how = self._find(query, columns)
+        shown = [name for name in self.pages.fields if name not in self.secrets]
+        columns = [name for name in shown if not getattr(attributes[name], "multiline", False)]
+        cursor = request.GET.get("cursor")
+        page, how = self._search(query, columns, cursor) if query else self._browse(cursor)
         if not page:
             self.require_parent()
         context = {
             "title": capfirst(plural_of(self.entity_type)),
             "crumbs": self.crumbs()[:-1],
             "parent": self.parent,
+            "parent_name": self.parent_name,
             "page": page,
             "query": query,
             "missed_jump": jump,
@@ -45,12 +46,6 @@ class ListView(EntityView):
             **self._table(page.items, columns),
         }
         return self.render("list", **context | self.pages.context_for_list(request, page))
-
-    def _find(self, query: str, columns: list[str]) -> _Found:
-        hides, cursor = overrides(self.pages, "entity_is_visible"), self.request.GET.get("cursor")
-        cursor = unsealed(cursor) if hides else cursor
-        page, how = self._search(query, columns, cursor) if query else self._browse(cursor)
-        return sealed(page) if hides else page, how
 
     def _browse(self, cursor: str | None) -> _Found:
         offered = self.pages.sort_indexes(self.request)
@@ -70,7 +65,9 @@ class ListView(EntityView):
         return self._listed(listing).page(cursor), how
 
     def _sorted(self, index: Sorted, descending: bool) -> Listing[Entity]:
-        listing = self.pages.repository.through(index, *(self.parent_ids if index.within else ()))
+        shared = self.pages.values_of_list(self.request, self.parent_id)
+        values = [shared[name] for name in search.within(index)]
+        listing = self.pages.repository.through(index, *values)
         return listing.reversed() if descending else listing
 
     def _search(self, query: str, columns: list[str], cursor: str | None) -> _Found:
@@ -84,25 +81,24 @@ class ListView(EntityView):
         return search.by_reading(listing, query, columns).page(cursor), {}
 
     def _listed(self, listing: Listing[Entity]) -> Listing[Entity]:
-        return listing.where(lambda entity: self.pages.entity_is_listed(self.request, entity))
+        return listing.where(lambda entity: self.access.lists(self.request, entity))
 
     def _table(self, entities: list[Entity], columns: list[str]) -> dict[str, Any]:
         key = self.entity_type.key
         heading, titles = "ID", [entity.id for entity in entities]
         if isinstance(key, LinkKey):
-            heading, titles = label_for(key.target.noun()), self.showing.titles(entities)
+            heading, titles = label_for(key.target.noun()), self.display.titles(entities)
         elif key.auto_id:
             # Nobody knows an automatic ID, so the name leads, in place of its own column.
-            heading, titles = label_for(self.entity_type.noun()), self.showing.titles(entities)
+            heading, titles = label_for(self.entity_type.noun()), self.display.titles(entities)
             columns = [n for n in columns if [getattr(each, n) for each in entities] != titles]
-        values = self.showing.rows(entities, columns)
+        values = self.display.rows(entities, columns)
         labels = [label_for(name) for name in columns]
         cells = [list(zip(labels, row, strict=True)) for row in values]
         return {
             "columns": labels,
-            "rows": list(zip(entities, values, strict=True)),
             "first_column": heading,
-            "titled_rows": list(zip(entities, titles, cells, strict=True)),
+            "lines": list(zip(map(self.url_of, entities), titles, cells, strict=True)),
         }
 
 

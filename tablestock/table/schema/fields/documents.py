@@ -82,7 +82,7 @@ def untagged(data: Any) -> Any:
     if isinstance(data, list):
         return [untagged(member) for member in data]
     if not isinstance(data, dict):
-        return decimal_of(data) if type(data) in (int, float) else data
+        return decimal_of(data) if type(data) in (int, float, Decimal) else data
     tag = _tag_of(data)
     content = data.get(tag, data)
     if tag == "$N":

@@ -52,6 +52,8 @@ class Field(Attribute[T]):
         if not isinstance(attr_name, str | None):
             raise TypeError(f"The stored name is text, not {attr_name!r}. Options are keywords.")
         super().__init__(attr_name=attr_name, null=True, default=empty)
+        # A part of a key is stored as an attribute too only if it is given a name to have.
+        self.named = attr_name is not None
         # What messages call it.
         self.called = attr_name or ""
         self.default_for_new = options.get("default")

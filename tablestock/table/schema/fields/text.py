@@ -12,7 +12,7 @@ from tablestock.table.schema.fields.numbers import StoredAs, attr_type_for
 Member = TypeVar("Member", bound=Enum)
 
 _USUAL_LENGTH = 250
-_ITEM_BYTES = 400 * 1024
+ITEM_BYTES = 400 * 1024
 _UNSTORABLE = re.compile(r"[\ud800-\udfff]")
 # One plain address: nothing that a mail header would read as a name, a comment or a second one.
 _EMAIL = re.compile(r"""[^\s\x00-\x1f\x7f@<>()\[\],;:"\\]+@(?:[\w-]+\.)+[\w-]{2,}""")
@@ -49,7 +49,7 @@ class Text(Field[str]):
     @property
     def max_length(self) -> int:
         # Other programs know nothing of our usual limit.
-        return self._max_length or (_ITEM_BYTES if self.exact else _USUAL_LENGTH)
+        return self._max_length or (ITEM_BYTES if self.exact else _USUAL_LENGTH)
 
     def read(self, stored: Stored | None) -> Any:
         # Most attributes are plain text, and a subclass may have its own `deserialize`.
