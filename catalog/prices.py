@@ -5,14 +5,14 @@ from decimal import Decimal
 from typing import Any
 
 from django import forms
-from django.conf import settings
 
-from catalog.models import MAX_PRICE
+from catalog.money import MAX_PRICE, currency, places, rounded
 from tablestock import Invalid
 from tablestock.sheets import Findings, Numbers
 
 CODES = (
     "USD|EUR|GBP|JPY|CNY|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|RON|INR|BRL|MXN|ZAR|KRW|SGD|HKD"
+    "|TRY|ILS|THB|AED|SAR|RUB|UAH|ARS|CLP|COP|TWD|ISK|IDR|MYR|PHP|VND|NGN|KES|EGP|BGN|KWD|BHD"
 )
 _SIGN = rf"{CODES}|[A-Z]{{0,2}}[$＄]|[£¥￥\u20a0-\u20c0฿円元]|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?"
 _CURRENCY = re.compile(rf"^([-+−(]?\s?)(?P<before>{_SIGN})|(?P<after>{_SIGN})(\)?)$")
@@ -27,7 +27,6 @@ _MEANINGS = {
     **{"R$": "BRL", "S$": "SGD", "HK$": "HKD", "MX$": "MXN", "Ft": "HUF", "Fr": "CHF"},
     **{"kr": "SEK NOK DKK ISK", "Rs": "INR PKR LKR NPR"},
 }
-CENT = Decimal("0.01")
 
 
 def split_currency(cell: str) -> tuple[str, str]:
@@ -41,17 +40,17 @@ def header_currency(header: str) -> str:
     return found[1].upper() if (found := _IN_HEADER.search(header)) else ""
 
 
-def is_foreign(currency: str) -> bool:
-    meanings = _MEANINGS.get(currency.rstrip("."), currency.upper())
-    return bool(currency) and settings.TABLESTOCK_CURRENCY.upper() not in meanings.split()
+def is_foreign(sign: str) -> bool:
+    meanings = _MEANINGS.get(sign.rstrip("."), sign.upper())
+    return bool(sign) and currency().upper() not in meanings.split()
 
 
 def checked_price(amount: Decimal) -> Decimal:
     if not 0 <= amount <= MAX_PRICE:
         raise Invalid(f"is not a price from 0 to {MAX_PRICE:,}")
-    if amount != amount.quantize(CENT):
-        raise Invalid("has more than two decimals")
-    return abs(amount).quantize(CENT)
+    if amount != rounded(amount):
+        raise Invalid(f"has more decimals than the {places()} of {currency()}")
+    return rounded(abs(amount))
 
 
 class PriceField(forms.Field):
@@ -62,13 +61,13 @@ class PriceField(forms.Field):
     def to_python(self, value: Any) -> Decimal | None:
         if not (typed := str("" if value is None else value).strip()):
             return None
-        number, currency = split_currency(typed)
+        number, sign = split_currency(typed)
         numbers, findings = Numbers(), Findings()
         numbers.see("", 0, number)
         numbers.settle(findings)
         try:
-            if is_foreign(currency):
-                raise Invalid(f"is not in the shop’s currency, {settings.TABLESTOCK_CURRENCY}")
+            if is_foreign(sign):
+                raise Invalid(f"is not in the shop’s currency, {currency()}")
             if findings.doubts:
                 raise Invalid("could be read in two ways. Write it as 1234 or as 1.23")
             return checked_price(numbers.read("", number))

@@ -10,7 +10,13 @@ from imports.uploads import MAX_BYTES, MAX_ROWS, Upload
 
 MB = 1024 * 1024
 UNUSED = "(none)"
-LABELS = {"id": "ID", "sku": "SKU", "picture": "Picture address", "group": "Group of variants"}
+LABELS = {
+    "id": "ID",
+    "sku": "SKU",
+    "picture": "Picture address",
+    "group": "Group of variants",
+    "published": "On sale or not",
+}
 ENCODINGS = {
     "": "As the file shows",
     "cp1252": "Western European",
@@ -44,6 +50,11 @@ class UploadForm(forms.Form):
         "Use fresh figures only: old ones put sold units back on sale.",
     )
     skip_invalid = forms.BooleanField(required=False, label="Skip rows with errors")
+    any_currency = forms.BooleanField(
+        required=False,
+        label="Take the prices as they are",
+        help_text="They are in another currency, and are not converted.",
+    )
     decimal = forms.ChoiceField(
         required=False,
         label="Decimal mark",
@@ -67,14 +78,18 @@ class UploadForm(forms.Form):
         self.fields["file"].label = "Another file" if earlier else "File"
         self.fields["file"].help_text = (
             f"CSV, Excel, OpenDocument or JSON, up to {most} MB and {MAX_ROWS:,} rows. Exports of "
-            "Shopify, WooCommerce, Wix, Magento and PrestaShop are read as they are."
+            "Shopify, WooCommerce, Wix, Magento, PrestaShop, Square, Squarespace, Etsy, "
+            "BigCommerce and Odoo are read as they are."
         )
-        if earlier and earlier.headers:
+        if earlier and (earlier.headers or earlier.choices["columns"]):
             self.fields |= {f"column_{name}": _menu(name, earlier) for name in CHOICES}
 
     def groups(self) -> dict[str, list[forms.BoundField]]:
+        first = ["file", "set_stock", "skip_invalid"]
+        if (earlier := self._earlier) and (earlier.foreign or earlier.choices["any_currency"]):
+            first.append("any_currency")
         return {
-            "first": [self[name] for name in ("file", "set_stock", "skip_invalid")],
+            "first": [self[name] for name in first],
             "columns": [field for field in self if field.name.startswith("column_")],
             "reading": [self[name] for name in ("decimal", "encoding", "sheet")],
         }
@@ -94,9 +109,7 @@ class UploadForm(forms.Form):
         said = dict(self.cleaned_data)
         file = said.pop("file")
         menus = {name: said.pop(f"column_{name}", "") for name in CHOICES}
-        # The menus are those of the earlier file.
-        chosen = {} if file else {name: header for name, header in menus.items() if header}
-        said |= {f"column_{name}": header for name, header in chosen.items()}
+        chosen = {name: header for name, header in menus.items() if header}
         said["columns"] = {name: "" if text == UNUSED else text for name, text in chosen.items()}
         if file or self._earlier is None:
             return Upload(models.put(file.read()), said)
@@ -104,9 +117,11 @@ class UploadForm(forms.Form):
 
 
 def _menu(name: str, upload: Upload) -> forms.Field:
-    found = upload.used.get(name) if name not in upload.choices["columns"] else None
+    chosen = upload.choices["columns"].get(name)
+    found = upload.used.get(name) if chosen is None else None
     options = {"": f"Automatic: {found}" if found else "Automatic"}
-    options |= {header: header for header in upload.headers}
+    options |= {header: header for header in (*upload.headers, chosen) if header}
     options |= {} if name == "id" else {UNUSED: "No column"}
     label = LABELS.get(name, name.capitalize())
-    return forms.ChoiceField(required=False, label=label, choices=options)
+    initial = UNUSED if chosen == "" else chosen
+    return forms.ChoiceField(required=False, label=label, choices=options, initial=initial)

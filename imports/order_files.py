@@ -1,6 +1,7 @@
-"""Placing a file's orders, each at most once however often the file is run."""
+"""A file's orders, each placed at most once however often the file is run."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 from catalog.models import products
 from imports.products.headers import NOT_SET, names
+from imports.queries import Catalogue
 from orders.conflicts import AlreadyOrdered, OrderConflict
 from orders.operations import place_order
 from orders.wants import MAX_QUANTITY, Want
@@ -19,21 +21,35 @@ _PLAIN = {
     "order": names("order id, order number, order no, order, order ref, reference"),
     "product": names("product id, sku, product code, item id, item no, product, item"),
     "quantity": names("quantity, qty, quantity ordered, order quantity, units"),
+    "name": names("product name, item name"),
     "status": names("status, order status"),
+    "payment": names("financial status, payment status, payment"),
+    "shipping": names("fulfillment status, fulfilment status, shipping status"),
     "cancelled": names("cancelled at, canceled at, cancelled, canceled"),
 }
 _SHOPIFY = {
     "order": ["Name", *_PLAIN["order"]],
     "product": ["Lineitem sku", *_PLAIN["product"]],
     "quantity": ["Lineitem quantity"],
-    # A line with no SKU is refused under its name.
     "name": ["Lineitem name"],
+    "line_status": ["Lineitem fulfillment status"],
 }
-LAYOUT = Layout("a list of order lines", _PLAIN, FIELDS)
+# The source has done with these orders, and its stock figures already allow for them.
+CLOSED = {
+    "cancelled": names("cancelled, canceled, voided, restocked, failed, expired"),
+    "refunded": names("refunded, returned"),
+    "shipped": names("shipped, fulfilled, completed, complete, delivered, dispatched"),
+}
 LAYOUTS = (
     Layout("a Shopify export of orders", _PLAIN | _SHOPIFY, FIELDS, signs=[["Lineitem quantity"]]),
-    LAYOUT,
+    Layout("a list of order lines", _PLAIN, FIELDS),
 )
+
+
+class Line(NamedTuple):
+    code: str  # an ID or a SKU, or with neither the name
+    name: str
+    quantity: int
 
 
 class Refusal(NamedTuple):
@@ -51,17 +67,17 @@ class Outcome:
     clashes: int = 0
 
 
-def read_orders(sheet: Sheet) -> tuple[dict[str, list[Want]], int]:
-    """Each order's lines, in file order, and how many orders the source had cancelled."""
+def read_orders(sheet: Sheet) -> tuple[dict[str, list[Line]], Counter[str]]:
+    """Each open order's lines, in file order, and how many the source had closed in each way."""
     references, codes, numbers = Codes(), Codes(), Numbers(sheet.hints.decimal)
     header, column = sheet.used["quantity"], sheet.columns["product"]
-    cancelled = set()
+    closed: dict[str, str] = {}
     for row in sheet.rows():
         references.see(row.cells["order"])
         codes.see(row.cells["product"], row.typed[column])
         numbers.see(header, row.number, row.cells["quantity"])
-        if _is_cancelled(row):  # Shopify says so only in an order's first row
-            cancelled.add(row.cells["order"])
+        if how := _how_closed(row):  # Shopify says so only in an order's first row
+            closed.setdefault(row.cells["order"], how)
     numbers.settle(sheet.findings)
     codes.keep_existing(products.get_many)
 
@@ -70,48 +86,49 @@ def read_orders(sheet: Sheet) -> tuple[dict[str, list[Want]], int]:
             raise Invalid(f"is not a quantity from 1 to {MAX_QUANTITY:,}")
         return units
 
-    orders: dict[str, list[Want]] = {}
+    orders: dict[str, list[Line]] = {}
     for row in sheet.rows():
-        if row.cells["order"] not in cancelled:
-            row.cells["product"] = row.cells["product"] or row.cells.get("name", "")
+        sent = row.cells.get("line_status", "").casefold() in CLOSED["shipped"]
+        if row.cells["order"] not in closed and not sent:
+            name = row.cells.get("name", "")
+            row.cells["product"] = row.cells["product"] or name
             reference = sheet.read(row, "order", references.read)
             code = sheet.read(row, "product", partial(codes.read, typed=row.typed[column]))
             units = sheet.read(row, "quantity", quantity)
             if reference and code and units:
-                orders.setdefault(reference, []).append(Want(code, units))
-    if not (orders or cancelled or sheet.findings.bad_rows):
+                orders.setdefault(reference, []).append(Line(code, name, units))
+    if not (orders or closed or sheet.findings.bad_rows):
         raise BadFile("The file has a header, but no orders under it.")
-    return orders, len(cancelled)
+    return orders, Counter(closed.values())
 
 
-def _is_cancelled(row: Row) -> bool:
-    status = row.cells.get("status", "").casefold().removeprefix("wc-")
-    flagged = row.cells.get("cancelled", "").casefold() not in NOT_SET
-    return flagged or status in ("cancelled", "canceled")
+def _how_closed(row: Row) -> str:
+    if row.cells.get("cancelled", "").casefold() not in NOT_SET:
+        return "cancelled"
+    said = {
+        row.cells.get(field, "").casefold().removeprefix("wc-") for field in ("status", "shipping")
+    }
+    # A payment that is complete says nothing of the goods.
+    said |= {row.cells.get("payment", "").casefold()}.difference(CLOSED["shipped"])
+    return next((how for how, words in CLOSED.items() if said.intersection(words)), "")
 
 
-def ids_by_sku(orders: Iterable[list[Want]]) -> dict[str, list[str]]:
-    """For each code that is no product's ID, the products that have it as their SKU."""
-    codes = {want.product_id for wants in orders for want in wants}
-    found: dict[str, list[str]] = {code: [] for code in codes - products.get_many(codes).keys()}
-    # One pass over the catalogue serves any number of codes, and needs no upgraded table.
-    for product in products.all() if found else ():
-        if product.sku in found:
-            found[product.sku].append(product.id)
-    return found
+def place_all(user_id: str, orders: Iterable[tuple[str, list[Line]]], codes: set[str]) -> Outcome:
+    """`codes` are those of all the lines."""
+    outcome, catalogue, ids = Outcome(), Catalogue(), products.get_many(codes).keys()
 
+    def product_of(line: Line) -> str:
+        if line.code in ids:
+            return line.code
+        found = catalogue.with_sku(line.code, line.name)
+        return found or (line.code == line.name and catalogue.with_name(line.name)) or line.code
 
-def place_all(
-    user_id: str, orders: Iterable[tuple[str, list[Want]]], skus: Mapping[str, list[str]] = {}
-) -> Outcome:
-    """`skus` is what `ids_by_sku` gives."""
-    outcome = Outcome()
-    for reference, wants in orders:
+    for reference, lines in orders:
         try:
-            wants = [Want(_id_of(want.product_id, skus), want.quantity) for want in wants]
+            wants = [Want(product_of(line), line.quantity) for line in lines]
             placed = place_order(user_id, wants, reference=reference)
         except (OrderConflict, AlreadyOrdered, Invalid) as error:
-            outcome.refusals.append(Refusal(reference, str(error)))
+            outcome.refusals.append(Refusal(reference, f"{str(error).rstrip('.')}."))
             outcome.clashes += isinstance(error, AlreadyOrdered)
             continue
         if placed.repeated:
@@ -120,10 +137,3 @@ def place_all(
             outcome.placed += 1
             outcome.revenue += placed.order.total
     return outcome
-
-
-def _id_of(code: str, skus: Mapping[str, list[str]]) -> str:
-    first, *others = skus.get(code) or [code]
-    if others:
-        raise Invalid(f"“{first}” and “{others[0]}” both have the SKU “{code}”. Give the ID.")
-    return first

@@ -5,12 +5,13 @@ import json
 import time
 from dataclasses import asdict, dataclass, field
 from decimal import Decimal
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from ulid import ULID
 
 from imports import models
-from imports.products.changes import Totals
+from imports.products.changes import Change, Totals
 from imports.products.entries import Entry, ProductList, StockMode
 from imports.products.loader import Loader
 from imports.products.platforms import PLATFORMS
@@ -26,6 +27,7 @@ NOTES_KEPT = 100
 ADVICE = {
     "decimal": "Choose the decimal mark below.",
     "encoding": "If it has another encoding, choose that below.",
+    "currency": "Or tick “Take the prices as they are” below.",
     "sheet": "Type the name of the worksheet below.",
 }
 
@@ -53,6 +55,7 @@ class Upload:
     ignored: list[str] = field(default_factory=list)
     hosts: list[str] = field(default_factory=list)
     mode: StockMode = ""
+    foreign: bool = False  # whether its currency stopped it
     # What stops the import, what stops a row, and what stops nothing.
     refusals: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
@@ -134,19 +137,18 @@ class Upload:
 
     def _read(self) -> None:
         said = self.choices
-        hints = Hints(said["columns"], said["decimal"], said["sheet"], said["encoding"])
-        file = io.BytesIO(models.get(self.file))
         try:
-            sheet = Sheet(file, PLATFORMS, hints, most_rows=MAX_ROWS, most_bytes=MAX_UNPACKED)
-            self.headers = [text for text in sheet.headers if text and text.isprintable()][:200]
-            found = ProductList(sheet, said["set_stock"])
+            sheet = self._sheet()
+            self.headers = [text for text in sheet.labels if text and text.isprintable()][:200]
+            found = ProductList(sheet, said["set_stock"], any_currency=said["any_currency"])
         except BadFile as error:
             self.stage, self.refusals = "refused", [_advise(str(error), error.ask)]
             return
         findings = sheet.findings
         self.kind, self.mode, self.hosts = sheet.layout.name, found.mode, found.hosts_to_allow[:20]
         self.used = {name: text for name, text in sheet.used.items() if text in self.headers}
-        self.ignored = [text for text in sheet.ignored if text in self.headers]
+        self.ignored = [text for text in sheet.ignored if text.isprintable()][:200]
+        self.foreign = any(doubt.ask == "currency" for doubt in findings.doubts)
         self.refusals = [_advise(str(doubt), doubt.ask) for doubt in findings.doubts]
         self.errors, self.warnings = findings.errors(), findings.warnings(_advise)[:NOTES_KEPT]
         self.products, self.skipped = len(found), found.skipped
@@ -154,6 +156,22 @@ class Upload:
         if not self.refusals:
             self.checked = [models.put_json(part) for part in batches(found, PART)]
         self.stage = "refused" if self.refusals else "comparing" if self.checked else "ready"
+
+    def _sheet(self) -> Sheet:
+        """Read with the columns that were chosen, as far as this file still has them."""
+        said, chosen = self.choices, self.choices["columns"]
+        hints = Hints(chosen, said["decimal"], said["sheet"], said["encoding"])
+        file = io.BytesIO(models.get(self.file))
+        read = partial(Sheet, file, PLATFORMS, hints, most_rows=MAX_ROWS, most_bytes=MAX_UNPACKED)
+        sheet = read()
+        gone = [
+            chosen.pop(name) for name in list(chosen) if chosen[name] not in ("", *sheet.labels)
+        ]
+        if gone:
+            sheet = read()
+        for header in gone:
+            sheet.findings.warn(f"This file has no column “{header}”, so that choice was dropped")
+        return sheet
 
     def _compare(self) -> None:
         try:
@@ -177,10 +195,9 @@ class Upload:
                 break
             start -= part.edits + part.new
         entries = _entries(part.entries)[start : start + STEP]
-        for change in self._loader(movement_id=self.id, previewed=True).load(entries):
+        for change in self._loader(movement_id=self.id).load(entries):
             if change.failure or change.overtaken:
-                stays = f"The stock of “{change.entry.id}” changed after the preview, and stays"
-                self.failures.append(f"Row {change.entry.row}: {change.failure or stays}.")
+                self.failures.append(f"Row {change.entry.row}: {change.failure or _stays(change)}.")
                 self.failed += 1
         del self.failures[NOTES_KEPT:]
         self.done += len(entries)
@@ -188,6 +205,13 @@ class Upload:
 
     def _loader(self, **options: Any) -> Loader:
         return Loader(self.by, bool(self.mode), shelf=self.mode == "count", **options)
+
+
+def _stays(change: Change) -> str:
+    if change.entry.new:
+        return f"Someone created “{change.entry.id}” after the preview, and it stays as it is"
+    what = " and ".join(change.overtaken)
+    return f"The {what} of “{change.entry.id}” changed after the preview, and the change stays"
 
 
 def _entries(name: str) -> list[Entry]:

@@ -7,14 +7,24 @@ from itertools import groupby
 from operator import attrgetter
 
 from catalog.models import products
-from catalog.money import to_cents
+from catalog.money import rounded
 from orders.models import CANCELLED, STATUSES, Order, orders
 from orders.period import Period
 from orders.queries import placed_between
 from tablestock import is_upgraded
 
 _DETAILS = ("category", "group", "variant", "sku", "picture_url")
-PRODUCT_HEADER = ("id", "name", "description", "price", "stock", "archived", *_DETAILS)
+PRODUCT_HEADER = (
+    "id",
+    "name",
+    "description",
+    "price",
+    "stock",
+    "archived",
+    *_DETAILS,
+    "on_hand",
+    "counted",
+)
 ORDER_HEADER = (
     *("order", "reference", "user", "status", "placed_at_utc"),
     *("product", "name", "quantity", "price", "total"),
@@ -24,10 +34,13 @@ ORDER_HEADER = (
 
 def product_rows() -> Iterator[tuple[str | int | Decimal | None, ...]]:
     for product in products.all():
-        price = None if product.price is None else to_cents(product.price)
+        price = None if product.price is None else rounded(product.price)
         archived = "yes" if product.archived else ""
-        first = product.id, product.name, product.description, price, product.levels.available
-        yield *first, archived, *(getattr(product, name) for name in _DETAILS)
+        levels = product.levels
+        stock, on_hand = (levels.available, levels.on_hand) if product.counted else (None, None)
+        first = product.id, product.name, product.description, price, stock, archived
+        details = (getattr(product, name) for name in _DETAILS)
+        yield *first, *details, on_hand, "yes" if product.counted else "no"
 
 
 def order_rows(
@@ -43,9 +56,9 @@ def order_rows(
         about = (order.id, order.reference, order.parent_id, order.status, placed)
         number = order.label if order.number else ""
         for line in order.lines:
-            total = to_cents(line.total)
-            revenue = to_cents(Decimal(0)) if order.status == CANCELLED else total
-            sold = (line.product_id, line.name, line.quantity, to_cents(line.price), total)
+            total = rounded(line.total)
+            revenue = rounded(Decimal(0)) if order.status == CANCELLED else total
+            sold = (line.product_id, line.name, line.quantity, rounded(line.price), total)
             yield (*about, *sold, number, day, revenue)
 
 

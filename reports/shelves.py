@@ -28,7 +28,11 @@ def check_shelves(cursor: str | None = None) -> Shelves:
     for _ in range(_CALLS):
         page = products.all().page(cursor, size=_PER_CALL)
         checked += len(page)
-        low += [product for product in page if product.on_sale and product.available <= LOW]
+        low += [
+            product
+            for product in page
+            if product.on_sale and product.counted and product.available <= LOW
+        ]
         if not (cursor := page.next_cursor):
             break
     low.sort(key=lambda product: (product.available, str(product).casefold()))

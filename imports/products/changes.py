@@ -8,7 +8,7 @@ from django.template.defaultfilters import pluralize
 
 from catalog import stock
 from catalog.models import Product
-from catalog.money import to_cents
+from catalog.money import rounded
 from imports.products.entries import Entry
 
 LABELS = {"sku": "SKU", "picture_url": "picture"}
@@ -20,13 +20,18 @@ class Change(NamedTuple):
     values: dict[str, Any]  # those that differ
     units: int | None = None  # the stock to set
     shelf: bool = False  # whether that is on hand, rather than available
-    # Someone recorded other stock after the preview, which is newer than the list.
-    overtaken: bool = False
+    uncount: bool = False  # whether its stock is to be counted no longer
+    # What someone has changed since the preview. That is newer than the list, and stays.
+    overtaken: tuple[str, ...] = ()
     failure: str = ""  # why it could not be stored
 
     @property
     def writes(self) -> bool:
-        return self.product is None or bool(self.values) or self.units is not None
+        return self.product is None or bool(self.values) or self.sets_stock
+
+    @property
+    def sets_stock(self) -> bool:
+        return self.units is not None or self.uncount
 
     @property
     def shortfall(self) -> int:
@@ -40,38 +45,74 @@ class Change(NamedTuple):
         if (product := self.product) is None:
             price = f"price {self.values['price']}" if "price" in self.values else "no price"
             state = ", archived" if self.entry.archived else ""
-            return [f"new, {_shown(self.values['name'])}, {price}, stock {self.units or 0}{state}"]
+            units = "not counted" if self.uncount else self.units or 0
+            return [f"new, {_shown(self.values['name'])}, {price}, stock {units}{state}"]
         parts = [_edit(name, _stored(product, name), new) for name, new in self.values.items()]
-        if self.units is not None:
-            before = stock.level(product, shelf=self.shelf)
-            parts.append(_edit("on hand" if self.shelf else "stock", before, self.units))
+        if self.sets_stock:
+            before = stock.level(product, shelf=self.shelf) if product.counted else "not counted"
+            after = "not counted" if self.uncount else self.units
+            parts.append(f"{'on hand' if self.shelf else 'stock'} {before} to {after}")
         if self.shortfall:
             parts.append(f"{self.shortfall} too few for the orders that are waiting")
         return parts
 
     def as_previewed(self) -> Entry:
         """The entry that does only what was shown, and knows what has been sold since."""
-        if self.product is None:
-            return self.entry
-        seen = None if self.units is None else _position(self.product, self.shelf)
-        return Entry(self.entry.row, self.entry.id, stock=self.units, seen=seen, **self.values)
+        entry, product = self.entry, self.product
+        if product is None:
+            return entry._replace(new=True)
+        was = {name: str(_stored(product, name)) for name in self.values}
+        shown = Entry(entry.row, entry.id, new=False, was=was, **self.values)
+        if not self.sets_stock:
+            return shown
+        counted = False if self.uncount else True if product.uncounted else None
+        return shown._replace(
+            stock=self.units, counted=counted, seen=_position(product, self.shelf)
+        )
 
 
 def compare(entry: Entry, product: Product | None, *, set_stock: bool, shelf: bool) -> Change:
     if product is None:
-        return Change(entry, None, entry.values, entry.stock)
+        return Change(entry, None, entry.values, entry.stock, uncount=entry.counted is False)
     values = {name: new for name, new in entry.values.items() if new != _stored(product, name)}
-    change = Change(entry, product, values, shelf=shelf)
-    if not set_stock or (units := entry.stock) is None:
-        return change
+    if entry.new:
+        # If nothing differs, it is this import's own work: its step is being taken again.
+        return Change(entry, product, {}, overtaken=("product",) if values else ())
+    newer = [n for n in values if n in entry.was and entry.was[n] != str(_stored(product, n))]
+    values = {name: new for name, new in values.items() if name not in newer}
+    overtaken = tuple(LABELS.get(name, name) for name in newer)
+    change = Change(entry, product, values, shelf=shelf, overtaken=overtaken)
+    return _with_stock(change, product) if set_stock else change
+
+
+def _with_stock(change: Change, product: Product) -> Change:
+    entry, units, shelf = change.entry, change.entry.stock, change.shelf
+    uncount = entry.counted is False and product.counted
+    if not uncount and (units is None or not _may_count(entry, product)):
+        stopped = entry.seen and units is not None
+        return change._replace(overtaken=(*change.overtaken, "stock")) if stopped else change
     if entry.seen:
         (level, gone), (level_then, gone_then) = _position(product, shelf), entry.seen
-        units = max(units - (gone - gone_then), 0)
+        units = units and max(units - (gone - gone_then), 0)
         # Sales and shipments leave this sum as it was.
         if level + gone != level_then + gone_then:
-            return change._replace(overtaken=level != units)
-    differs = stock.level_differs(product, units, shelf=shelf)
-    return change._replace(units=units) if differs else change
+            return change._replace(overtaken=change.overtaken + ("stock",) * (level != units))
+    if units is None:
+        return change._replace(uncount=True)
+    return (
+        change._replace(units=units) if stock.level_differs(product, units, shelf=shelf) else change
+    )
+
+
+def _may_count(entry: Entry, product: Product) -> bool:
+    """A figure alone, often a 0, does not take a product that is made to order off sale."""
+    return product.counted or bool(entry.counted)
+
+
+def _has_other_stock(entry: Entry, product: Product) -> bool:
+    if product.uncounted:
+        return entry.stock is not None
+    return entry.counted is False or entry.stock not in (None, product.levels.available)
 
 
 def _position(product: Product, shelf: bool) -> tuple[int, int]:
@@ -82,7 +123,7 @@ def _position(product: Product, shelf: bool) -> tuple[int, int]:
 
 def _stored(product: Product, name: str) -> Any:
     value = getattr(product, name)
-    return to_cents(value) if isinstance(value, Decimal) else value
+    return rounded(value) if isinstance(value, Decimal) else value
 
 
 def _edit(name: str, old: object, new: object) -> str:
@@ -107,6 +148,7 @@ class Totals:
     unchanged: int = 0
     # Existing products of which the list says something that is not applied.
     stock_kept: int = 0
+    not_counted: int = 0
     kept_on_sale: int = 0
     kept_archived: int = 0
     # Units in unshipped orders, of the products whose available stock is set.
@@ -125,7 +167,10 @@ class Totals:
             return
         self.updated += change.writes
         self.unchanged += not change.writes
-        self.stock_kept += not set_stock and entry.stock not in (None, product.levels.available)
+        self.stock_kept += not set_stock and _has_other_stock(entry, product)
+        self.not_counted += (
+            set_stock and _has_other_stock(entry, product) and not _may_count(entry, product)
+        )
         self.kept_on_sale += entry.archived and not product.archived
         self.kept_archived += product.archived and not entry.archived
         self.short += bool(change.shortfall)
@@ -143,6 +188,8 @@ class Totals:
         texts = {
             "stock_kept": "The list has other stock for {n:,} existing product{s}, "
             "which is left alone.",
+            "not_counted": "The list has stock for {n:,} product{s} that the shop does not count. "
+            "To start counting, add a column “counted” that says yes.",
             "kept_on_sale": "The list has {n:,} existing product{s} as hidden or archived, which "
             "the shop has not. An import archives no existing product: do that on its page.",
             "kept_archived": "Archived in the shop but not in the list: {n:,} existing product{s}. "

@@ -1,16 +1,19 @@
-"""Checks a whole product list, before anything is written."""
+"""The products that a list gives. All of it is checked before anything is written."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from functools import partial
 from typing import Any, Literal, NamedTuple, cast
 
-from catalog.models import MAX_STOCK, picture_host, products
+from catalog.models import MAX_STOCK, Product, picture_host, products
 from catalog.shop import shop_settings
-from imports.products import texts
-from imports.products.figures import Figures, settle_other_columns
+from imports.products.figures import Figures
+from imports.products.flags import Flags
 from imports.products.headers import Platform
+from imports.products.texts import texts_of
 from imports.products.variants import Families, families_of
+from imports.queries import Catalogue
+from tablestock import Invalid
 from tablestock.sheets import BadFile, Codes, Row, Sheet, Spool, batches
 
 # What to do with the stock of existing products: nothing, set what is available, or count.
@@ -33,7 +36,11 @@ class Entry(NamedTuple):
     variant: str = ""
     sku: str = ""
     picture_url: str = ""
-    # From a preview: the stock that it showed, and the units that had gone by then.
+    counted: bool | None = None
+    # From a preview: whether it showed the product as new, or else the values that it replaces.
+    new: bool | None = None
+    was: Mapping[str, str] = {}
+    # The stock that it showed, and the units that had gone by then.
     seen: tuple[int, int] | None = None
 
     @property
@@ -51,9 +58,15 @@ class ProductList:
         sheet: Sheet,
         mode: StockMode = "",
         track: Callable[[Iterable[Any], str], Iterable[Any]] = lambda rows, label: rows,
+        *,
+        any_currency: bool = False,
     ) -> None:
         self._sheet, self._platform = sheet, cast(Platform, sheet.layout)
-        settle_other_columns(sheet, self._platform)
+        # By itself, "Group" is more often a category, which must not become one card.
+        alone = "variant" not in sheet.columns and "group" not in sheet.hints.columns
+        if alone and sheet.used.get("group", "").lower() == "group":
+            del sheet.columns["group"]
+        self._flags = Flags(sheet, self._platform)
         self._figures = Figures(sheet, self._platform, counting=mode == "count")
         if mode and not self._figures.has_stock:
             raise BadFile("There is no stock column to set the stock from.", ask="stock")
@@ -62,10 +75,14 @@ class ProductList:
         self._rows: dict[tuple[str, str], int] = {}  # by ID and location
         self._totals: dict[str, int | None] = {}  # by ID, the stock at all locations
         self._hosts: set[str] = set()
+        self._catalogue = Catalogue()
+        self._by_sku: dict[str, str] = {}  # the IDs of the products that are named by their SKU
+        self._kept: dict[str, int] = {}  # by product, its row
         families = self._see(track(sheet.rows(), "Reading"))
+        self._figures.settle(any_currency=any_currency)
         entries = (self._entry(*pair) for pair in track(families, "Checking"))
         for batch in batches(filter(None, entries), 100):
-            self._keep_those_named(batch)
+            self._keep(batch)
         if not self._rows and not sheet.findings.bad_rows:
             raise BadFile("The file has a header, but no products under it.")
         self.skipped = len(sheet.findings.bad_rows) + families.passed_over
@@ -76,7 +93,8 @@ class ProductList:
     def __iter__(self) -> Iterator[Entry]:
         for entry in self._entries:
             units = self._totals.get(entry.id, entry.stock)
-            yield entry._replace(stock=units and min(units, MAX_STOCK))
+            id = self._by_sku.get(entry.id, entry.id)
+            yield entry._replace(id=id, stock=units and min(units, MAX_STOCK))
 
     @property
     def hosts_to_allow(self) -> list[str]:
@@ -85,22 +103,22 @@ class ProductList:
     def _see(self, rows: Iterable[Row]) -> Families:
         """What a cell means can depend on the rest of its column."""
         families, column = families_of(self._sheet, self._platform), self._sheet.columns["id"]
-        for row in rows:
-            row.cells["typed"] = row.typed[column]
+        rows = (row._replace(cells=row.cells | {"typed": row.typed[column]}) for row in rows)
+        reshape = self._platform.reshape
+        for row in reshape(self._sheet, rows) if reshape else rows:
             if families.admits(row):
                 self._figures.see(row)
                 self._ids.see(row.cells["id"], row.cells["typed"])
                 families.add(row._replace(typed=()))
-        self._figures.settle()
         self._ids.keep_existing(products.get_many)
         return families
 
     def _entry(self, row: Row, parent: Row | None) -> Entry | None:
         sheet, findings, cells = self._sheet, self._sheet.findings, row.cells
         id = self._id(row)
-        said: dict[str, Any] = texts.texts(sheet, self._platform, row)
-        price, units = self._figures.price(row), self._figures.stock(row)
-        archived = texts.is_archived(sheet, self._platform, row, parent)
+        said: dict[str, Any] = texts_of(sheet, self._platform, row)
+        price, (units, counted) = self._figures.price(row), self._figures.stock(row)
+        archived = self._flags.is_archived(row, parent)
         if row.number in findings.bad_rows:
             # It goes on only to be told that it lacks a name too.
             return Entry(row.number, id) if id and not cells.get("name") else None
@@ -109,14 +127,15 @@ class ProductList:
             self._totals[id] = before if units is None else (before or 0) + units
             if known:
                 return None
-        elif units is None and self._figures.has_stock:
+        elif units is None and counted is not False and self._figures.has_stock:
             note = "With blank stock, a new product has none and an existing one keeps its own"
             findings.warn(note, row.number)
         if price is None and "price" in cells:
             findings.warn("With no price, a new product is not yet on sale", row.number)
         if url := said.get("picture_url"):
             self._hosts.add(picture_host(url))
-        return Entry(row.number, id, price=price, stock=units, archived=archived, **said)
+        said |= {"price": price, "stock": units, "counted": counted, "archived": archived}
+        return Entry(row.number, id, **said)
 
     def _id(self, row: Row) -> str:
         """Each may stand once, or once for each location."""
@@ -128,14 +147,32 @@ class ProductList:
             sheet.findings.error(row.number, reason, sheet.used["id"])
         return id
 
-    def _keep_those_named(self, batch: list[Entry]) -> None:
-        """A list of new prices or counts needs no names, but a new product does."""
-        known = products.get_many(entry.id for entry in batch if not entry.name)
+    def _keep(self, batch: list[Entry]) -> None:
+        known = products.get_many(e.id for e in batch if not e.name or e.sku == e.id)
+        findings, used = self._sheet.findings, self._sheet.used
         for entry in batch:
-            if not entry.name and entry.id not in known:
-                header = self._sheet.used.get("name", "")
-                lack = "the cell is empty" if header else "there is no name column"
+            try:
+                id = self._product_of(entry, known.get(entry.id))
+            except Invalid as error:
+                findings.error(entry.row, str(error), used["id"])
+                continue
+            # A list of new prices or counts needs no names, but a new product does.
+            if not (entry.name or id):
+                lack = "the cell is empty" if "name" in used else "there is no name column"
                 reason = f"{lack}, but “{entry.id}” is new and needs a name"
-                self._sheet.findings.error(entry.row, reason, header)
-            if entry.row not in self._sheet.findings.bad_rows:
+                findings.error(entry.row, reason, used.get("name", ""))
+            if entry.row not in findings.bad_rows:
                 self._entries.append(entry)
+
+    def _product_of(self, entry: Entry, with_its_id: Product | None) -> str | None:
+        """The ID of the stored product that a row with no name, or keyed by SKU, stands for."""
+        id = with_its_id.id if with_its_id else None
+        keyed_by_sku = entry.sku == entry.id and not (with_its_id and with_its_id.sku == entry.sku)
+        if keyed_by_sku or not (id or entry.name):
+            id = self._catalogue.with_sku(entry.id, entry.name) or id
+        if id and id != entry.id:
+            self._by_sku[entry.id] = id
+        first = self._kept.setdefault(id or entry.id, entry.row)
+        if first != entry.row and entry.row not in self._sheet.findings.bad_rows:
+            raise Invalid(f"“{entry.id}” is the product “{id or entry.id}”, as in row {first}")
+        return id

@@ -1,28 +1,15 @@
-"""What a list's columns mean, where their names alone do not settle it."""
+"""A list's prices and stock: which columns hold them, and what each row's are."""
 
 import re
-from decimal import ROUND_HALF_UP, Decimal
-from functools import partial
+from decimal import Decimal
 
-from django.conf import settings
-
-from catalog.models import MAX_PRICE, MAX_STOCK
-from catalog.prices import (
-    CENT,
-    checked_price,
-    header_currency,
-    is_foreign,
-    split_currency,
-)
-from imports.products.headers import Platform
+from catalog.models import MAX_STOCK
+from catalog.money import MAX_PRICE, currency, rounded
+from catalog.prices import checked_price, header_currency, is_foreign, split_currency
+from imports.products.headers import NO, UNLIMITED, YES, Platform
 from tablestock import Invalid
 from tablestock.sheets import BadFile, Numbers, Row, Sheet
 
-_FLAG_LIKE = re.compile(
-    r"(?i)publish|visib|sichtbar|a[ck]tive?(?![a-z])|activated|enabl|disabl|online|hid(de|e)|draft"
-    r"|for.?sale|listed|sellable|status|^(show|display)(\W*$|[ _](in|on)[ _])"
-)
-_OTHER_STATUS = re.compile(r"(?i)(tax|stock|inventory|comment|ping).?status")
 _PRICE_LIKE = re.compile(r"(?i)price|preis")
 _DISCOUNT_LIKE = re.compile(r"(?i)discount.?(value|amount|percent|$)")
 _NO_SELLING_PRICE = re.compile(
@@ -48,11 +35,12 @@ class Figures:
         self._used = sheet.used
         self._prices = [field for field in ("price", "surcharge") if field in self._used]
         self._currencies: dict[str, str] = {}  # each with the first cell that shows it
+        self._some_untracked = False
         self._other_prices = _other_prices(sheet, platform)
 
     @property
     def has_stock(self) -> bool:
-        return bool(self._stocks)
+        return bool(self._stocks) or bool({"counted", "tracker"} & self._used.keys())
 
     @property
     def headed_on_hand(self) -> bool:
@@ -62,58 +50,76 @@ class Figures:
         cells = row.cells
         if cells.get("recount"):
             cells["stock"] = cells["recount"]
+        untracked = self._platform.untracked(cells) or cells.get("counted", "").lower() in NO
         for field in self._stocks:
             cells[field] = self._platform.stock_words.get(cells[field].lower(), cells[field])
+            if cells[field].lower() in UNLIMITED:
+                cells[field], untracked = "", True
             self._numbers.see(self._used[field], row.number, cells[field])
+        cells["untracked"] = "yes" * untracked
+        self._some_untracked |= untracked
         for field in self._prices:
-            number, currency = split_currency(cells[field])
-            self._numbers.see(self._used[field], row.number, number)
-            if currency := cells.get("currency", "")[:10].upper() or currency:
-                self._currencies.setdefault(currency, f"{currency} in row {row.number}")
+            number, sign = split_currency(cells[field])
+            self._numbers.see(self._used.get("price", ""), row.number, number)
+            if sign := cells.get("currency", "")[:10].upper() or sign:
+                self._currencies.setdefault(sign, f"{sign} in row {row.number}")
         for index, warning in self._other_prices.items():
-            if re.search("[1-9]", other := row.typed[index]) and other.strip() != cells["price"]:
+            if re.search("[1-9]", other := row.typed[index]) and other.strip() != cells.get(
+                "price"
+            ):
                 self._sheet.findings.warn(warning, row.number, ask="price")
 
-    def settle(self) -> None:
+    def settle(self, *, any_currency: bool) -> None:
         findings, header = self._sheet.findings, self._used.get("price", "")
         self._numbers.settle(findings)
-        shown = [*self._currencies, header_currency(header)]
-        if foreign := list(filter(is_foreign, shown)):
-            ours = settings.TABLESTOCK_CURRENCY
-            findings.warn(f"Prices are in {foreign[0]}, but the shop sells in {ours}, unconverted")
+        if foreign := list(filter(is_foreign, [*self._currencies, header_currency(header)])):
+            fact = f"Prices are in {foreign[0]}, but the shop sells in {currency()}"
             if len(self._currencies) > 1:
                 mixed = f"The prices mix currencies: {', '.join([*self._currencies.values()][:3])}."
                 findings.doubts.append(BadFile(f"{mixed} Give every amount in the same one."))
+            elif any_currency:
+                findings.warn(f"{fact}. The figures were taken as they are")
+            else:
+                findings.doubts.append(BadFile(f"{fact}. Convert them in the file.", "currency"))
         if "name" not in self._sheet.columns:
             return  # a list of prices or a count, which makes no new product
         if not header:
             findings.warn("There is no price column, so new products are not on sale", ask="price")
-        if not self._stocks:
+        if not (self._stocks or self._some_untracked):
             findings.warn("There is no stock column, so new products have none", ask="stock")
 
     def price(self, row: Row) -> Decimal | None:
-        surcharge = self._sheet.read(row, "surcharge", partial(self._amount, "surcharge"))
+        surcharge = self._sheet.read(row, "surcharge", self._amount)
 
         def convert(cell: str) -> Decimal | None:
-            if (amount := self._amount("price", cell)) is None:
+            if (amount := self._amount(cell)) is None:
                 return None
             amount += surcharge or 0
-            if self._platform.rounds_prices and 0 <= amount <= MAX_PRICE and amount % CENT:
-                self._sheet.findings.warn("A price was rounded to two decimals", row.number)
-                amount = amount.quantize(CENT, ROUND_HALF_UP)
+            if (
+                self._platform.rounds_prices
+                and 0 <= amount <= MAX_PRICE
+                and amount != rounded(amount)
+            ):
+                self._sheet.findings.warn("A price was rounded to what can be paid", row.number)
+                amount = rounded(amount)
             return checked_price(amount)
 
         return self._sheet.read(row, "price", convert)
 
-    def _amount(self, field: str, cell: str) -> Decimal | None:
-        return self._numbers.read(self._used[field], split_currency(cell)[0]) if cell else None
+    def _amount(self, cell: str) -> Decimal | None:
+        if cell.lower() in ("", self._platform.no_price):
+            return None
+        return self._numbers.read(self._used.get("price", ""), split_currency(cell)[0])
 
-    def stock(self, row: Row) -> int | None:
-        """At all of the row's locations together."""
+    def stock(self, row: Row) -> tuple[int | None, bool | None]:
+        """The units at all of the row's locations, and whether it says that they are counted."""
         found = [units for field in self._stocks if (units := self._units(row, field)) is not None]
+        if row.cells["untracked"] and not any(units > 0 for units in found):
+            return None, False
         if any(units < 0 for units in found):
             self._sheet.findings.warn("Negative stock was read as 0", row.number)
-        return sum(max(units, 0) for units in found) if found else None
+        total = sum(max(units, 0) for units in found) if found else None
+        return total, row.cells.get("counted", "").lower() in YES or None
 
     def _units(self, row: Row, field: str) -> int | None:
         def convert(cell: str) -> int | None:
@@ -160,22 +166,10 @@ def _stock_fields(sheet: Sheet, platform: Platform, counting: bool) -> list[str]
 
 
 def _location_columns(sheet: Sheet, platform: Platform) -> list[str]:
+    if platform.locations:
+        return [header for header in sheet.ignored if re.match(platform.locations, header)]
     if platform.locations_after and platform.locations_after in sheet.headers:
         after = sheet.headers[sheet.headers.index(platform.locations_after) + 1 :]
         return [header for header in after if header in sheet.ignored]
     likely = filter(_LOCATION_LIKE.match, sheet.ignored)
     return [header for header in likely if not _NOT_ON_THE_SHELF.search(header)]
-
-
-def settle_other_columns(sheet: Sheet, platform: Platform) -> None:
-    # By itself, "Group" is more often a category, which must not become one card.
-    alone = "variant" not in sheet.columns and "group" not in sheet.hints.columns
-    if alone and sheet.used.get("group", "").lower() == "group":
-        del sheet.columns["group"]
-    for header in filter(_FLAG_LIKE.search, sheet.ignored):
-        harmless = platform.other_flags and re.search(platform.other_flags, header)
-        if not (harmless or _OTHER_STATUS.search(header)):
-            sheet.findings.warn(
-                f"The column “{header}” may say what is on sale, and was not followed. "
-                "If it does, rename it to Published or Hidden"
-            )

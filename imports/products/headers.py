@@ -1,12 +1,14 @@
-"""What every product list has in common, and the terms in which a platform's is described."""
+"""The headers and words of any product list, and the terms that describe a platform's."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from catalog.prices import CODES
-from tablestock.sheets import Layout
+from tablestock.sheets import Layout, Row, Sheet
+
+Cells = dict[str, str]
 
 
 def names(text: str) -> list[str]:
@@ -18,7 +20,7 @@ FIELDS = {
     "id": names(
         """id, product id, sku, product sku, seller sku, item id, product code, item code,
         product number, product no, item number, item no, article number, article no,
-        part number, part no, stock code, code, reference, ref, artikelnummer"""
+        part number, part no, stock code, code, reference, ref, variant sku, artikelnummer"""
     ),
     "name": names("name, product name, item name, title, product title, product, item"),
     "description": names(
@@ -42,6 +44,7 @@ FIELDS = {
     "picture": names("picture url, image url, image link, picture, image, images, photo"),
     # These are read on the way to those.
     "on_hand": names(f"on hand, {_ON_HAND}, units on hand"),
+    "counted": names("counted, tracked, track stock, track inventory, manage stock"),
     "location": names("location, location name, warehouse, source code"),
     "parent": names("parent sku, parent id, parent"),
     "currency": names("currency, currency code"),
@@ -52,7 +55,9 @@ FIELDS = {
     "hidden": names("hidden, is hidden, disabled, inactive, draft"),
 }
 # What a user may point to a column.
-CHOICES = ("id", "name", "description", "price", "stock", "category", "sku", "picture", "group")
+CHOICES = tuple(
+    names("id, name, description, price, stock, category, sku, picture, group, published")
+)
 # Where the first is blank, the second stands in.
 STAND_INS = {"id": "post_id", "description": "summary", "category": "taxonomy"}
 FLAGS = ("published", "active", "visible", "status", "hidden")
@@ -69,6 +74,8 @@ NO = names(
 )
 # What is no yes, in a column such as Archived or Cancelled.
 NOT_SET = {"", *names("0, 0.0, no, n, false, f, off, nein, non, -, –, none, active, n/a")}
+# In place of a stock figure.
+UNLIMITED = names("unlimited, infinite, ∞, made to order, not counted, not tracked, untracked")
 
 
 @dataclass(frozen=True)
@@ -91,14 +98,24 @@ class Platform(Layout):
     other_flags: str = ""
     # A flag's word for what is sold only as another product's variant.
     only_as_variant: str | None = None
-    # Words that it writes in place of a stock figure.
+    # Whether a row says, in the platform's own way, that its stock is not tracked.
+    untracked: Callable[[Cells], bool] = lambda cells: False
+    # Brings rows that are laid out in a way of their own into the shape of Shopify's.
+    reshape: Callable[[Sheet, Iterable[Row]], Iterator[Row]] | None = None
+    # What it writes in place of a price, and of a stock figure.
+    no_price: str = ""
     stock_words: Mapping[str, str] = field(default_factory=dict)
+    # A pattern of its headers that hold one location's stock each.
+    locations: str = ""
     # With no stock column, those after this header are one location each.
     locations_after: str = ""
     # A pattern of the types whose rows stand for their variants.
     parents: str = ""
-    # A pattern of the colour code that it puts before an option's value.
+    # Patterns of what it adds to an option's value, such as a colour code, and to a category.
     swatch: str = ""
+    category_code: str = ""
+    # What it calls the only variant of a product that has no options.
+    sole_variant: str = ""
     # Patterns of what separates several categories or pictures, and the levels of a category.
     separator: str = ""
     levels: str = ""

@@ -36,8 +36,6 @@ class Loader(Totals):
     movement_id: str = ""
     # Whether the stock to set is what is on hand, rather than what is available.
     shelf: bool = False
-    # Whether only the stock that a preview showed may be set.
-    previewed: bool = False
 
     def load(self, entries: Iterable[Entry]) -> list[Change]:
         """Returns each entry's change. One that could not be stored has its `failure`."""
@@ -51,13 +49,11 @@ class Loader(Totals):
         return results
 
     def _compare(self, entries: list[Entry]) -> list[Change]:
-        stored, changes = products.get_many(entry.id for entry in entries), []
-        for entry in entries:
-            setting = self.set_stock and (entry.seen is not None or not self.previewed)
-            changes.append(
-                compare(entry, stored.get(entry.id), set_stock=setting, shelf=self.shelf)
-            )
-        return changes
+        stored = products.get_many(entry.id for entry in entries)
+        return [
+            compare(entry, stored.get(entry.id), set_stock=self.set_stock, shelf=self.shelf)
+            for entry in entries
+        ]
 
     def _store(self, changes: list[Change]) -> list[Change]:
         results = [change for change in changes if not change.writes]
@@ -81,18 +77,24 @@ class Loader(Totals):
         except AlreadyExists as error:
             if error.entity_type is not Movement:
                 raise
-            return self._alone(entry._replace(stock=None))  # an earlier try has set it
+            return self._alone(
+                entry._replace(stock=None, counted=None)
+            )  # an earlier try has set it
         return change
 
     def _stage(self, writes: Transaction, change: Change) -> None:
         entry, product, values, units, shelf, *_ = change
         note: dict[str, Any] = {"by": self.by, "reason": REASON, "movement_id": self.movement_id}
         if product is None:
-            if not entry.name:
+            if entry.new is False or not entry.name:
                 raise Invalid("It has been deleted meanwhile.")
-            new = Product(id=entry.id, quantity=units or 0, archived=entry.archived, **values)
-            stage_product(writes, new, **note)
-        elif units is not None:
+            state = {
+                "quantity": units or 0,
+                "archived": entry.archived,
+                "uncounted": change.uncount,
+            }
+            stage_product(writes, Product(id=entry.id, **state, **values), **note)
+        elif change.sets_stock:
             stock.stage_level(writes, product, units, shelf=shelf, **note, **values)
         elif values:
             # As a form's merging save: it moves the version, but steady sales cannot starve it.

@@ -1,8 +1,9 @@
-"""How each platform lays out its export. `variants` and `reading` hold the rules for all."""
+"""How each platform lays out its export. The rules that hold for all are in `entries`."""
 
 from dataclasses import replace
 
-from imports.products.headers import OPTIONS, Platform, names
+from imports.products import shapes
+from imports.products.headers import NO, OPTIONS, Platform, names
 
 _HANDLE = ["Handle", "URL handle"]
 SHOPIFY = Platform(
@@ -15,6 +16,7 @@ SHOPIFY = Platform(
         "description": ["Body (HTML)"],
         "price": ["Variant Price"],
         "stock": ["Variant Inventory Qty", "Inventory quantity"],
+        "tracker": ["Variant Inventory Tracker", "Inventory tracker"],
         "category": ["Type"],
         "taxonomy": ["Product Category"],
         "sku": ["Variant SKU"],
@@ -24,6 +26,7 @@ SHOPIFY = Platform(
         **{option: [f"{option} Value"] for option in OPTIONS[:3]},
     },
     signs=[_HANDLE, ["Option1 Value", "Variant Price", "Body (HTML)"]],
+    untracked=lambda cells: cells.get("tracker") == "",
     other_flags="metafields|^Google Shopping|^Published (At|Scope)",
     levels=" > ",
     roots=("Uncategorized",),
@@ -50,6 +53,7 @@ WOOCOMMERCE = Platform(
         "description": ["Description"],
         "summary": ["Short description"],
         "price": ["Regular price"],
+        "in_stock": ["In stock?"],
         "category": ["Categories"],
         "picture": ["Images"],
         "visible": ["Visibility in catalog"],
@@ -62,6 +66,9 @@ WOOCOMMERCE = Platform(
         ["Parent", "Published", "Visibility in catalog", "In stock", "Sale price"],
     ],
     never=["In stock?"],
+    untracked=lambda cells: (
+        cells.get("stock") == "" and cells.get("in_stock") in ("1", "backorder")
+    ),
     escapes_lines=True,
     rounds_prices=True,
     words={"2": False, "catalog": True, "search": True},  # 2 awaits review
@@ -89,7 +96,12 @@ WIX = Platform(
         },
     },
     signs=[["handleId", "handle"], ["fieldType"]],
-    stock_words={"instock": "", "in_stock": "", "outofstock": "0", "out_of_stock": "0"},
+    stock_words={
+        "instock": "unlimited",
+        "in_stock": "unlimited",
+        "outofstock": "0",
+        "out_of_stock": "0",
+    },
     other_flags="^preOrder",
     parents="product",
     swatch=r"^(#\w+|rgba?\(.*\)|[a-z]+):(?=\S)",
@@ -104,12 +116,16 @@ MAGENTO = Platform(
         "store_view": ["store_view_code"],
         "summary": ["short_description"],
         "stock": ["qty"],
+        "own_choice": ["use_config_manage_stock"],
+        "managed": ["manage_stock"],
         "picture": ["base_image"],
         "published": ["product_online"],
         "variants": ["configurable_variations"],
     },
     signs=[["sku"], ["product_online", "attribute_set_code", "store_view_code"]],
     words={"2": False, "catalog": True, "search": True, "catalog, search": True},
+    never=["manage_stock"],
+    untracked=lambda cells: cells.get("managed") == "0" and cells.get("own_choice") == "0",
     only_as_variant="not visible individually",
     other_flags="^map_|qty_inc|^hide_from_product_page|^display_product_options",
     rounds_prices=True,
@@ -141,6 +157,108 @@ PRESTASHOP = Platform(
     separator=",",
     roots=("Home",),
 )
+SQUARE = Platform(
+    "a Square item library",
+    {
+        "id": ["SKU", "Token"],
+        "post_id": ["Token"],
+        "name": ["Item Name"],
+        "option1": ["Variation Name"],
+        "category": ["Categories", "Category"],
+        "visible": ["Square Online Item Visibility"],
+    },
+    signs=[["Token"], ["Item Name"], ["Variation Name"]],
+    html="perhaps",
+    reshape=shapes.by_name,
+    sole_variant="Regular",
+    no_price="variable",
+    locations="Current Quantity",
+    stock_words={"no": ""},
+    untracked=lambda cells: (
+        {v for k, v in cells.items() if k.startswith("stock at")} in ({""}, {"No"})
+    ),
+    words={"unavailable": False},
+    other_flags="Enabled|^Sellable|^Online Sale",  # Sellable is about units of sale
+    separator=r"(?<!\\),\s*",
+    levels=" > ",
+    category_code=r" \((?=[A-Z]*\d|\w{20})[A-Z\d]+\)$",
+)
+SQUARESPACE = Platform(
+    "a Squarespace export",
+    {
+        "id": ["SKU"],
+        "handle": ["Product ID [Non Editable]"],
+        "photo": ["Hosted Image URLs"],
+        **{option: [f"Option Value {option[-1]}"] for option in OPTIONS},
+    },
+    signs=[["Variant ID [Non Editable]", "Hosted Image URLs"], ["Title"]],
+    reshape=shapes.squarespace,
+    separator=r",\s+|,(?=/)",
+    levels="/",
+)
+ETSY = Platform(
+    "an Etsy export",
+    {
+        "id": ["TITLE"],
+        "picture": ["IMAGE1"],
+        "choices1": ["VARIATION 1 VALUES"],
+        "choices2": ["VARIATION 2 VALUES"],
+    },
+    signs=[["TITLE"], ["CURRENCY_CODE"], ["IMAGE1", "VARIATION 1 VALUES"]],
+    html="never",
+    reshape=shapes.etsy,
+)
+BIGCOMMERCE = Platform(
+    "a BigCommerce export",
+    {
+        "id": ["Product ID", "ID", "Product Code/SKU"],
+        "type": ["Item Type", "Item"],
+        "sku": ["Product Code/SKU"],
+        "choices": ["Options"],
+        "stock": ["Current Stock Level", "Current Stock"],
+        "tracking": ["Track Inventory", "Inventory Tracking"],
+        "picture": ["Variant Image URL"],
+        "photo": ["Internal Image URL (Export)", "Image URL (Import)", "Product Image URL - 1"],
+        "published": ["Allow Purchases?"],
+    },
+    signs=[["Item Type", "Item"], ["Product Code/SKU", "Inventory Tracking", "Image is Thumbnail"]],
+    never=["Track Inventory", "Retail Price", "Sale Price"],
+    reshape=shapes.bigcommerce,
+    untracked=lambda cells: cells.get("tracking", "").lower() == "none",
+    rounds_prices=True,
+    parents="product",
+    separator=";",
+    levels=r"(?<!\\)/",
+)
+_REFERENCE = ["Internal Reference", "default_code"]
+ODOO = Platform(
+    "an Odoo export",
+    {
+        "id": _REFERENCE,
+        "sku": _REFERENCE,
+        "post_id": ["External ID", "id"],
+        "description": ["Sales Description", "description_sale"],
+        "price": ["Sales Price", "list_price", "lst_price"],
+        "stock": ["Quantity On Hand", "qty_available"],
+        "tracker": ["Track Inventory", "is_storable"],
+        "type": ["Product Type", "detailed_type"],
+        "category": ["Product Category/Complete Name", "Product Category/Name", "Product Category"],
+        "option1": ["Variant Values"],
+        "published": ["Can be Sold", "sale_ok"],
+    },
+    signs=[_REFERENCE, ["Name"]],
+    never=["Description", "description"],  # internal notes
+    html="perhaps",
+    reshape=shapes.odoo,
+    untracked=lambda cells: (
+        cells.get("tracker", "yes").lower() in ("", *NO)
+        or cells.get("type") in ("Service", "Consumable")
+    ),
+    words={"": False},  # as it writes False
+    swatch=r"(?:^|(?<= / ))[^:/]+: ",
+    levels=" / ",
+    roots=("All", "Saleable"),
+)
 TABLE = Platform(
     "a table's items", {"pk": ["PK"], "sk": ["SK"]}, signs=[["PK"], ["SK"], ["GSI1"]], html="never"
 )
@@ -153,5 +271,8 @@ OURS = Platform(
 PLAIN = Platform("a product list", {}, html="perhaps")
 
 # The first that fits is taken.
-_KINDS = (WIX, SHOPIFY_INVENTORY, SHOPIFY, WOOCOMMERCE, MAGENTO, PRESTASHOP, TABLE, OURS, PLAIN)
+_KINDS = (
+    *(WIX, SHOPIFY_INVENTORY, SHOPIFY, WOOCOMMERCE, MAGENTO, PRESTASHOP),
+    *(SQUARE, SQUARESPACE, ETSY, BIGCOMMERCE, ODOO, TABLE, OURS, PLAIN),
+)
 PLATFORMS = [platform.with_plain_headers() for platform in _KINDS]

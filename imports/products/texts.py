@@ -1,20 +1,19 @@
-"""A product's texts, and whether its source sold it."""
+"""A product's name, description, category and other texts, as its row gives them."""
 
 import re
 from collections.abc import Callable
 from functools import partial
 
 from catalog.models import Product, picture_host
-from imports.products.headers import FLAGS, NO, NOT_SET, YES, Platform
+from imports.products.headers import Platform
 from imports.products.markup import is_html, plain_text
 from tablestock import Invalid
 from tablestock.sheets import Row, Sheet, Unreadable
 
-_WORDS = dict.fromkeys(["", *YES], True) | dict.fromkeys(NO, False)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def texts(sheet: Sheet, platform: Platform, row: Row) -> dict[str, str]:
+def texts_of(sheet: Sheet, platform: Platform, row: Row) -> dict[str, str]:
     """By attribute, those that the row gives."""
     found = {
         "name": sheet.read(row, "name", partial(_name, platform)),
@@ -51,7 +50,8 @@ def _category(platform: Platform, cell: str) -> str:
     leaves = (_split(platform.levels, path)[-1] for path in _split(platform.separator, cell))
     # PrestaShop may give their numbers.
     named = (leaf for leaf in leaves if leaf not in platform.roots and not leaf.isdigit())
-    return plain_text(re.sub(r"\\([,/])", r"\1", next(named, "")))
+    name = re.sub(platform.category_code, "", next(named, ""))
+    return plain_text(re.sub(r"\\([,/])", r"\1", name))
 
 
 def _picture(platform: Platform, cell: str) -> str:
@@ -89,31 +89,3 @@ def _fitting(name: str, text: str) -> str:
     if _SURROGATE.search(text):
         raise Invalid("is not valid Unicode")
     return str(text)
-
-
-def is_archived(sheet: Sheet, platform: Platform, row: Row, parent: Row | None) -> bool:
-    """Whether it was off sale at its source, or its parent was."""
-    family = [row.cells, parent.cells] if parent else [row.cells]
-    sheet.read(row, "archived", str)  # a cell that cannot be read is an error
-    if any(cells.get("archived", "").casefold() not in NOT_SET for cells in family):
-        return True
-    answers = [
-        (field, _says_sold(platform, field, cells[field].casefold(), is_variant=parent is not None))
-        for cells in family
-        for field in FLAGS
-        if field in cells
-    ]
-    if any(sold is False for _, sold in answers):
-        note = "As it is not published, a new product is archived until restored"
-        sheet.findings.warn(note, row.number)
-        return True
-    for field in (field for field, sold in answers if sold is None):
-        note = f"“{sheet.used[field]}” says neither yes nor no, so a new product goes on sale"
-        sheet.findings.warn(note, row.number)
-    return False
-
-
-def _says_sold(platform: Platform, field: str, word: str, *, is_variant: bool) -> bool | None:
-    if word == platform.only_as_variant:
-        return is_variant
-    return word in NOT_SET if field == "hidden" else platform.words.get(word, _WORDS.get(word))

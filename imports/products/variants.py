@@ -5,16 +5,16 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator
 
-from imports.products.headers import OPTIONS, STAND_INS, Platform
+from imports.products.headers import OPTIONS, STAND_INS, Cells, Platform
 from tablestock.sheets import Row, Sheet, Spool, Unreadable
 
-Cells = dict[str, str]
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 _NO_PARENT = "A variant's parent is not in the file, so nothing was taken from it"
 
 
 def families_of(sheet: Sheet, platform: Platform) -> "Families":
-    return (_ByHandle if "handle" in sheet.columns else _ByReference)(sheet, platform)
+    by_handle = platform.reshape or "handle" in sheet.columns
+    return (_ByHandle if by_handle else _ByReference)(sheet, platform)
 
 
 class Families(ABC):
@@ -58,7 +58,7 @@ class Families(ABC):
 
 
 class _ByHandle(Families):
-    """Shopify and Wix: a product's rows share a handle, and the first has what is common."""
+    """As in Shopify: a product's rows share a handle, and the first has what is common."""
 
     def __init__(self, sheet: Sheet, platform: Platform) -> None:
         super().__init__(sheet, platform)
@@ -94,11 +94,14 @@ class _ByHandle(Families):
         handle, has_own_name = cells["handle"], cells.get("name")
         # A parent with no row for any of its choices lists them all, and is one product.
         options = [] if self._has_parents_type(cells) else _options(cells, self._platform)
+        if options == [self._platform.sole_variant] and handle not in self._with_variants:
+            options = []
         _inherit(cells, first, "name", "description", "price", "category")
         # Not the first row's picture, which is that of another variant.
         cells["picture"] = cells.get("picture") or self._photos.get(handle, "")
         if "id" not in self._named and (cells["id"] in ("", handle) or self._skus[cells["id"]] > 1):
-            cells["id"] = cells["typed"] = _readable("/".join([handle, *options]), handle, *options)
+            made = _readable("/".join([handle, *options]), handle, *options)
+            cells["id"] = cells["typed"] = cells.get("post_id") or made
         if options:
             _join_group(cells, handle, options, rename=not (has_own_name and "name" in self._named))
 

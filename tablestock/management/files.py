@@ -59,7 +59,8 @@ class SheetCommand(FileCommand):
             action="append",
             default=[],
             metavar="FIELD=HEADER",
-            help=f"Take a field ({', '.join(self.fields)}) from this column. May be repeated.",
+            help=f"Take a field ({', '.join(self.fields)}) from this column, or with no HEADER "
+            "from none. May be repeated.",
         )
         parser.add_argument("--sheet", help="The worksheet or JSON list, if several would do.")
 
@@ -96,8 +97,8 @@ def _describe(sheet: Sheet) -> list[str]:
 
 
 def _column(pair: str) -> tuple[str, str]:
-    field, _, header = pair.partition("=")
-    if not header.strip():
+    field, equals, header = pair.partition("=")
+    if not equals:
         raise CommandError(f"--column takes FIELD=HEADER, not {quoted(pair)}.")
     return field.strip().lower(), header.strip()
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -22,7 +23,7 @@ class Layout:
     vital: Collection[str] = ()
     # Fields that can be in the same column. Else one that is chosen for a field is no other's.
     alike: frozenset[str] = frozenset()
-    # Headers, as typed, that only look like a field's.
+    # Headers, as typed, that only look like a field's, unless it lists them just so.
     never: Collection[str] = ()
     # A pattern of the units that may end a header without changing what it means.
     units: str = "each|pcs|units"
@@ -36,10 +37,12 @@ class Layout:
         found = {field: _named(headers, name) if name else [] for field, name in chosen.items()}
         by_name: dict[str, list[int]] = {}
         for index, header in enumerate(headers):
-            if header and header not in self.never:
+            if header:
                 by_name.setdefault(_plain(header, self.units), []).append(index)
+        barred = [index for index, header in enumerate(headers) if header in self.never]
         for field, names in self.fields.items():
             taken = {i for other in chosen if {field, other} - self.alike for i in found[other]}
+            taken |= {i for i in barred if headers[i] not in names}
             claims = ([i for i in by_name.get(_plain(n), []) if i not in taken] for n in names)
             found.setdefault(field, next(filter(None, claims), []))
         return {field: found[field] for field in self.fields if found[field]}
@@ -56,13 +59,21 @@ class Layout:
             raise BadFile(f"No column was found for {' or '.join(missing)}. {present}", missing[0])
         for field, indexes in found.items():
             if len(indexes) > 1 and field in (*self.required, *self.vital):
-                rivals = listed(headers[index] for index in indexes)
+                rivals = listed(labels(headers)[index] for index in indexes)
                 raise BadFile(f"The columns {rivals} could each be the {field}.", ask=field)
         return {field: indexes[0] for field, indexes in found.items()}
 
 
+def labels(headers: Sequence[str]) -> list[str]:
+    """A name for each column, by which one of two with the same header can be chosen."""
+    counts = Counter(filter(None, headers))
+    return [
+        f"{text} (column {n})" if counts[text] > 1 else text for n, text in enumerate(headers, 1)
+    ]
+
+
 def _named(headers: Sequence[str], name: str) -> list[int]:
-    exact = [index for index, header in enumerate(headers) if header == name]
+    exact = [index for index, label in enumerate(labels(headers)) if label == name]
     return exact or [i for i, text in enumerate(headers) if text and _plain(text) == _plain(name)]
 
 

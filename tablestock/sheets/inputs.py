@@ -8,13 +8,19 @@ import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
+from tablestock.extras import require_extra
 from tablestock.sheets.limits import MB
-from tablestock.sheets.problems import BadFile, Findings, printable, quoted
+from tablestock.sheets.problems import BadFile, Findings, listed, printable, quoted
 
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp932", "gb18030")
+# The commonest code page wins a near tie. Else a short list's “Crème” is taken for Slovak.
+ODDS = {"Windows-1252": 1.3}
+NOT_ASCII = re.compile(r'[^,;|\t"]{0,30}[^\x00-\x7f][^,;|\t"\r\n]{0,30}')
 SAMPLE = 24 * MB
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 JSON_START = re.compile(r'\s*((```|//|/\*).*[\r\n]\s*)?(\{\s*["}]|\[\s*[\[{\]])')
@@ -24,6 +30,7 @@ class InputFile:
     """Bytes that can be read from the start any number of times, one reading at a time."""
 
     def __init__(self, stream: BinaryIO, encoding: str = "", most_bytes: int = 0) -> None:
+        require_extra("sheets")
         self.findings = Findings()
         self._stream = stream
         self.size = stream.seek(0, io.SEEK_END)
@@ -38,12 +45,12 @@ class InputFile:
             self.check_unpacked(self.size)
         self.is_workbook = self.binary().read(4) in WORKBOOKS
         self.encoding, self.start = encoding or _encoding_of(self.binary()), ""
-        if self.encoding == "Windows-1252" and not (encoding or self.is_workbook):
-            note = "The file is not Unicode, so it was read as Windows Western (cp1252)"
-            self.findings.warn(note, ask="encoding")
         if not self.is_workbook:
             with self.text() as text:
                 self.start = text.read(4096)
+            if not (encoding or self.encoding.lower().startswith("utf")):
+                note = f"The file is not Unicode. It was read as {self.encoding}"
+                self.findings.warn(f"{note}, which gives {listed(self._samples())}", ask="encoding")
         self.is_json = bool(JSON_START.match(self.start))
 
     def binary(self) -> BinaryIO:
@@ -67,6 +74,12 @@ class InputFile:
                 ask="encoding",
             ) from error
 
+    def _samples(self) -> list[str]:
+        """Some cells from which a person can tell whether the encoding is right."""
+        with self.text() as text:
+            cells = (NOT_ASCII.search(line) for line in text if not line.isascii())
+            return [cell[0].strip() for cell in islice(cells, 3) if cell]
+
     def check_unpacked(self, size: int) -> None:
         if size > self._most_unpacked:
             raise BadFile(
@@ -78,7 +91,11 @@ class InputFile:
 def _encoding_of(stream: BinaryIO) -> str:
     import chardet  # here, since it is slow to import
 
-    found = chardet.detect(stream.read(SAMPLE), include_encodings=ENCODINGS, max_bytes=SAMPLE)
+    allowed, sample = UNICODE + CODE_PAGES, stream.read(SAMPLE)
+    fits = chardet.detect_all(
+        sample, ignore_threshold=True, include_encodings=allowed, max_bytes=SAMPLE
+    )
+    found = max(fits, key=lambda fit: fit["confidence"] * ODDS.get(fit["encoding"] or "", 1))
     return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
 
 

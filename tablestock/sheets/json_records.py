@@ -5,10 +5,8 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
+from importlib import import_module
 from typing import Any, TextIO
-
-from ijson import JSONError
-from ijson.backends import python as ijson  # the one in C alters half a surrogate pair
 
 from tablestock.sheets import limits
 from tablestock.sheets.cells import Lines, Unreadable, figure
@@ -22,6 +20,11 @@ TYPE_TAGS = frozenset({"S", "N", "B", "BOOL", "NULL", "L", "M", "SS", "NS", "BS"
 NOT_A_NUMBER = re.compile(r'(?<=[^\\]": )NaN\b')  # no JSON, but Python writes it
 NUMBER = re.compile(r"-?[0-9]+(\.[0-9]*)?([eE][-+]?[0-9]{1,3})?")
 MAX_LISTS = 20
+
+
+def _ijson() -> Any:
+    """Imported late, since it is in an extra. The parser in C alters half a surrogate pair."""
+    return import_module("ijson.backends.python")
 
 
 class _Feed:
@@ -42,7 +45,7 @@ class _Feed:
 
     def events(self, place: str | None = None) -> Iterator[tuple[str, str, Any]]:
         keys: dict[str, list[tuple[str, None]]] = {}
-        for prefix, event, value in ijson.parse(self, multiple_values=True, buf_size=4096):
+        for prefix, event, value in _ijson().parse(self, multiple_values=True, buf_size=4096):
             if place is None or not prefix.startswith(place):
                 self.taken = 0
             if prefix.count(".") > 2 * limits.NESTING + 10:  # a type tag doubles each level
@@ -63,7 +66,7 @@ def _feed(source: InputFile) -> Iterator[_Feed]:
             yield (feed := _Feed(text))
         except (UnicodeError, BadFile):
             raise
-        except (JSONError, ValueError, ArithmeticError, RecursionError) as error:
+        except (_ijson().common.JSONError, ValueError, ArithmeticError, RecursionError) as error:
             fault = f"Line {feed.line} cannot be read as JSON: {printable(str(error)[:80])}"
             raise BadFile(f"{fault}. Mend it, or export the file again.") from error
 
@@ -116,7 +119,7 @@ def records(source: InputFile, places: list[str]) -> Iterator[Any]:
                 decoder = json.JSONDecoder(parse_float=Decimal, object_pairs_hook=_members)
                 found = (decoder.decode(line.decode()) for line in lines)
             else:
-                found = ijson.items(feed.events(place), place)
+                found = _ijson().items(feed.events(place), place)
             for record in found:
                 feed.taken = 0
                 for wrapper in ("PutRequest", "Item"):

@@ -8,7 +8,7 @@ from typing import BinaryIO, NamedTuple, TypeVar
 from tablestock.sheets import limits
 from tablestock.sheets.cells import Unreadable, tidy
 from tablestock.sheets.delimited import delimited_lines, separators
-from tablestock.sheets.headers import Layout
+from tablestock.sheets.headers import Layout, labels
 from tablestock.sheets.inputs import InputFile
 from tablestock.sheets.json_records import JsonTable, record_lists
 from tablestock.sheets.problems import BadFile, listed, quoted
@@ -60,6 +60,7 @@ class Sheet:
         self._source, self._most_rows = source, most_rows
         header, self.name, self._grid = _find_list(source, layouts, hints, most_rows)
         _, self.layout, self.header_row, self.headers = header
+        self.labels = labels(self.headers)
 
     @cached_property
     def columns(self) -> dict[str, int]:
@@ -68,7 +69,7 @@ class Sheet:
 
     @property
     def used(self) -> dict[str, str]:
-        return {field: self.headers[index] for field, index in self.columns.items()}
+        return {field: self.labels[index] for field, index in self.columns.items()}
 
     @property
     def ignored(self) -> list[str]:
@@ -127,12 +128,18 @@ def _find_list(
         except BadFile as failure:  # a wrong separator is expected to fail
             failures.append(failure)
         if headers:
-            found.append((max(headers, key=lambda header: header.fit[:2]), name, grid))
+            found.append((max(headers, key=_likelihood), name, grid))
     if not found or (failures and not any(header.fit[1] for header, *_ in found)):
         raise failures[0] if failures else BadFile("The file is empty.")
     if len(rivals := [name for header, name, _ in found if header.fit[0] and name]) > 1:
         raise BadFile(f"The file has several lists: {listed(rivals)}.", ask="sheet")
     return max(found, key=lambda each: each[0].fit)
+
+
+def _likelihood(header: _Header) -> tuple[bool, int]:
+    """Headers in another language fit no field, while a cell such as "visible" below them does."""
+    complete, fields, _ = header.fit
+    return complete, fields if complete else sum(any(map(str.isalpha, c)) for c in header.cells)
 
 
 def _grids(source: InputFile, wanted: str, most_rows: int) -> list[tuple[str, _Grid]]:

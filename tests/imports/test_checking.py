@@ -13,7 +13,7 @@ GOOD = "id,name,price,stock\na,Apple,1.50,3\n"
         ("b,Bean,cheap,1", 'column "price": "cheap" is not a number'),
         ("b,Bean,-1,1", 'column "price": "-1" is not a price from 0'),
         ("b,Bean,1e30,1", 'column "price": "1e30" is not a price from 0'),
-        ("b,Bean,0.125,1", 'column "price": "0.125" has more than two decimals'),
+        ("b,Bean,0.125,1", 'column "price": "0.125" has more decimals than the 2 of USD'),
         ("b,Bean,1,2.5", 'column "stock": "2.5" is not a whole number'),
         ("b,Bean,1,1e12", 'column "stock": "1e12" is more than the limit'),
         ("b,#N/A,1,1", 'column "name": the cell holds the spreadsheet error #N/A'),
@@ -109,11 +109,10 @@ def test_a_row_shows_all_its_errors_and_an_odd_cell_hides_none(refused):
     [
         ("id,name,stock,price,Net price\na,A,1,12,10", "but “Net price” differs: row 2"),
         ("id,name,price,stock,note\na,A,1,5", "too few cells"),
-        ("id,name,stock,price\na,A,1,12 €", "Prices are in €, but the shop sells in USD"),
-        ("id,name,stock,Price (GBP)\na,A,1,12", "Prices are in GBP"),
-        ("id,name,stock,price,currency\na,A,1,12,chf", "Prices are in CHF"),
-        ("id,name,stock,price,Show online?\na,A,1,12,no", "“Show online?” may say what is on sale"),
-        ("id,name,stock,price,Status\na,A,1,12,soon", "“Status” says neither yes nor no"),
+        (
+            "id,name,stock,price,Listed on eBay\na,A,1,12,no",
+            "“Listed on eBay” was not taken to say",
+        ),
         ("id,name,stock,price,image\na,A,1,12,a.jpg", "no https address was left out: row 2"),
     ],
 )
@@ -121,6 +120,53 @@ def test_what_may_have_been_misread_is_said(text, warning, load):
     done = load(text)
     (said,) = done["warning_messages"]
     assert (warning in said, done["created"]) == (True, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "currency"),
+    [
+        ("id,name,stock,price\na,A,1,12 €", "€"),
+        ("id,name,stock,Price (GBP)\na,A,1,12", "GBP"),
+        ("id,name,stock,price,currency\na,A,1,12,chf", "CHF"),
+    ],
+)
+def test_another_currency_stops_the_import_until_it_is_accepted(text, currency, refused, load):
+    message = refused(text, "--skip-invalid")
+    assert (f"Prices are in {currency}" in message, "--any-currency" in message) == (True, True)
+    assert load(text, "--any-currency")["warnings"] == 1
+    assert products.get("a").price == 12
+
+
+def test_a_price_has_the_decimals_of_the_shop_s_currency(settings, refused, load):
+    settings.TABLESTOCK_CURRENCY = "JPY"
+    assert "more decimals than the 0 of JPY" in refused("id,name,price\na,A,12.5")
+    load("id,name,price\na,A,¥1200")
+    assert products.get("a").price == 1200
+
+
+@pytest.mark.parametrize(("column", "on_sale"), [("", [True, True]), ("Satış", [True, False])])
+def test_the_user_can_say_which_column_is_the_flag_or_that_none_is(column, on_sale, load):
+    text = "id,name,price,Status,Satış\na,A,1,new,1\nb,B,1,used,0\n"
+    load(text, "--column", f"published={column}")
+    assert [product.on_sale for product in products.all()] == on_sale
+
+
+def test_a_column_that_only_sounds_like_a_flag_takes_nothing_off_sale(load):
+    load("id,name,price,Publisher,Published date,Active ingredient\na,A,1,Tor,2020,Zinc\n")
+    assert products.get("a").on_sale
+
+
+@pytest.mark.parametrize(("label", "price"), [("Price (column 2)", 5), ("Price (column 4)", 7)])
+def test_either_of_two_columns_with_one_header_can_be_named(label, price, refused, load):
+    text = "SKU,Price,Name,Price\na,5,A,7\n"
+    assert f'"{label}"' in refused(text)
+    load(text, "--column", f"price={label}")
+    assert products.get("a").price == price
+
+
+def test_a_refusal_lists_the_headers_and_not_a_row_that_has_a_known_word(refused):
+    text = "Varer\nNummer,Navn,Synlighet,Pris\n1,Lampe,visible,20\n2,Stol,hidden,30\n"
+    assert 'The columns are "Nummer", "Navn", "Synlighet", "Pris".' in refused(text)
 
 
 def test_the_shops_own_currency_and_a_cost_price_get_no_warning(load):
@@ -135,6 +181,11 @@ def test_the_shops_own_currency_and_a_cost_price_get_no_warning(load):
         ("Visible?", "yes", "No"),
         ("Status", "Active", "draft"),
         ("Hidden", "", "x"),
+        ("Show online?", "yes", "no"),
+        ("hideFromShop", "no", "yes"),
+        ("Status", "live", "soon"),
+        ("Visible in shop", "Y", "nee"),
+        ("Published", "1", "#N/A"),
         *(("Archived", word, "yes") for word in ("active", "-", "none")),
     ],
 )

@@ -1,10 +1,12 @@
 import gzip
 import random
+from decimal import Decimal
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from catalog.models import products
+from catalog.models import Product, products
+from catalog.operations import add_product, edit_product, remove_product
 from imports import models, uploads, views
 from imports.uploads import MAX_BYTES, MAX_ROWS
 from orders.audit import audit_stock
@@ -110,6 +112,46 @@ def test_stock_that_was_counted_after_the_preview_stays_and_is_named(upload, tmp
     run("import_products", saved(tmp_path, "id,stock\np#0,2\n"), "--count")
     assert "The stock of “p#0” changed after the preview" in preview.press("Import").text
     assert (products.get("p#0").name, products.get("p#0").levels.available) == ("Zero", 2)
+
+
+def test_a_price_edited_after_the_preview_stays_and_is_named(upload):
+    preview = upload(LIST)
+    edit_product(products.get("p#0"), price=Decimal(77))
+    assert "The price of “p#0” changed after the preview" in preview.press("Import").text
+    assert (products.get("p#0").name, products.get("p#0").price) == ("Zero", 77)
+
+
+def test_a_product_created_after_the_preview_stays_and_is_named(upload):
+    preview = upload(LIST, set_stock="count")
+    add_product(Product(id="tea", name="Theirs", price=Decimal(9), quantity=1), by="admin")
+    assert "Someone created “tea” after the preview" in preview.press("Import").text
+    tea = products.get("tea")
+    assert (tea.name, tea.price, tea.available) == ("Theirs", 9, 1)
+
+
+def test_a_product_deleted_after_the_preview_is_not_brought_back(upload):
+    preview = upload(LIST)
+    remove_product(products.get("p#0"))
+    assert "deleted meanwhile" in preview.press("Import").text
+    assert products.get_many(["p#0"]) == {}
+
+
+def test_a_mended_file_keeps_the_chosen_columns_that_it_still_has(upload):
+    page = upload("Nr,What,Net\ntea,Tea,cheap\n")
+    page = page.press("Preview", column_id="Nr", column_name="What", column_price="Net")
+    page = page.press("Preview", file=SimpleUploadedFile("list", b"Nr,Name,Net\ntea,Tea,2\n"))
+    assert "no column “What”" in page.text
+    assert page.form("Preview")[1]["column_price"] == "Net"
+    page.press("Import")
+    assert (products.get("tea").name, products.get("tea").price) == ("Tea", 2)
+
+
+def test_another_currency_is_imported_only_once_it_is_ticked(upload):
+    page = upload("id,name,price\ntea,Tea,£2\n")
+    assert (page.status, "Import" in buttons(page)) == (400, False)
+    assert "any_currency" in [field["name"] for field in page.html.select("[type=checkbox]")]
+    page.press("Preview", any_currency="on").press("Import")
+    assert products.get("tea").price == 2
 
 
 def test_every_change_can_be_seen_and_those_to_existing_products_come_first(upload, monkeypatch):

@@ -102,6 +102,31 @@ def test_a_status_of_cancelled_is_followed_in_any_list(command):
     assert (counts(done), done["cancelled"]) == ((1, 0, 0), 1)
 
 
+def test_what_the_source_has_shipped_or_refunded_takes_no_stock_again(command):
+    done = figures(
+        *command(
+            "Name,Financial Status,Fulfillment Status,Lineitem quantity,Lineitem sku,"
+            "Lineitem fulfillment status\n"
+            "#1,paid,fulfilled,1,p#0,fulfilled\n#1,,,1,p#1,fulfilled\n"
+            "#2,refunded,unfulfilled,2,p#0,pending\n"
+            "#3,paid,partial,4,p#0,fulfilled\n#3,,,3,p#0,pending\n"
+        )
+    )
+    assert (counts(done), done["shipped"], done["refunded"]) == ((1, 0, 0), 1, 1)
+    assert products.get("p#0").available == 7
+
+
+def test_the_line_s_name_finds_a_size_whose_sku_is_shared_or_blank(command, tmp_path):
+    text = "Handle,Title,Option1 Value,Variant SKU,Variant Inventory Qty,Variant Price\n"
+    run(
+        "import_products", saved(tmp_path, text + "hat,Hat,S,H,9,4\nhat,,M,H,9,4\nhat,,L,,9,4", "a")
+    )
+    run(
+        *command("Name,Lineitem quantity,Lineitem name,Lineitem sku\n#1,2,Hat - M,H\n#1,1,Hat - L,")
+    )
+    assert [order.quantities for order in orders.of("U1")] == [{"hat/M": 2, "hat/L": 1}]
+
+
 def test_an_unknown_buyer_is_named(command):
     assert "“U9” does not exist" in refusal(*command(HEAD + "1,p#5,1\n", user="U9"))
 

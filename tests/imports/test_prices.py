@@ -30,7 +30,7 @@ def test_the_price_field_takes_what_the_importer_does(typed, load):
         ("12 zł", "not in the shop’s currency"),
         ("-$3", "from 0"),
         ("($3)", "from 0"),
-        ("0.125", "two decimals"),
+        ("0.125", "more decimals than the 2 of USD"),
         ("50¢", "not a number"),
     ],
 )

@@ -50,7 +50,7 @@ FORMS = {
     "NULL": text(blank="NULL"),
     "text formula": CLEAN.replace("007", '="007"'),
     "other headers": text(
-        head=["Item #", " PRODUCT_NAME", "Details", "Unit Price (€)", "qtyOnHand"]
+        head=["Item #", " PRODUCT_NAME", "Details", "Unit Price ($)", "qtyOnHand"]
     ),
     "decimal commas": text(";", prices=("1.234,50", "3,25"), stocks=("1.200", "3")),
     "thousands commas": text(prices=('"1,234.50"', "3.25"), stocks=('"1,200"', "3")),
@@ -88,6 +88,24 @@ def test_every_saved_form_gives_the_same_catalogue(form, load, catalogue):
 def test_text_that_is_not_unicode_gets_a_note_that_names_the_flag(load):
     assert "--encoding" in load(FORMS["cp1252"])["warning_messages"][0]
     assert load(FORMS["cp1252"], "--encoding", "cp1252")["warnings"] == 0
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1251", ["Кастрюля большая", "Ложка"]),
+        ("cp1250", ["Żółta łyżka", "Czajnik żeliwny"]),
+        ("cp1253", ["Τσαγιέρα", "Κούπα"]),
+        ("cp1254", ["Çaydanlık", "Kaşık"]),
+        ("cp932", ["湯のみ", "急須"]),
+        ("gb18030", ["白色杯子", "茶壶"]),
+        ("cp1252", ["Thé à la crème", "Mug £5"]),
+    ],
+)
+def test_a_code_page_is_told_and_the_report_shows_a_name_as_it_was_read(encoding, names, load):
+    done = load(f"id,name,price,stock\na,{names[0]},1,1\nb,{names[1]},1,1\n".encode(encoding))
+    assert [product.name for product in products.all()] == names
+    assert f'which gives "{names[0]}"' in done["warning_messages"][0]
 
 
 def test_ids_saved_as_floats_are_whole_unless_others_have_decimals(load, catalogue):

@@ -200,3 +200,53 @@ def test_a_count_below_what_is_waiting_is_named_before_and_after(shop, load, tmp
     assert "on hand 10 to 2, 6 too few for the orders that are waiting" in preview
     (warning,) = load(count, "--count")["warning_messages"]
     assert warning.startswith("For 1 product the count is less than what orders are waiting for.")
+
+
+@pytest.fixture
+def with_skus(load):
+    load("id,sku,name,price,stock\njug/Red,J-R,Jug,5,1\nb1,same,Boot,5,1\nb2,same,Clog,5,1\n")
+
+
+@pytest.mark.parametrize(
+    "text", ["SKU,Price\nJ-R,6\n", "SKU,Name,Price\nJ-R,Jug,6\n", "Code,Price\nJ-R,6\n"]
+)
+def test_a_list_keyed_by_sku_finds_the_product_that_has_it(text, with_skus, load):
+    done = load(text)
+    assert (done["created"], done["updated"], products.get("jug/Red").price) == (0, 1, 6)
+
+
+def test_a_sku_beats_another_product_s_id_in_a_column_of_skus(with_skus, load):
+    load("id,sku,name,price\nJ-R,other,Jar,1\n")
+    load("SKU,Price\nJ-R,6\n")
+    assert [products.get(id).price for id in ("jug/Red", "J-R")] == [6, 1]
+
+
+def test_a_sku_that_is_shared_or_names_a_product_twice_is_an_error(with_skus, refused):
+    assert "“b1” and “b2” both have the SKU “same”" in refused("SKU,Price\nsame,6\n")
+    assert "“jug/Red”, as in row 2" in refused("Code,Price\njug/Red,6\nJ-R,7\n")
+
+
+def test_our_own_download_given_back_as_a_count_changes_nothing(shop, load, tmp_path):
+    load("id,name,price,stock\nprint,Print,9,unlimited\n")
+    place_order("U1", [Want("p#0", 3), Want("print", 2)])
+    run("export_products", path := tmp_path / "products.csv")
+    lines = path.read_text("utf-8-sig").splitlines()
+    assert [line.split(",")[-2:] for line in (lines[0], lines[1], lines[-1])] == [
+        ["on_hand", "counted"],
+        ["10", "yes"],
+        ["", "no"],
+    ]
+    assert figures("import_products", path, "--count")["updated"] == 0
+    assert products.get("p#0").levels.available == 7
+
+
+def test_counting_stops_and_starts_only_when_the_list_says_so_and_may_set_stock(shop, load):
+    def after(text, *flags):
+        load(f"id,stock,counted\np#0,{text}\n", *flags)
+        return products.get("p#0").counted
+
+    assert after(",no")
+    assert not after(",no", "--set-stock")
+    assert not after("0,", "--count")
+    assert after("4,yes", "--count")
+    assert (products.get("p#0").available, audit_stock().mismatches) == (4, [])

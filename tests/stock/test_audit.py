@@ -27,7 +27,7 @@ def test_a_count_mends_such_a_quantity(shop):
     tamper(products.get("p#1"), quantity=40)
     product = products.get("p#1")
     count = stock.new_movement("p#1", "counted", 5, by="admin", reason="Recount")
-    stock.record(product, count, seen=product.stamp)
+    stock.record(product, count, seen=product.levels.stamp)
     assert (products.get("p#1").quantity, audit_stock().mismatches) == (5, [])
 
 

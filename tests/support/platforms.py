@@ -63,7 +63,7 @@ HEADERS = {
         |small_image|thumbnail_image|created_at|updated_at|display_product_options_in|map_price
         |msrp_price|map_enabled|gift_message_available|msrp_display_actual_price_type
         |additional_attributes|qty|out_of_stock_qty|use_config_min_qty|is_qty_decimal
-        |allow_backorders|min_cart_qty|max_cart_qty|is_in_stock|notify_on_stock_below|manage_stock
+        |allow_backorders|min_cart_qty|max_cart_qty|is_in_stock|manage_stock|use_config_manage_stock
         |qty_increments|use_config_enable_qty_inc|enable_qty_increments|website_id|related_skus
         |additional_images|hide_from_product_page|custom_options|bundle_price_type
         |bundle_price_view|bundle_values|associated_skus|configurable_variations
@@ -77,7 +77,38 @@ HEADERS = {
         |Product available date|Show price (0 = No, 1 = Yes)|Image URLs (x,y,z...)
         |Available online only (0 = No, 1 = Yes)|Condition|Out of stock action|ID / Name of shop
         |Advanced stock management|Depends On Stock|Warehouse""",
+    "square": """Reference Handle|Token|Item Name|Variation Name|SKU|Description|Categories
+        |Reporting Category|GTIN|Square Online Item Visibility|Item Type|Shipping Enabled
+        |Pickup Enabled|Price|Online Sale Price|Archived|Sellable|Stockable|Option Name 1
+        |Option Value 1|Default Unit Cost|"""
+    + "|".join(
+        f"{column} {place}"
+        for place in ("Quay Store", "Barn")
+        for column in ("Enabled", "Current Quantity", "New Quantity", "Stock Alert Count", "Price")
+    ),
+    "squarespace": f"""Product ID [Non Editable]|Variant ID [Non Editable]
+        |Product Type [Non Editable]|Product Page|Product URL|Title|Description|SKU
+        |{_numbered(3, "Option Name {}", "Option Value {}")}|Price|Sale Price|On Sale|Stock
+        |Categories|Tags|Weight|Visible|Hosted Image URLs""",
+    "etsy": f"""TITLE|DESCRIPTION|PRICE|CURRENCY_CODE|QUANTITY|TAGS|MATERIALS
+        |{_numbered(10, "IMAGE{}")}
+        |{_numbered(2, "VARIATION {} TYPE", "VARIATION {} NAME", "VARIATION {} VALUES")}|SKU""",
+    "bigcommerce": """Item Type|Product ID|Product Name|Product Type|Product Code/SKU|Option Set
+        |Product Description|Price|Cost Price|Retail Price|Sale Price|Allow Purchases?
+        |Product Visible?|Product Availability|Track Inventory|Current Stock Level|Low Stock Level
+        |Category|Product Image File - 1|Show Product Condition?|Product URL""",
+    "new bigcommerce": """Item|ID|Name|Type|SKU|Options|Inventory Tracking|Current Stock|Low Stock
+        |Price|Cost Price|Retail Price|Sale Price|Channels|Categories|Description|Is Visible
+        |Is Featured|Show Product Condition|Variant Image URL|Internal Image URL (Export)
+        |Image URL (Import)|Image is Thumbnail""",
+    "odoo": """External ID|Favorite|Name|Internal Reference|Variant Values|Responsible|Sales Price
+        |Cost|Product Category|Product Type|Track Inventory|Can be Sold|Quantity On Hand
+        |Forecasted Quantity|Unit of Measure|Activity Exception Decoration""",
 }
+
+
+def _cells(row):
+    return row.split("|") if isinstance(row, str) else row
 
 
 def export(platform, filled, *rows):
@@ -86,5 +117,5 @@ def export(platform, filled, *rows):
     output = io.StringIO()
     writer = csv.DictWriter(output, headers, delimiter=";" if platform == "prestashop" else ",")
     writer.writeheader()
-    writer.writerows(dict(zip(filled.split("|"), row.split("|"), strict=True)) for row in rows)
+    writer.writerows(dict(zip(filled.split("|"), _cells(row), strict=True)) for row in rows)
     return output.getvalue()

@@ -32,15 +32,26 @@ class Command(SheetCommand):
         for group, flag, help in (
             (parser, "--dry-run", "Show what would change, and write nothing."),
             (parser, "--skip-invalid", "Load the valid rows even if others have errors."),
+            (parser, "--any-currency", "Take prices in another currency as they are."),
             (either, "--set-stock", "Also set what is available of existing products."),
             (either, "--count", "As --set-stock, but the figures are the units on the shelf."),
         ):
             group.add_argument(flag, action="store_true", help=help)
 
+    def advise(self, text: str, ask: str) -> str:
+        if ask == "currency":
+            return f"{text} Or pass --any-currency to take the figures as they are."
+        if ask == "published":
+            advice = "Name the column that says what is on sale with --column published=HEADER"
+            return f"{text} {advice}, or follow none with --column published=."
+        return super().advise(text, ask)
+
     def handle_sheet(self, sheet: Sheet, /, **options: Any) -> None:
-        mode: StockMode = "count" if options["count"] else ""
+        mode: StockMode = (
+            "count" if options["count"] else "available" if options["set_stock"] else ""
+        )
         with progress() as track:
-            found = ProductList(sheet, "available" if options["set_stock"] else mode, track)
+            found = ProductList(sheet, mode, track, any_currency=options["any_currency"])
             self._refuse_faults(sheet, skip_invalid=options["skip_invalid"])
             shelf = found.mode == "count"
             loader = Loader("import_products", bool(found.mode), options["dry_run"], shelf=shelf)

@@ -5,7 +5,7 @@ from django.core.management import CommandError
 
 from catalog.models import users
 from catalog.money import money
-from imports.order_files import FIELDS, LAYOUTS, ids_by_sku, place_all, read_orders
+from imports.order_files import CLOSED, FIELDS, LAYOUTS, place_all, read_orders
 from tablestock.management import SheetCommand, progress
 from tablestock.sheets import Sheet
 
@@ -22,22 +22,22 @@ class Command(SheetCommand):
 
     def handle_sheet(self, sheet: Sheet, /, **options: Any) -> None:
         buyer = users.get(options["user"])
-        orders, cancelled = read_orders(sheet)
+        orders, closed = read_orders(sheet)
         if sheet.findings.bad_rows or sheet.findings.doubts:
             # An order placed without one of its lines could not be completed later.
             raise self.refuse(sheet, "The file has errors, so nothing was ordered.")
         with progress() as track:
-            skus = ids_by_sku(orders.values())
-            outcome = place_all(buyer.id, track(orders.items(), "Ordering"), skus)
+            codes = {line.code for lines in orders.values() for line in lines}
+            outcome = place_all(buyer.id, track(orders.items(), "Ordering"), codes)
         figures = {
             "placed": outcome.placed,
             "refused": len(outcome.refusals),
             "already_placed": outcome.already_placed,
-            "cancelled": cancelled,
+            **{how: closed[how] for how in CLOSED},
             "revenue": outcome.revenue,
             "refusals": [refusal._asdict() for refusal in outcome.refusals],
         }
-        passed_over = f", {cancelled:,} passed over as cancelled" if cancelled else ""
+        passed_over = "".join(f", {n:,} passed over as {how}" for how, n in closed.items())
         lines = [
             *(f"Refused {order}: {reason}" for order, reason in outcome.refusals),
             f"Orders: {outcome.placed:,} placed, {len(outcome.refusals):,} refused, "
