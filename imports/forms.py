@@ -10,13 +10,6 @@ from imports.uploads import MAX_BYTES, MAX_ROWS, Upload
 
 MB = 1024 * 1024
 UNUSED = "(none)"
-LABELS = {
-    "id": "ID",
-    "sku": "SKU",
-    "picture": "Picture address",
-    "group": "Group of variants",
-    "published": "On sale or not",
-}
 ENCODINGS = {
     "": "As the file shows",
     "cp1252": "Western European",
@@ -122,6 +115,5 @@ def _menu(name: str, upload: Upload) -> forms.Field:
     options = {"": f"Automatic: {found}" if found else "Automatic"}
     options |= {header: header for header in (*upload.headers, chosen) if header}
     options |= {} if name == "id" else {UNUSED: "No column"}
-    label = LABELS.get(name, name.capitalize())
     initial = UNUSED if chosen == "" else chosen
-    return forms.ChoiceField(required=False, label=label, choices=options, initial=initial)
+    return forms.ChoiceField(required=False, label=CHOICES[name], choices=options, initial=initial)

@@ -15,7 +15,7 @@ from imports.products.changes import Change, Totals
 from imports.products.entries import Entry, ProductList, StockMode
 from imports.products.loader import Loader
 from imports.products.platforms import PLATFORMS
-from tablestock import Conflict, NeedsUpgrade
+from tablestock import Conflict
 from tablestock.sheets import BadFile, Hints, Sheet, batches
 
 MAX_BYTES = 20 * 1024 * 1024
@@ -174,11 +174,7 @@ class Upload:
         return sheet
 
     def _compare(self) -> None:
-        try:
-            changes = self._loader(dry_run=True).load(_entries(self.checked[len(self.parts)]))
-        except NeedsUpgrade as error:
-            self.stage, self.refusals = "refused", [str(error)]
-            return
+        changes = self._loader(dry_run=True).load(_entries(self.checked[len(self.parts)]))
         for change in changes:
             self.totals.count(change, set_stock=bool(self.mode))
         edits = [change for change in changes if change.product and change.writes]
@@ -215,9 +211,11 @@ def _stays(change: Change) -> str:
 
 
 def _entries(name: str) -> list[Entry]:
-    entries = (Entry(*values) for values in models.get_json(name))
-    # JSON holds a price as text.
-    return [entry._replace(price=entry.price and Decimal(entry.price)) for entry in entries]
+    entries = [Entry(*values) for values in models.get_json(name)]
+    for values in (entry.values for entry in entries):
+        # JSON holds them as text.
+        values |= {name: Decimal(values[name]) for name in ("price", "tax_rate") if name in values}
+    return entries
 
 
 def _advise(text: str, ask: str) -> str:

@@ -7,23 +7,18 @@ from itertools import groupby
 from operator import attrgetter
 
 from catalog.models import products
+from catalog.models.product import DETAILS
 from catalog.money import rounded
 from orders.models import CANCELLED, STATUSES, Order, orders
 from orders.period import Period
 from orders.queries import placed_between
 from tablestock import is_upgraded
 
-_DETAILS = ("category", "group", "variant", "sku", "picture_url")
+_DETAILS = (*DETAILS, "tax_rate")
 PRODUCT_HEADER = (
-    "id",
-    "name",
-    "description",
-    "price",
-    "stock",
-    "archived",
+    *("id", "name", "description", "price", "stock", "archived"),
     *_DETAILS,
-    "on_hand",
-    "counted",
+    *("on_hand", "counted"),
 )
 ORDER_HEADER = (
     *("order", "reference", "user", "status", "placed_at_utc"),

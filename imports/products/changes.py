@@ -1,17 +1,15 @@
 """What a list's row would do to the product that is stored."""
 
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Any, NamedTuple
 
 from django.template.defaultfilters import pluralize
 
 from catalog import stock
 from catalog.models import Product
+from catalog.models.product import FIELDS
 from catalog.money import rounded
 from imports.products.entries import Entry
-
-LABELS = {"sku": "SKU", "picture_url": "picture"}
 
 
 class Change(NamedTuple):
@@ -38,7 +36,7 @@ class Change(NamedTuple):
         """How many units that orders wait for a count does not find."""
         if self.product is None or self.units is None or not self.shelf:
             return 0
-        return max((self.product.levels.waiting or 0) - self.units, 0)
+        return max(self.product.levels.waiting - self.units, 0)
 
     @property
     def summary(self) -> list[str]:
@@ -62,7 +60,7 @@ class Change(NamedTuple):
         if product is None:
             return entry._replace(new=True)
         was = {name: str(_stored(product, name)) for name in self.values}
-        shown = Entry(entry.row, entry.id, new=False, was=was, **self.values)
+        shown = Entry(entry.row, entry.id, self.values, new=False, was=was)
         if not self.sets_stock:
             return shown
         counted = False if self.uncount else True if product.uncounted else None
@@ -80,7 +78,7 @@ def compare(entry: Entry, product: Product | None, *, set_stock: bool, shelf: bo
         return Change(entry, product, {}, overtaken=("product",) if values else ())
     newer = [n for n in values if n in entry.was and entry.was[n] != str(_stored(product, n))]
     values = {name: new for name, new in values.items() if name not in newer}
-    overtaken = tuple(LABELS.get(name, name) for name in newer)
+    overtaken = tuple(_label(name) for name in newer)
     change = Change(entry, product, values, shelf=shelf, overtaken=overtaken)
     return _with_stock(change, product) if set_stock else change
 
@@ -118,16 +116,21 @@ def _has_other_stock(entry: Entry, product: Product) -> bool:
 def _position(product: Product, shelf: bool) -> tuple[int, int]:
     """A sale takes units from what is available; only shipping takes them from the shelf."""
     level = stock.level(product, shelf=shelf)
-    return level, (product.levels.shipped or 0) if shelf else product.levels.sold
+    return level, product.levels.shipped if shelf else product.levels.sold
 
 
 def _stored(product: Product, name: str) -> Any:
     value = getattr(product, name)
-    return rounded(value) if isinstance(value, Decimal) else value
+    return rounded(value) if name == "price" and value is not None else value
+
+
+def _label(name: str) -> str:
+    label = FIELDS[name]
+    return label if label.isupper() else label.lower()
 
 
 def _edit(name: str, old: object, new: object) -> str:
-    label = LABELS.get(name, name)
+    label = _label(name)
     if old is None or old == "":
         return f"{label} {_shown(new)} added"
     if _shown(old) == _shown(new):
@@ -175,7 +178,7 @@ class Totals:
         self.kept_archived += product.archived and not entry.archived
         self.short += bool(change.shortfall)
         if change.units is not None and not change.shelf:
-            self.waiting += product.levels.waiting or 0
+            self.waiting += product.levels.waiting
 
     def summary(self, skipped: int) -> str:
         return (

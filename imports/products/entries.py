@@ -1,7 +1,6 @@
 """The products that a list gives. All of it is checked before anything is written."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from decimal import Decimal
 from functools import partial
 from typing import Any, Literal, NamedTuple, cast
 
@@ -18,24 +17,17 @@ from tablestock.sheets import BadFile, Codes, Row, Sheet, Spool, batches
 
 # What to do with the stock of existing products: nothing, set what is available, or count.
 StockMode = Literal["", "available", "count"]
-_ATTRIBUTES = ("name", "description", "price", "category", "group", "variant", "sku", "picture_url")
 
 
 class Entry(NamedTuple):
-    """One product as the list gives it. What is empty or `None` was not given."""
+    """One product as the list gives it. What is missing or `None` was not given."""
 
     row: int
     id: str
-    name: str = ""
-    description: str = ""
-    price: Decimal | None = None
+    # By attribute, of those that an import may change.
+    values: dict[str, Any]
     stock: int | None = None
     archived: bool = False
-    category: str = ""
-    group: str = ""
-    variant: str = ""
-    sku: str = ""
-    picture_url: str = ""
     counted: bool | None = None
     # From a preview: whether it showed the product as new, or else the values that it replaces.
     new: bool | None = None
@@ -44,10 +36,12 @@ class Entry(NamedTuple):
     seen: tuple[int, int] | None = None
 
     @property
-    def values(self) -> dict[str, Any]:
-        """What it gives of the attributes that an import may change."""
-        values = {name: getattr(self, name) for name in _ATTRIBUTES}
-        return {name: value for name, value in values.items() if value not in ("", None)}
+    def name(self) -> str:
+        return str(self.values.get("name", ""))
+
+    @property
+    def is_keyed_by_sku(self) -> bool:
+        return self.values.get("sku") == self.id
 
 
 class ProductList:
@@ -74,6 +68,7 @@ class ProductList:
         self._ids, self._entries = Codes(), Spool[Entry]()
         self._rows: dict[tuple[str, str], int] = {}  # by ID and location
         self._totals: dict[str, int | None] = {}  # by ID, the stock at all locations
+        self._labels: dict[tuple[str, str], tuple[str, int]] = {}
         self._hosts: set[str] = set()
         self._catalogue = Catalogue()
         self._by_sku: dict[str, str] = {}  # the IDs of the products that are named by their SKU
@@ -117,11 +112,14 @@ class ProductList:
         sheet, findings, cells = self._sheet, self._sheet.findings, row.cells
         id = self._id(row)
         said: dict[str, Any] = texts_of(sheet, self._platform, row)
-        price, (units, counted) = self._figures.price(row), self._figures.stock(row)
+        said |= self._figures.amounts(row)
+        units, counted = self._figures.stock(row)
         archived = self._flags.is_archived(row, parent)
+        if not archived:
+            self._check_label(row, id, said)
         if row.number in findings.bad_rows:
             # It goes on only to be told that it lacks a name too.
-            return Entry(row.number, id) if id and not cells.get("name") else None
+            return Entry(row.number, id, {}) if id and not cells.get("name") else None
         if "location" in cells:
             known, before = id in self._totals, self._totals.get(id)
             self._totals[id] = before if units is None else (before or 0) + units
@@ -130,12 +128,11 @@ class ProductList:
         elif units is None and counted is not False and self._figures.has_stock:
             note = "With blank stock, a new product has none and an existing one keeps its own"
             findings.warn(note, row.number)
-        if price is None and "price" in cells:
+        if "price" not in said and "price" in cells:
             findings.warn("With no price, a new product is not yet on sale", row.number)
         if url := said.get("picture_url"):
             self._hosts.add(picture_host(url))
-        said |= {"price": price, "stock": units, "counted": counted, "archived": archived}
-        return Entry(row.number, id, **said)
+        return Entry(row.number, id, said, units, archived, counted)
 
     def _id(self, row: Row) -> str:
         """Each may stand once, or once for each location."""
@@ -147,8 +144,16 @@ class ProductList:
             sheet.findings.error(row.number, reason, sheet.used["id"])
         return id
 
+    def _check_label(self, row: Row, id: str, said: dict[str, Any]) -> None:
+        """A buyer could not tell two variants with one label apart."""
+        if (group := said.get("group")) and (label := said.get("variant")):
+            other, number = self._labels.setdefault((group, label.casefold()), (id, row.number))
+            if other != id:
+                reason = f"“{group}” also has a variant “{label}” in row {number}"
+                self._sheet.findings.error(row.number, reason, self._sheet.used.get("variant", ""))
+
     def _keep(self, batch: list[Entry]) -> None:
-        known = products.get_many(e.id for e in batch if not e.name or e.sku == e.id)
+        known = products.get_many(e.id for e in batch if not e.name or e.is_keyed_by_sku)
         findings, used = self._sheet.findings, self._sheet.used
         for entry in batch:
             try:
@@ -167,7 +172,7 @@ class ProductList:
     def _product_of(self, entry: Entry, with_its_id: Product | None) -> str | None:
         """The ID of the stored product that a row with no name, or keyed by SKU, stands for."""
         id = with_its_id.id if with_its_id else None
-        keyed_by_sku = entry.sku == entry.id and not (with_its_id and with_its_id.sku == entry.sku)
+        keyed_by_sku = entry.is_keyed_by_sku and not (with_its_id and with_its_id.sku == entry.id)
         if keyed_by_sku or not (id or entry.name):
             id = self._catalogue.with_sku(entry.id, entry.name) or id
         if id and id != entry.id:

@@ -88,7 +88,12 @@ class Figures:
         if not (self._stocks or self._some_untracked):
             findings.warn("There is no stock column, so new products have none", ask="stock")
 
-    def price(self, row: Row) -> Decimal | None:
+    def amounts(self, row: Row) -> dict[str, Decimal]:
+        """By attribute, those that the row gives."""
+        found = {"price": self._price(row), "tax_rate": self._sheet.read(row, "tax_rate", _rate)}
+        return {name: amount for name, amount in found.items() if amount is not None}
+
+    def _price(self, row: Row) -> Decimal | None:
         surcharge = self._sheet.read(row, "surcharge", self._amount)
 
         def convert(cell: str) -> Decimal | None:
@@ -129,6 +134,14 @@ class Figures:
             return units
 
         return self._sheet.read(row, field, convert)
+
+
+def _rate(cell: str) -> Decimal | None:
+    """No percentage has a thousands separator, so either mark is the decimal one."""
+    number = cell.removesuffix("%").strip().replace(",", ".")
+    if cell and not re.fullmatch(r"100(\.0*)?|[0-9]{1,2}(\.[0-9]{1,3}0*)?", number):
+        raise Invalid("is not a percentage from 0 to 100, with up to three decimals")
+    return Decimal(number) if cell else None
 
 
 def _other_prices(sheet: Sheet, platform: Platform) -> dict[int, str]:

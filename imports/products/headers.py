@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from catalog.models.product import DETAILS
 from catalog.prices import CODES
 from tablestock.sheets import Layout, Row, Sheet
 
@@ -16,7 +17,10 @@ def names(text: str) -> list[str]:
 
 
 _ON_HAND = "stock on hand, quantity on hand, qty on hand"
+# The field that fills an attribute, where that has another name.
+FIELD_OF = {"picture_url": "picture"}
 FIELDS = {
+    **{FIELD_OF.get(name, name): [name, label] for name, label in DETAILS.items()},
     "id": names(
         """id, product id, sku, product sku, seller sku, item id, product code, item code,
         product number, product no, item number, item no, article number, article no,
@@ -54,10 +58,13 @@ FIELDS = {
     "status": names("status, product status, post status, listing status"),
     "hidden": names("hidden, is hidden, disabled, inactive, draft"),
 }
-# What a user may point to a column.
-CHOICES = tuple(
-    names("id, name, description, price, stock, category, sku, picture, group, published")
-)
+# What a user may point to a column, with its label.
+CHOICES = {
+    "id": "ID",
+    **{name: name.capitalize() for name in ("name", "description", "price", "stock")},
+    **{FIELD_OF.get(name, name): label for name, label in DETAILS.items()},
+    "published": "On sale or not",
+}
 # Where the first is blank, the second stands in.
 STAND_INS = {"id": "post_id", "description": "summary", "category": "taxonomy"}
 FLAGS = ("published", "active", "visible", "status", "hidden")

@@ -107,5 +107,9 @@ def _follow_up(changes: list[Change]) -> None:
     stored = [change.product for change in changes if change.product]
     for product in stored:
         stock.sync_drop(product)
-    versions: list[Product | Entry] = [*stored, *(change.entry for change in changes)]
-    arrange(groups={it.group for it in versions}, categories={it.category for it in versions})
+
+    def met(name: str) -> set[str]:
+        given = {change.entry.values.get(name, "") for change in changes}
+        return given | {getattr(product, name) for product in stored}
+
+    arrange(groups=met("group"), categories=met("category"))

@@ -1,11 +1,11 @@
 """A product's name, description, category and other texts, as its row gives them."""
 
 import re
-from collections.abc import Callable
 from functools import partial
 
 from catalog.models import Product, picture_host
-from imports.products.headers import Platform
+from catalog.models.product import DETAILS
+from imports.products.headers import FIELD_OF, Platform
 from imports.products.markup import is_html, plain_text
 from tablestock import Invalid
 from tablestock.sheets import Row, Sheet, Unreadable
@@ -20,10 +20,12 @@ def texts_of(sheet: Sheet, platform: Platform, row: Row) -> dict[str, str]:
         "description": sheet.read(row, "description", partial(_description, platform)),
     }
     # A product can be sold without these, so a bad one is left out and the row is kept.
-    for field, (attribute, clean) in _EXTRAS.items():
+    for attribute in DETAILS:
+        field = FIELD_OF.get(attribute, attribute)
         if (cell := row.cells.get(field)) and not isinstance(cell, Unreadable):
             try:
-                found[attribute] = _fitting(attribute, clean(platform, cell))
+                text = _CLEANERS[field](platform, cell) if field in _CLEANERS else cell
+                found[attribute] = _fitting(attribute, text)
             except Invalid:
                 why = "is no https address" if field == "picture" else "is too long or not Unicode"
                 sheet.findings.warn(f"A {field} that {why} was left out", row.number)
@@ -73,14 +75,7 @@ def _split(pattern: str, text: str) -> list[str]:
     return [part.strip() for part in re.split(pattern, text)] if pattern else [text]
 
 
-# By field: the product's attribute, and how to take it from the cell.
-_EXTRAS: dict[str, tuple[str, Callable[[Platform, str], str]]] = {
-    "category": ("category", _category),
-    "group": ("group", lambda platform, cell: cell),
-    "variant": ("variant", lambda platform, cell: cell),
-    "sku": ("sku", _sku),
-    "picture": ("picture_url", _picture),
-}
+_CLEANERS = {"category": _category, "sku": _sku, "picture": _picture}
 
 
 def _fitting(name: str, text: str) -> str:

@@ -225,6 +225,11 @@ def test_a_variant_in_a_plain_list_inherits_from_its_parent(load, catalogue):
     }
 
 
+def test_two_variants_of_a_group_cannot_have_one_label(refused):
+    text = "id,name,group,variant\na,Tee,tee,M\nb,Tee,tee,m\n"
+    assert "“tee” also has a variant “m” in row 2" in refused(text)
+
+
 def test_a_column_called_group_makes_no_variants_by_itself(load):
     assert load("id,name,Group\na,A,Tools\n")["ignored"] == ["Group"]
 

@@ -99,7 +99,7 @@ def test_text_that_is_not_unicode_gets_a_note_that_names_the_flag(load):
         ("cp1254", ["Çaydanlık", "Kaşık"]),
         ("cp932", ["湯のみ", "急須"]),
         ("gb18030", ["白色杯子", "茶壶"]),
-        ("cp1252", ["Thé à la crème", "Mug £5"]),
+        ("cp1252", ["Crème brûlée", "Bol en grès"]),
     ],
 )
 def test_a_code_page_is_told_and_the_report_shows_a_name_as_it_was_read(encoding, names, load):

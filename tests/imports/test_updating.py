@@ -176,7 +176,12 @@ def test_our_own_export_imports_back_unchanged(tmp_path, catalogue):
     for id, name in {"007": "=1+1", "-x": " padded ", "1.0": "NULL", "é/#": "'=a\r\nb"}.items():
         add_product(Product(id=id, name=name, description=name, quantity=2), by="admin")
     texts = {"description": "<b>a</b> &amp;;=1\x1b\n- b", "category": "A > B, C", "sku": "'12"}
-    more = {"group": "g", "variant": "XL", "picture_url": "https://a.example/b,https://c"}
+    more = {
+        "group": "g",
+        "variant": "XL",
+        "tax_rate": Decimal("8.875"),
+        "picture_url": "https://a.example/b,https://c",
+    }
     add_product(Product(id="all", name="All", **texts, **more), by="admin")
     add_product(Product(id="old", name="Old", price=Decimal("1234.50"), archived=True), by="admin")
     original, path = catalogue(), tmp_path / "products.csv"

@@ -24,7 +24,7 @@ class Command(SheetCommand):
     help = "Loads a product list: creates new products, and updates the names and prices of others."
     example = 'products.csv --column price="Net price" --dry-run'
     layouts = PLATFORMS
-    fields = CHOICES
+    fields = tuple(CHOICES)
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
