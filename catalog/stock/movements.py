@@ -9,8 +9,8 @@ from catalog.models import MAX_STOCK, Movement, Product, movements, products
 from catalog.models.lane import Lane
 from catalog.models.stocked import Levels
 from catalog.stock.drops import sync_drop
+from catalog.stock.news import Overtaken
 from catalog.stock.sales import change_balance, shares
-from catalog.stock.turns import Overtaken
 from tablestock import (
     AlreadyExists,
     Condition,
