@@ -14,7 +14,7 @@ from django.utils import timezone
 from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.fields import number_text
 from tablestock.web.display import holds_value, unreadable_text
-from tablestock.web.fields import EnumField, JsonField, LinesField
+from tablestock.web.fields import JsonField, LinesField
 from tablestock.web.labels import label_for
 from tablestock.web.pickers import ReferenceField
 
@@ -81,14 +81,11 @@ def as_text(field: forms.Field, value: Any) -> str:
     """A value as a browser would send it back, so that an untouched field compares equal."""
     if isinstance(field, forms.BooleanField):
         return str(bool(value))
-    if isinstance(field, LinesField):
-        value = field.prepare_value(field.to_python(value))
-    if isinstance(field, EnumField):
-        value = field.prepare_value(value)
-    if isinstance(field, JsonField):
-        value = field.text_of(value)
     if isinstance(value, datetime):
         return timezone.localtime(value).replace(tzinfo=None).isoformat(" ", "seconds")
+    if isinstance(field, LinesField):
+        value = field.to_python(value)
+    value = field.text_of(value) if isinstance(field, JsonField) else field.prepare_value(value)
     if isinstance(value, Decimal) and isinstance(field, forms.DecimalField):
         padded = f"{value:.{field.decimal_places or 0}f}"
         return padded if Decimal(padded) == value else number_text(value)

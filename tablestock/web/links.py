@@ -71,7 +71,7 @@ def mounts(*path: URLResolver) -> Iterator[Mount]:
         if isinstance(entry, URLResolver):
             yield from mounts(*path, entry)
             continue
-        pages = getattr(entry.callback, "view_initkwargs", {}).get("pages")
+        pages: Any = getattr(entry.callback, "view_initkwargs", {}).get("pages")
         if hasattr(pages, "entity_type") and entry.name == f"{slug(pages.entity_type)}-list":
             yield Mount(
                 pages,

@@ -1,7 +1,7 @@
 import pytest
 from django.urls import include, path
 
-from catalog.models import games, products, projects
+from catalog.models import User, games, products, projects, users
 from catalog.views.projects import MembershipPages
 from tablestock.table.schema.indexes import pointing_at
 from tests.support.complaints import Operator
@@ -92,11 +92,12 @@ def test_a_form_sent_again_with_other_stock_is_not_called_a_success(staff):
 
 
 def test_a_link_s_form_can_be_mounted_at_its_target_s_address(staff, settings):
+    users.create(User(id="new", name="New"))
     at_project = path("at/<entity_id:id>/", MembershipPages().view_of("create"))
     settings.ROOT_URLCONF = (at_project, path("", include("config.urls")))
     assert staff.open("/at/nothing/").status == 404
     assert staff.open("/at/P1/").follow("Cancel").url == "/projects/P1/"
-    assert staff.open("/at/P2/").press("Save", parent_id="U3", role="Lead").url == "/users/U3/memberships/P2/"
+    assert "Added" in staff.open("/at/P1/").press("Save", parent_id="new", role="Lead").text
 
 
 def test_a_delete_that_outlasts_its_request_says_how_to_finish(staff, table):

@@ -160,6 +160,7 @@ class EditView(EntityView):
             entity=entity,
             name=self.display.title(entity),
             replaced=not entity.same_life(opened.stamp),
+            form=form,
             differences=differences,
             extras=self._extras(form),
             retype_secret=any(self.request.POST.get(name) for name in self.secrets),
