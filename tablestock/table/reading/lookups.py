@@ -7,13 +7,12 @@ from typing import Any, TypeVar
 
 from tablestock.table.errors import NotFound
 from tablestock.table.reading.paging import Listing
-from tablestock.table.reading.readers import Indexed, Merged
+from tablestock.table.reading.readers import Indexed, Merged, Reader
 from tablestock.table.reading.searching import Words
 from tablestock.table.schema.entities import Entity, is_derived
-from tablestock.table.schema.indexes import Index, Searchable, Sorted, Unique, declared
+from tablestock.table.schema.indexes import Counted, Index, Searchable, Sorted, Unique, of_kind
 from tablestock.table.schema.indexes.folding import sought_words
-from tablestock.table.schema.indexes.kinds import MAX_WORDS
-from tablestock.table.schema.indexes.ordering import exact_key
+from tablestock.table.schema.indexes.kinds import MAX_WORDS, added_up
 from tablestock.table.transport import rows
 from tablestock.table.transport.rows import Source
 from tablestock.table.upgrading import record
@@ -22,25 +21,33 @@ from tablestock.table.writing import claims
 E = TypeVar("E", bound=Entity)
 
 
-def through(index: Index, *value: Any, built: bool = True) -> Listing[Any]:
+def through(index: Index, *values: Any, built: bool = True) -> Listing[Any]:
     """Unless `built`, it gives what entries there are instead of raising `NeedsUpgrade`."""
     ready = partial(record.require, index) if built else lambda: None
-    if isinstance(index, Searchable) and len(value) == 1:
-        words = tuple(sought_words(value[0])[:MAX_WORDS])
-        return Listing(Words(words, index, ready), index.entity_type.from_item)
-    if isinstance(index, Sorted) and len(value) == bool(index.within):
-        group = exact_key(value[0]) if value else ""
-        sources = [Source(index.partition(group, shard)) for shard in range(index.shards)]
-        return Listing(Indexed(Merged(sources, ready), index), index.entity_type.from_item)
-    if isinstance(index, Unique):
-        raise TypeError(f"{index} is unique. Use get_by.")
-    takes = "the words" if isinstance(index, Searchable) else index.within or "no value"
-    raise TypeError(f"Reading through {index} takes {takes}.")
+    match index:
+        case Searchable():
+            group = index.group(values, "the words")
+            words = tuple(sought_words(values[-1])[:MAX_WORDS])
+            reader: Reader = Words(words, group, index, ready)
+        case Sorted():
+            sources = [Source(partition) for partition in index.partitions(index.group(values))]
+            reader = Indexed(Merged(sources, ready), index)
+        case _:
+            raise TypeError(f"{index} is no list. Use get_by if it is unique, and else total.")
+    return Listing(reader, index.entity_type.from_item)
+
+
+def total(index: Index, *values: Any) -> Any:
+    """An `int` for a count or a sum of an `Integer`, and else a `Decimal`."""
+    if not isinstance(index, Counted):
+        raise TypeError(f"{index} is not declared with counted().")
+    shards = index.totals(values)
+    record.require(index)
+    return index.as_declared(added_up(rows.get_many(shards).values()))
 
 
 def get_by(entity_type: type[Entity], values: Mapping[str, Any]) -> Entity:
-    indexes = [index for index in declared(entity_type) if isinstance(index, Unique)]
-    fitting = [index for index in indexes if index.keywords == values.keys()]
+    fitting = [index for index in of_kind(entity_type, Unique) if index.keywords == values.keys()]
     if not fitting:
         raise TypeError(f"{entity_type.__name__} has no unique index on {', '.join(values)}.")
     for index in fitting:

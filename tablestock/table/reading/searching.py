@@ -1,12 +1,14 @@
 """Word search: choosing the word whose entries are fewest, in at most three queries."""
 
+import os.path
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from tablestock.table.reading.readers import Read, Reader, Sifted, owners, read_some
+from tablestock.table.reading.readers import Merged, Read, Reader, Sifted, owners
 from tablestock.table.schema.entities import Item, address_of
 from tablestock.table.schema.indexes import Searchable
+from tablestock.table.schema.indexes.folding import finds, singulars
 from tablestock.table.schema.indexes.kinds import WORDS
 from tablestock.table.schema.indexes.ordering import END
 from tablestock.table.schema.keys import Address
@@ -14,6 +16,8 @@ from tablestock.table.transport.rows import Source
 
 # How many entries a first look at a word reads, for each row that is wanted.
 _PROBE = 4
+# More entries than fit in one reply.
+_ALL = 20_000
 
 
 @dataclass
@@ -31,6 +35,7 @@ class Words:
     """The rows that have a word starting with each of these. A position names its word."""
 
     words: tuple[str, ...]
+    group: str
     index: Searchable = field(repr=False)
     ready: Callable[[], None] = field(repr=False)
 
@@ -42,10 +47,11 @@ class Words:
         # Only a first page may change its word: later ones go on in the same order.
         choices = [after.pk] if after and after.pk in self.words else self.words
         # The last try reads all that one query can.
-        for size in (limit * _PROBE, limit * _PROBE, None):
+        for size in (limit * _PROBE, limit * _PROBE, _ALL):
             word = min(choices, key=lambda word: (_share(word, looks), word in looks, -len(word)))
             look = looks.setdefault(word, _Look(word, after))
-            entries, look.stop = read_some(self._source(word), size, look.stop, descending)
+            read, look.stop = self._entries(word).read(size, look.stop, descending)
+            entries = [entry for _, entry in read if entry]
             look.entries += entries
             look.hits += [entry for entry in entries if self._is_hit(word, entry)]
             if look.stop is None or len(look.hits) >= limit:
@@ -59,19 +65,22 @@ class Words:
     def narrowed(self, low: Any, high: Any, *, prefix: bool) -> Reader:
         return Sifted(self).narrowed(low, high, prefix=prefix)
 
-    def _source(self, word: str) -> Source:
-        return Source(self.index.partition(word[0]), sk_prefix=word)
+    def _entries(self, word: str) -> Merged:
+        start = os.path.commonprefix([word, *singulars(word)])
+        partitions = self.index.partitions(word[0] + self.group)
+        return Merged([Source(partition, sk_prefix=start) for partition in partitions])
 
     def _is_hit(self, word: str, entry: Item) -> bool:
         if not all(_has(entry, sought) for sought in self.words):
             return False
         # "Blue blueberry" has two entries that start with "blue". The first stands for it.
-        first = next(own for own in entry[WORDS]["S"].split() if own.startswith(word))
+        first = next(own for own in entry[WORDS]["S"].split() if finds(word, own))
         return bool(entry["SK"]["S"].startswith(first + END))
 
 
 def _has(entry: Item, word: str) -> bool:
-    return f" {word}" in f" {entry[WORDS]['S']}"
+    words = f" {entry[WORDS]['S']} "
+    return f" {word}" in words or any(f" {singular} " in words for singular in singulars(word))
 
 
 def _share(word: str, looks: Mapping[str, _Look]) -> float:

@@ -26,7 +26,7 @@ class Term:
                 "Give an attribute's name in quotes, or a function such as lambda closed: "
                 f"not closed, rather than a {type(source).__name__}."
             )
-        self._source = source
+        self.source = source
         # It is "" for a function.
         self.attribute = source if isinstance(source, str) else ""
         self.names = (
@@ -34,9 +34,9 @@ class Term:
         )
 
     def __call__(self, entity: object) -> Any:
-        if isinstance(self._source, str):
-            return getattr(entity, self._source)
-        return self._source(*[getattr(entity, name) for name in self.names])
+        if isinstance(self.source, str):
+            return getattr(entity, self.source)
+        return self.source(*[getattr(entity, name) for name in self.names])
 
     def __repr__(self) -> str:
         return self.attribute or f"f({','.join(self.names)})"

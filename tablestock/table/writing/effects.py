@@ -1,6 +1,6 @@
 """What follows from a write to one entity: its rules, its entries, and the rows it relies on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple, cast
@@ -12,8 +12,10 @@ from pynamodb.expressions.update import Action
 from tablestock.table.errors import Invalid
 from tablestock.table.schema.declarations import rules
 from tablestock.table.schema.entities import Entity, Item
-from tablestock.table.schema.indexes import Index, Referrers, Unique, declared
-from tablestock.table.schema.keys import ChildKey, LinkKey
+from tablestock.table.schema.indexes import Index, Referrers, Unique, declared, of_kind, pointing_at
+from tablestock.table.schema.indexes.kinds import AMOUNT, MOVES, added_up
+from tablestock.table.schema.keys import Address, ChildKey, LinkKey
+from tablestock.table.upgrading import record
 from tablestock.table.writing.sending import Request
 from tablestock.table.writing.writes import Write
 
@@ -71,6 +73,8 @@ def effects_of(write: Write, old: Entity | None) -> Effects:
     if write.kind == "Update":
         indexes = tuple(it for it in indexes if not it.names.isdisjoint(write.values))
         checks = tuple(it for it in checks if not it.names.isdisjoint(write.values))
+        if old and write.values:
+            _keep_tenant(write, old)
     if write.kind == "Delete" or write.verbatim:
         checks = ()
     if indexes or checks:
@@ -81,27 +85,76 @@ def effects_of(write: Write, old: Entity | None) -> Effects:
             effects.guard.update(*(it.names for it in indexes), *(it.names for it in checks))
         for index in indexes:
             _follow(effects, index, old, new)
-    if write.verbatim:
-        effects.needs.clear()
-    else:
+        if new and not write.verbatim:
+            referrers = (it for it in of_kind(entity_type, Referrers) if it in indexes)
+            effects.needs += _targets(referrers, old, new)
+    if not write.verbatim:
         effects.needs += _relatives(write)
+        for claim in effects.claimed:
+            record.require_claims(claim.unique)
     return effects
 
 
 def _follow(effects: Effects, index: Index, old: Entity | None, new: Entity | None) -> None:
-    before, after = index.entries(old) if old else {}, index.entries(new)
-    if not (before or after):
-        return
-    added = {at: entry for at, entry in after.items() if before.get(at) != entry}
-    removed = {at: entry for at, entry in before.items() if at not in after}
-    if isinstance(index, Unique):
-        effects.claimed += [Claim(index, entry, new) for entry in added.values() if new]
-        effects.released += [Claim(index, entry, old) for entry in removed.values() if old]
-        return
-    effects.entries += [Request("Put", at, None, entry) for at, entry in added.items()]
-    effects.entries += [Request("Delete", at) for at in removed]
-    if isinstance(index, Referrers) and added and not index.is_link:
-        effects.needs.append(Need(index.target, getattr(new, index.attribute), index.attribute))
+    before, after = index.entries(old), index.entries(new)
+    for at in before | after:
+        was, now = before.get(at), after.get(at)
+        if was == now:
+            continue
+        if not index.exclusive:
+            _add_entry(effects.entries, index, at, was, now)
+        elif now and new:
+            effects.claimed.append(Claim(cast(Unique, index), now, new))
+        elif was and old:
+            effects.released.append(Claim(cast(Unique, index), was, old))
+
+
+def _add_entry(
+    entries: list[Request], index: Index, at: Address, was: Item | None, now: Item | None
+) -> None:
+    requests = replacing(index, at, was, now)
+
+    def correct(stored: Item | None) -> None:
+        # The counter is still being built, or a writer did not keep it.
+        entries[:] = [it for it in entries if not any(it is own for own in requests)]
+        _add_entry(entries, index, at, stored, now)
+
+    requests[0].refused = correct
+    entries += requests
+
+
+def replacing(index: Index, at: Address, was: Item | None, now: Item | None) -> list[Request]:
+    """What makes an entry `now`, and moves its total by as much if the entry is still `was`."""
+    entry = Request("Put", at, None, now) if now else Request("Delete", at)
+    if not (total := index.total_of(at)):
+        return [entry]
+    amount, path = (was or {}).get(AMOUNT), Path([AMOUNT])
+    entry.condition = path == amount if amount else path.does_not_exist()
+    return [entry, Request("Update", total, adds={AMOUNT: added_up([now], less=was), MOVES: 1})]
+
+
+def _targets(indexes: Iterable[Referrers], old: Entity | None, new: Entity) -> Iterator[Need]:
+    def need(index: Referrers, entity: Entity) -> Need:
+        id = getattr(entity, index.attribute)
+        return Need(index.target, id, index.attribute, same=index.target_values(entity))
+
+    for index in indexes:
+        wanted = need(index, new)
+        if wanted.id and not index.is_link and (old is None or wanted != need(index, old)):
+            yield wanted
+
+
+def _keep_tenant(write: Write, old: Entity) -> None:
+    """No transaction could reach all the referrers that a move would leave in another tenant."""
+    for name in _tenancy(write.entity_type) & write.values.keys():
+        if getattr(write.result(old), name) != getattr(old, name):
+            where = name.replace("_", " ")
+            raise Invalid.of({name: f"This {old.noun()} cannot move to another {where}."})
+
+
+def _tenancy(entity_type: type[Entity]) -> set[str]:
+    """The attributes that references to this type are held to."""
+    return {theirs for index in pointing_at(entity_type) for _, theirs in index.held}
 
 
 def _relatives(write: Write) -> Iterator[Need]:
@@ -118,7 +171,7 @@ def _relatives(write: Write) -> Iterator[Need]:
 @cache
 def _followed(entity_type: type[Entity]) -> dict[str, str]:
     """The attributes that something is derived from, by their stored names."""
-    names = {getattr(entity_type.key, "grouped_by", "")}
+    names = {getattr(entity_type.key, "grouped_by", ""), *_tenancy(entity_type)}
     names.update(
         *(it.names for it in declared(entity_type)), *(it.names for it in rules(entity_type))
     )

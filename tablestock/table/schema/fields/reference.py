@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from tablestock.table.errors import Invalid
@@ -13,7 +13,10 @@ if TYPE_CHECKING:
 
 
 class Reference(Field[str]):
-    """The ID of an independent entity that exists, or "". A function can name a later class."""
+    """The ID of an independent entity that exists, or "". A function can name a later class.
+
+    `within` names the attributes, such as a tenant, that the target must share with the owner.
+    """
 
     attr_type = "S"
 
@@ -22,7 +25,8 @@ class Reference(Field[str]):
         target: type[Entity] | Callable[[], type[Entity]],
         attr_name: str | None = None,
         *,
-        on_delete: Literal["protect", "cascade"] = "protect",
+        on_delete: Literal["protect", "cascade", "clear"] = "protect",
+        within: str | Sequence[str] | Mapping[str, str] = (),
         **options: Unpack[Options],
     ) -> None:
         if not callable(target):
@@ -30,11 +34,17 @@ class Reference(Field[str]):
                 f"A Reference takes an entity class, not {target!r}. For a class that is declared "
                 "later, or this one, pass a function: Reference(lambda: Comment)."
             )
-        if on_delete not in ("protect", "cascade"):
-            raise TypeError(f"on_delete is “protect” or “cascade”, not {on_delete!r}.")
+        if on_delete not in ("protect", "cascade", "clear"):
+            raise TypeError(f"on_delete is “protect”, “cascade” or “clear”, not {on_delete!r}.")
+        if on_delete == "clear" and options.get("required"):
+            raise TypeError("A required reference cannot be cleared. Choose another on_delete.")
         super().__init__(attr_name, "", **options)
         self._target = target
         self.on_delete = on_delete
+        names = [within] if isinstance(within, str) else within
+        pairs = names if isinstance(names, Mapping) else {name: name for name in names}
+        # Pairs of the owner's attribute and the target's, which must be equal.
+        self.held = tuple(pairs.items())
 
     @property
     def target(self) -> type[Entity]:

@@ -1,16 +1,19 @@
 """Declared indexes. Each turns an entity into entries: small rows that point to it."""
 
 from functools import cache
+from typing import TypeVar
 
 from tablestock.table.schema.declarations import members
 from tablestock.table.schema.entities import Entity, entity_types
 from tablestock.table.schema.fields import Field, Reference
 from tablestock.table.schema.indexes.index import Index, owner_of
 from tablestock.table.schema.indexes.kinds import (
+    Counted,
     Referrers,
     Searchable,
     Sorted,
     Unique,
+    counted,
     searchable,
     sorted_by,
     unique,
@@ -18,18 +21,23 @@ from tablestock.table.schema.indexes.kinds import (
 from tablestock.table.schema.keys import LinkKey
 
 __all__ = [
+    "Counted",
     "Index",
     "Referrers",
     "Searchable",
     "Sorted",
     "Unique",
+    "counted",
     "declared",
+    "of_kind",
     "owner_of",
     "pointing_at",
     "searchable",
     "sorted_by",
     "unique",
 ]
+
+Kind = TypeVar("Kind", bound=Index)
 
 
 @cache
@@ -40,18 +48,22 @@ def declared(entity_type: type[Entity]) -> tuple[Index, ...]:
         if isinstance(attribute, Field) and attribute.unique:
             found.append(unique(name).bound(entity_type, f"{name}-unique"))
         if isinstance(attribute, Reference):
-            referrers = Referrers(name, attribute.target, attribute.on_delete == "cascade")
+            referrers = Referrers(name, attribute.target, attribute.on_delete, attribute.held)
             found.append(referrers.bound(entity_type, name))
     if isinstance(key := entity_type.key, LinkKey):
         # GSI1 lists them too, but it lags, and a delete must not miss a new link.
-        found.append(Referrers("id", key.target, cascade=False).bound(entity_type, "-link"))
+        found.append(Referrers("id", key.target, "protect").bound(entity_type, "-link"))
     return tuple(found)
 
 
+def of_kind(entity_type: type[Entity], kind: type[Kind]) -> list[Kind]:
+    return [index for index in declared(entity_type) if isinstance(index, kind)]
+
+
 def pointing_at(target: type[Entity]) -> list[Referrers]:
-    return [
-        index
-        for entity_type in entity_types
-        for index in declared(entity_type)
-        if isinstance(index, Referrers) and index.target is target
-    ]
+    return [it for other in entity_types for it in _referrers(other) if it.target is target]
+
+
+@cache
+def _referrers(entity_type: type[Entity]) -> list[Referrers]:
+    return of_kind(entity_type, Referrers)

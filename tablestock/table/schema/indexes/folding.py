@@ -21,6 +21,16 @@ _KATAKANA = range(0x30A1, 0x30F7)
 _TO_HIRAGANA = 0x60
 # Hamza and tatweel, which people leave out as they do accents.
 _OPTIONAL = "\u0621\u0640"
+_PLURALS = [
+    (re.compile(plural), ending)
+    for plural, ending in (
+        ("(?<=[a-z][a-rt-z])s$", ""),
+        ("(?<=[a-z]{2}[sxzho])es$", ""),
+        ("(?<=[a-z]{2})ies$", "y"),
+        ("(?<=[a-z]{2})ves$", "f"),
+        ("(?<=[a-z]{2})ves$", "fe"),
+    )
+]
 
 
 @lru_cache(maxsize=8192)
@@ -41,6 +51,7 @@ def _fold(text: str) -> str:
 
 
 def plain_words(text: str) -> list[str]:
+    """Its words as search compares them: "Müller & Söhne" gives "muller" and "sohne"."""
     return _words(_fold(text))
 
 
@@ -79,9 +90,21 @@ def indexed_words(text: str) -> list[str]:
     return list(dict.fromkeys(words))
 
 
+@lru_cache(maxsize=1024)
+def singulars(word: str) -> tuple[str, ...]:
+    """What an English plural may be the plural of. Most of these guesses are no word."""
+    forms = (plural.sub(ending, word) for plural, ending in _PLURALS)
+    return tuple(form for form in forms if form != word)
+
+
+def finds(sought: str, word: str) -> bool:
+    # A singular counts only whole: "pants" must not find "pantry".
+    return word.startswith(sought) or word in singulars(sought)
+
+
 def all_start(sought: Sequence[str], words: Sequence[str]) -> bool:
-    """Whether something is sought, and each sought word starts one of `words`."""
-    return bool(sought) and all(any(word.startswith(it) for word in words) for it in sought)
+    """Whether something is sought, and each sought word finds one of `words`."""
+    return bool(sought) and all(any(finds(it, word) for word in words) for it in sought)
 
 
 def caseless(text: str) -> str:

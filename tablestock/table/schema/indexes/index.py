@@ -2,32 +2,52 @@
 
 import copy
 import hashlib
+import itertools
+import zlib
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from tablestock.table.schema.declarations import Derivable, Term, names_in
 from tablestock.table.schema.entities import TTL_ATTRIBUTE, Entity, Item
+from tablestock.table.schema.indexes import functions
+from tablestock.table.schema.indexes.ordering import exact_key
 from tablestock.table.schema.keys import DERIVED, Address
+
+Within = Derivable | Sequence[Derivable] | None
 
 OWNER_PK, OWNER_SK = "ts_pk", "ts_sk"
 # Below any character of an ID that we create.
 ID_END = "\x1f"
 _MAX_ID_BYTES = 300
+# What one batch read can ask for.
+MAX_SHARDS = 100
 
 
 class Index:
     entity_type: type[Entity]
     name: str
+    # Whether its entries are unique values, which only one entity can hold.
+    exclusive: ClassVar[bool] = False
 
     def __init__(
-        self, terms: Sequence[Derivable], within: Derivable | None, when: Derivable | None
+        self, terms: Sequence[Derivable], within: Within, when: Derivable | None, shards: int = 1
     ) -> None:
+        if not 1 <= shards <= MAX_SHARDS:
+            raise TypeError(f"An index has at least 1 shard and at most {MAX_SHARDS}, not {shards}.")
         self.terms = tuple(map(Term, terms))
-        self.within = None if within is None else Term(within)
+        self.groups = () if within is None else tuple(map(Term, each(within)))
         self.when = None if when is None else Term(when)
+        self.shards = shards
+        # The attributes of `within`, with "" for a function.
+        self.scope = tuple(term.attribute for term in self.groups)
+        self.within = self.groups[0] if self.groups else None
+        terms_read = (*self.terms, *self.groups, self.when)
         # The attributes that its entries come from.
-        self.names = names_in(*self.terms, self.within, self.when)
+        self.names = names_in(*terms_read)
+        self._functions = [it.source for it in terms_read if it and callable(it.source)]
+        for function in self._functions:
+            functions.pin(function)
         self._by_type: dict[type[Entity], Self] = {}
 
     def __set_name__(self, owner: type, name: str) -> None:
@@ -46,7 +66,7 @@ class Index:
         index = copy.copy(self)
         index.entity_type, index.name = entity_type, name
         attributes = entity_type.own_attributes().items()
-        index.names |= {name for name, each in attributes if each.attr_name == TTL_ATTRIBUTE}
+        index.names |= {name for name, it in attributes if it.attr_name == TTL_ATTRIBUTE}
         return index
 
     @cached_property
@@ -54,21 +74,39 @@ class Index:
         return f"{self.entity_type.key.tag}#{self.name}"
 
     @cached_property
-    def _stored_as(self) -> list[str]:
-        attributes = self.entity_type.own_attributes().items()
-        return sorted(f"{it.attr_name}:{it.attr_type}" for n, it in attributes if n in self.names)
-
-    @property
     def fingerprint(self) -> str:
-        """Changes with the declaration, though not with the body of one of its functions."""
-        declaration = f"{type(self).__name__}{self.terms} within {self.within} when {self.when}"
-        return f"{declaration} from {self._stored_as}"
+        """Changes with anything that changes its entries. Tables store it, so its form stays."""
+        attributes = self.entity_type.own_attributes().items()
+        stored = sorted(f"{it.attr_name}:{it.attr_type}" for n, it in attributes if n in self.names)
+        within = ",".join(map(repr, self.groups)) or None
+        declaration = f"{type(self).__name__}{self.terms} within {within} when {self.when}"
+        bodies = "".join(f" doing {functions.digest_of(it)}" for it in self._functions)
+        return f"{declaration} from {stored}{self._options()}{bodies}"
 
-    def partition(self, value: str = "", shard: int = 0) -> str:
-        return f"{DERIVED}{self.tag}#{shard}#{bounded(value, _MAX_ID_BYTES)}"
+    def _options(self) -> str:
+        return f" in {self.shards}"
 
-    def owns(self, entry: Item) -> bool:
-        return bool(entry["PK"]["S"].startswith(f"{DERIVED}{self.tag}#"))
+    def partition(self, group: str = "", shard: int = 0) -> str:
+        return partition(self.tag, group, shard)
+
+    def partitions(self, group: str) -> list[str]:
+        return [self.partition(group, shard) for shard in range(self.shards)]
+
+    def group(self, values: Sequence[Any], *more: str) -> str:
+        """The group meant by a value for each term of `within`. `more` names any that follow."""
+        if len(values) != len(self.groups) + len(more):
+            takes = " and ".join([*map(repr, self.groups), *more])
+            raise TypeError(f"Reading {self} takes {takes or 'no value'}.")
+        keys = list(map(exact_key, values[: len(self.groups)]))
+        return ascii(keys) if len(keys) > 1 else "".join(keys)
+
+    def groups_of(self, entity: Entity) -> list[str]:
+        """One, unless `within` names a list."""
+        choices = [each(term(entity)) or ("",) for term in self.groups]
+        return [self.group(values) for values in itertools.product(*choices)]
+
+    def shard_of(self, ids: str) -> int:
+        return zlib.crc32(ids.encode()) % self.shards
 
     def entries(self, entity: Entity | None) -> dict[Address, Item]:
         if entity is None or (self.when and not self.when(entity)):
@@ -85,6 +123,20 @@ class Index:
     def places(self, entity: Entity) -> Iterable[tuple[Address, Item]]:
         """The key of each of an entity's entries, and what else it carries."""
         raise NotImplementedError
+
+    def total_of(self, entry: Address) -> Address | None:
+        """The row that adds up this entry and its neighbours, if there is one."""
+        return None
+
+
+def partition(tag: str, group: str, shard: int = 0) -> str:
+    return f"{DERIVED}{tag}#{shard}#{bounded(group, _MAX_ID_BYTES)}"
+
+
+def each(value: Any) -> Sequence[Any]:
+    if isinstance(value, set | frozenset):
+        return sorted(value)
+    return value if isinstance(value, list | tuple) else (value,)
 
 
 def owner_of(entry: Item) -> Address:

@@ -1,16 +1,16 @@
-"""The kinds of index: sorted lists, unique values, word search and referrers."""
+"""The kinds of index: sorted lists, referrers, unique values, word search and totals."""
 
-import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from decimal import MAX_PREC, Decimal, localcontext
 from typing import Any
 
-from tablestock.table.schema.declarations import Derivable
+from tablestock.table.schema.declarations import IDS, Derivable
 from tablestock.table.schema.entities import Entity, Item
 from tablestock.table.schema.fields import Amount, Date, Integer
 from tablestock.table.schema.indexes import folding
-from tablestock.table.schema.indexes.index import Index, cut, digest, id_key
-from tablestock.table.schema.indexes.ordering import END, exact_key, sort_key
+from tablestock.table.schema.indexes.index import Index, Within, cut, digest, each, id_key
+from tablestock.table.schema.indexes.ordering import AFTER_END, END, exact_key, sort_key
 from tablestock.table.schema.keys import Address
 
 # With 300 for the IDs, a sort key stays under DynamoDB's 1,024 bytes.
@@ -18,29 +18,13 @@ _MAX_SORT_BYTES = 700
 # A rename removes and adds this many entries, in a transaction of at most 100 rows.
 MAX_WORDS = 32
 WORDS = "words"
-
-
-def _each(value: Any) -> Sequence[Any]:
-    return value if isinstance(value, list | tuple) else (value,)
+# What an entry adds to its total, and on the total's row the sum of those.
+AMOUNT = "amount"
+# How often a total has moved, which tells a recount whether it was disturbed.
+MOVES = "moves"
 
 
 class Sorted(Index):
-    def __init__(
-        self,
-        terms: Sequence[Derivable],
-        within: Derivable | None,
-        when: Derivable | None,
-        shards: int,
-    ) -> None:
-        if shards < 1:
-            raise TypeError(f"An index has at least 1 shard, not {shards}.")
-        super().__init__(terms, within, when)
-        self.shards = shards
-
-    @property
-    def fingerprint(self) -> str:
-        return f"{super().fingerprint} in {self.shards}"
-
     def check_bound(self, bound: Any) -> None:
         """Refuse an end of a range whose key would sort apart from those of the values."""
         attribute = self.entity_type.own_attributes().get(self.terms[0].attribute)
@@ -55,43 +39,51 @@ class Sorted(Index):
     def places(self, entity: Entity) -> Iterator[tuple[Address, Item]]:
         ids = id_key(entity)
         key = "".join([self.key_of(term(entity)) + END for term in self.terms]) + ids
-        shard = zlib.crc32(ids.encode()) % self.shards
-        for value in (self.within and _each(self.within(entity))) or ("",):
-            yield Address(self.partition(exact_key(value), shard), key), {}
+        for group in self.groups_of(entity):
+            yield Address(self.partition(group, self.shard_of(ids)), key), {}
 
 
 class Referrers(Sorted):
     """The entities whose attribute holds a target's ID, in the order of their own IDs."""
 
-    def __init__(self, attribute: str, target: type[Entity], cascade: bool) -> None:
-        super().__init__((), attribute, attribute, shards=1)
+    def __init__(
+        self,
+        attribute: str,
+        target: type[Entity],
+        on_delete: str,
+        held: Sequence[tuple[str, str]] = (),
+    ) -> None:
+        super().__init__((), attribute, attribute)
         self.attribute = attribute
         self.target = target
-        self.cascade = cascade
+        self.on_delete = on_delete
+        # Pairs of the referrer's attribute and the target's, which must be equal.
+        self.held = held
+        self.names |= {own for own, _ in held} - IDS
 
     @property
     def is_link(self) -> bool:
         return self.attribute == "id"
 
+    def target_values(self, referrer: Entity) -> tuple[tuple[str, Any], ...]:
+        """What the target must have, to be in the referrer's tenant."""
+        return tuple((theirs, getattr(referrer, own)) for own, theirs in self.held)
+
 
 class Unique(Index):
+    exclusive = True
+
     def __init__(
-        self,
-        terms: Sequence[Derivable],
-        within: Derivable | None,
-        when: Derivable | None,
-        ignore_case: bool,
+        self, terms: Sequence[Derivable], within: Within, when: Derivable | None, ignore_case: bool
     ) -> None:
         super().__init__(terms, within, when)
         self.ignore_case = ignore_case
-        scope = self.within.names if self.within else ()
         # The attributes that a clash is blamed on, and the keywords of `get_by`.
         self.fields = tuple(name for term in self.terms for name in term.names)
-        self.keywords = frozenset({*self.fields, *scope})
+        self.keywords = frozenset(self.fields).union(*(term.names for term in self.groups))
 
-    @property
-    def fingerprint(self) -> str:
-        return f"{super().fingerprint} ignore_case {self.ignore_case}"
+    def _options(self) -> str:
+        return f" ignore_case {self.ignore_case}"
 
     def address(self, holder: object) -> Address | None:
         """The one key that these values claim. Empty values claim none."""
@@ -100,7 +92,7 @@ class Unique(Index):
             return None
         if self.ignore_case:
             values = [folding.caseless(value) for value in values]
-        values.append(exact_key(self.within(holder)) if self.within else "")
+        values.append(self.group([term(holder) for term in self.groups]))
         # Hashed, so that any length fits and an e-mail address is in no key.
         return Address(self.partition(digest(ascii(values))), END)
 
@@ -110,25 +102,69 @@ class Unique(Index):
 
 
 class Searchable(Index):
+    def _options(self) -> str:
+        return super()._options() if self.shards > 1 else ""
+
     def matches(self, query: str, text: str) -> bool:
         """Whether a search would find an entity with this text."""
         words = folding.indexed_words(text)[:MAX_WORDS]
         return folding.all_start(folding.sought_words(query), words)
 
     def places(self, entity: Entity) -> Iterator[tuple[Address, Item]]:
-        texts = [exact_key(value) for term in self.terms for value in _each(term(entity))]
+        texts = [exact_key(value) for term in self.terms for value in each(term(entity))]
         words = folding.indexed_words(" ".join(texts))[:MAX_WORDS]
         # With its entity's other words, one word's entries answer a search for several.
         carried, ids = {WORDS: {"S": " ".join(words)}}, id_key(entity)
-        for word in words:
-            yield Address(self.partition(word[0]), f"{word}{END}{ids}"), carried
+        shard = self.shard_of(ids)
+        for group in self.groups_of(entity):
+            for word in words:
+                yield Address(self.partition(word[0] + group, shard), f"{word}{END}{ids}"), carried
+
+
+class Counted(Index):
+    """An entry says what one entity adds, and its partition's total moves whenever it does.
+
+    So a total is always the sum of its entries, and can be built one entity at a time.
+    """
+
+    def totals(self, values: Sequence[Any]) -> list[Address]:
+        return [Address(partition, END) for partition in self.partitions(self.group(values))]
+
+    def total_of(self, entry: Address) -> Address:
+        return Address(entry.pk, END)
+
+    def as_declared(self, total: Decimal) -> int | Decimal:
+        attributes = self.entity_type.own_attributes()
+        match [attributes.get(term.attribute) for term in self.terms]:
+            case [] | [Integer()]:
+                return int(total)
+            case [Amount() as amount]:
+                return Decimal(f"{total:.{amount.places}f}")
+        return total
+
+    def places(self, entity: Entity) -> Iterator[tuple[Address, Item]]:
+        amount, ids = self.terms[0](entity) if self.terms else 1, id_key(entity)
+        for group in self.groups_of(entity) if amount else ():
+            partition = self.partition(group, self.shard_of(ids))
+            yield Address(partition, AFTER_END + ids), {AMOUNT: {"N": exact_key(amount)}}
+
+
+def added_up(rows: Iterable[Item | None], less: Item | None = None) -> Decimal:
+    """The sum of some entries or totals, without the amount of the entry `less`."""
+    # Python's default of 28 digits would round what DynamoDB holds exactly.
+    with localcontext(prec=MAX_PREC):
+        return sum(map(_amount, rows), -_amount(less))
+
+
+def _amount(row: Item | None) -> Decimal:
+    return Decimal((row or {}).get(AMOUNT, {}).get("N", 0))
 
 
 def sorted_by(
     first: Derivable,
     /,
     *more: Derivable,
-    within: Derivable | None = None,
+    within: Within = None,
     when: Derivable | None = None,
     shards: int = 1,
 ) -> Sorted:
@@ -141,13 +177,31 @@ def unique(
     /,
     *more: Derivable,
     ignore_case: bool = False,
-    within: Derivable | None = None,
+    within: Within = None,
     when: Derivable | None = None,
 ) -> Unique:
     """Values that only one entity can hold, and that `get_by` finds it by."""
     return Unique((first, *more), within, when, ignore_case)
 
 
-def searchable(first: Derivable, /, *more: Derivable, when: Derivable | None = None) -> Searchable:
+def searchable(
+    first: Derivable,
+    /,
+    *more: Derivable,
+    within: Within = None,
+    when: Derivable | None = None,
+    shards: int = 1,
+) -> Searchable:
     """Search by the starts of the words in these attributes. The first 32 words count."""
-    return Searchable((first, *more), None, when)
+    return Searchable((first, *more), within, when, shards)
+
+
+def counted(
+    *,
+    within: Within = None,
+    when: Derivable | None = None,
+    sum: Derivable | None = None,
+    shards: int = 1,
+) -> Counted:
+    """How many entities meet `when`, or the total of `sum`, for each value of `within`."""
+    return Counted(() if sum is None else (sum,), within, when, shards)
