@@ -16,8 +16,9 @@ from tablestock.table.schema.entities import Entity, Item, address_of, is_derive
 from tablestock.table.transport import rows
 from tablestock.table.transport.conflicts import retrying
 from tablestock.table.transport.connection import current_table
+from tablestock.table.upgrading import record
 from tablestock.table.upgrading.record import is_upgraded
-from tablestock.table.upgrading.running import reopen_steps, upgrade_table
+from tablestock.table.upgrading.running import upgrade_table
 from tablestock.table.writing.bulk import commit_each
 from tablestock.table.writing.planner import Plan
 from tablestock.table.writing.sending import MAX_WRITES, Request
@@ -63,7 +64,7 @@ def import_items(
     upgrading = not dry_run and (not result.merged or is_upgraded())
     loader = _Loader(result, overwrite, dry_run)
     if upgrading:
-        reopen_steps()
+        record.record(lambda marks: {t: m for t, m in marks.items() if not t.startswith("##")})
     for batch in _batches(track(spool, "Comparing" if dry_run else "Importing")):
         stored = {} if empty else rows.get_many(map(address_of, batch))
         loader.store([(item, stored.get(address_of(item))) for item in batch])

@@ -22,7 +22,7 @@ from tablestock import (
     sorted_by,
     upgrade_step,
 )
-from tablestock.table.schema.entities import entity_types, key_item
+from tablestock.table.schema.entities import entity_types
 from tablestock.table.upgrading import record, steps
 from tablestock.table.upgrading.running import upgrade_table
 from tests.support.helpdesk import (
@@ -48,9 +48,8 @@ def run(*flags):
 
 
 def forget_the_record():
-    table = current_table()
-    table.call("DeleteItem", TableName=table.name, Key=key_item(record.ADDRESS))
-    record._remembered.clear()
+    """As on a table that another program made and filled."""
+    record.change(lambda _: record.Record(record.LAYOUT, record.LAYOUT))
 
 
 @contextmanager
@@ -161,7 +160,7 @@ def test_a_declaration_that_is_dropped_takes_its_rows_and_its_record():
     with box(by_name=sorted_by("name")) as kind:
         Independents(kind).create(kind(id="a", name="A"))
     with box(listed=False):
-        upgrade_table()
+        upgrade_table(prune=True)
         assert_entries_are_true()
         assert "GSI1" not in stored("DESK_BOX#a", "METADATA#a")
     with box(by_name=sorted_by("name")) as kind:

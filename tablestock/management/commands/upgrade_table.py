@@ -26,10 +26,15 @@ class Command(TableCommand):
         parser.add_argument(
             "--check", action="store_true", help="Write nothing, and exit 1 if anything differs."
         )
+        parser.add_argument(
+            "--prune",
+            action="store_true",
+            help="Also remove the entries of indexes that this code does not declare.",
+        )
 
-    def handle(self, *args: Any, check: bool, **options: Any) -> None:
+    def handle(self, *args: Any, check: bool, prune: bool, **options: Any) -> None:
         with progress() as track:
-            done = upgrade_table(check=check, track=track)
+            done = upgrade_table(check=check, prune=prune, track=track)
         differences, obstacles = done.differences, done.obstacles
         changed = 0 if check else differences.count
         drift = [*obstacles.examples, *(differences.examples if check else [])]

@@ -66,7 +66,7 @@ class Words:
         return Sifted(self).narrowed(low, high, prefix=prefix)
 
     def _entries(self, word: str) -> Merged:
-        start = os.path.commonprefix([word, *singulars(word)])
+        start = os.path.commonprefix([word, *singulars(word)])  # noqa: RUF071
         partitions = self.index.partitions(word[0] + self.group)
         return Merged([Source(partition, sk_prefix=start) for partition in partitions])
 

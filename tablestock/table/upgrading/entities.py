@@ -1,29 +1,31 @@
 """Mending what is derived from each entity: its entries, its `GSI1` and its count of links."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 
 from pynamodb.expressions.update import Action
 
+from tablestock.table.batching import batches
 from tablestock.table.errors import Conflict, TooLarge
 from tablestock.table.schema.entities import Entity, Item, address_of, unreadable
 from tablestock.table.schema.indexes import (
     Index,
     Referrers,
-    Unique,
     declared,
+    of_kind,
     owner_of,
     pointing_at,
 )
 from tablestock.table.schema.keys import Address, ChildKey, LinkKey
 from tablestock.table.transport import rows
 from tablestock.table.transport.conflicts import retrying
+from tablestock.table.upgrading.record import is_upgraded
 from tablestock.table.upgrading.steps import Upgrade
 from tablestock.table.writing import claims
 from tablestock.table.writing.bulk import commit_each
 from tablestock.table.writing.dependants import links_to
-from tablestock.table.writing.effects import Claim
+from tablestock.table.writing.effects import Claim, Need, replacing
 from tablestock.table.writing.planner import Plan
 from tablestock.table.writing.sending import Request
 from tablestock.table.writing.writes import VERSION, differ, unchanged
@@ -117,21 +119,21 @@ class EntityMender:
         for address, (index, entry) in expected.items():
             if (found := stored.get(address)) == entry:
                 continue
-            request = Request("Put", address, None, entry)
-            if isinstance(index, Unique):
+            request, *total = replacing(index, address, found, entry)
+            if index.exclusive:
                 if rival := self._rival(index, address, found, entity):
                     what = claims.described(Claim(index, entry, entity))
                     message = f"Both {rival} and {named(entity)} have {what}. Change one."
                     repair.duplicates.append((index, message))
                     continue
                 request.condition = claims.free_or_held_by(entry)
-            repair.entries.append(request)
+            repair.entries += [request, *total]
             repair.faults.append(f"entries of {index}")
-        _compare_listing(repair)
+        _compare_listing(repair, self._upgrade.prune)
         _compare_link_count(repair)
         return repair
 
-    def _rival(self, index: Unique, address: Address, entry: Item | None, entity: Entity) -> str:
+    def _rival(self, index: Index, address: Address, entry: Item | None, entity: Entity) -> str:
         """Names the other entity that has this one's unique value, if there is one."""
         if entry and owner_of(entry) != entity.row_key:
             find_holder = claims.holder if self._upgrade.check else claims.free_unless_held
@@ -149,15 +151,45 @@ class EntityMender:
                 self._upgrade.warnings.add(
                     f"The {name} of {named(entity)} is of another type, and reads as missing."
                 )
-            for index in declared(type(entity)):
-                if isinstance(index, Referrers) and (id := getattr(entity, index.attribute)):
+            if entity.deleting:
+                self._upgrade.warnings.add(f"A delete of {named(entity)} has not finished.")
+            for index in of_kind(type(entity), Referrers):
+                if id := getattr(entity, index.attribute):
                     references[entity, index, id] = index.target.key.address(id)
         existing = rows.get_many(references.values())
         for (entity, index, id), address in references.items():
-            if address not in existing:
+            target = index.target.from_item(existing[address]) if address in existing else None
+            if not Need(index.target, id, same=index.target_values(entity)).accepts(target):
+                fault = "belongs elsewhere" if target else "does not exist"
                 self._upgrade.warnings.add(
-                    f"The {index.target.noun()} “{id}” of {named(entity)} does not exist."
+                    f"The {index.target.noun()} “{id}” of {named(entity)} {fault}."
                 )
+
+
+def missing_entries(entities: Iterable[Entity]) -> Iterator[tuple[Entity, Index]]:
+    """Each of these entities that a built index lacks, with that index.
+
+    Only a writer that knows nothing of the index or of the table's record can cause that.
+    """
+    built = cache(is_upgraded)
+    for batch in batches(entities, rows.MAX_BATCH_GET):
+        suspects = {entity.row_key: entity for entity, _ in _lacking(batch, built)}
+        # One that was written since it was read has other entries by now.
+        found = rows.get_many(suspects).items()
+        now = [entity for at, row in found if (entity := suspects[at].from_item(row))]
+        lacking = list(_lacking(now, built))
+        after = rows.get_many(entity.row_key for entity, _ in lacking)
+        yield from (pair for pair in lacking if after.get(pair[0].row_key) == pair[0]._item)
+
+
+def _lacking(
+    entities: list[Entity], built: Callable[[Index], bool]
+) -> Iterator[tuple[Entity, Index]]:
+    expected = [_expected(entity) for entity in entities]
+    stored = rows.get_many(address for entries in expected for address in entries)
+    for entity, entries in zip(entities, expected, strict=True):
+        indexes = (index for at, (index, entry) in entries.items() if stored.get(at) != entry)
+        yield from ((entity, index) for index in dict.fromkeys(indexes) if built(index))
 
 
 def _expected(entity: Entity) -> dict[Address, tuple[Index, Item]]:
@@ -172,14 +204,14 @@ def _outdated(repair: _Repair, row: Item | None) -> bool:
     return now is None or differ(repair.entity, now, repair.basis)
 
 
-def _compare_listing(repair: _Repair) -> None:
+def _compare_listing(repair: _Repair, prune: bool) -> None:
     entity, key = repair.entity, repair.entity.key
     grouped_by = key.grouped_by if isinstance(key, ChildKey) else ""
     wanted = key.index_key(entity) if not grouped_by or getattr(entity, grouped_by) else None
     own = key.target.key.prefix if isinstance(key, LinkKey) else key.prefix
     # A value of another shape is another program's way to list the row.
     ours = not entity.gsi1 or f"{entity.gsi1}#".startswith(f"{own}#")
-    if ours and entity.gsi1 != wanted:
+    if ours and entity.gsi1 != wanted and (wanted or grouped_by or prune):
         repair.actions.append(Entity.gsi1.set(wanted) if wanted else Entity.gsi1.remove())
         repair.basis |= {"gsi1", grouped_by} - {""}
         repair.faults.append("GSI1")

@@ -1,31 +1,83 @@
-"""The row that records which declarations the stored rows are complete for."""
+"""The row that records which layout and declarations the stored rows are complete for.
+
+Several versions of the code can share a table, so a process believes its copy only for seconds.
+"""
 
 import json
+import threading
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import asdict, dataclass, field, fields, replace
 from weakref import WeakKeyDictionary
 
+from pynamodb.expressions.condition import Condition
 from pynamodb.expressions.operand import Path
 
-from tablestock.table.errors import NeedsUpgrade
+from tablestock.table.errors import Misconfigured, NeedsUpgrade, Unavailable
 from tablestock.table.faults import ConditionFailed
 from tablestock.table.schema import tables
-from tablestock.table.schema.entities import Entity, Item, entity_types, key_item
-from tablestock.table.schema.indexes import Index, declared
+from tablestock.table.schema.entities import LIFE, WRITE_ID, Entity, Item, entity_types, key_item
+from tablestock.table.schema.indexes import Index, Referrers, Unique, declared, of_kind, pointing_at
+from tablestock.table.schema.indexes.index import partition
 from tablestock.table.schema.keys import DERIVED, Address, ChildKey
-from tablestock.table.transport import rows
+from tablestock.table.transport import retries, rows, usage
 from tablestock.table.transport.conflicts import retrying
 from tablestock.table.transport.connection import current_table
 from tablestock.table.upgrading.steps import Step, steps
 from tablestock.table.writing.sending import Request, send
 
+LAYOUT = 3
 ADDRESS = Address(DERIVED, "COMPLETE")
-_MARKS = "marks"
+# How long a copy is believed. Reading the embedded table's record costs next to nothing.
+SECONDS_ON_AWS, SECONDS_EMBEDDED = 5.0, 0.25
+_MARKS, _STATE = "marks", "state"
 
 # The fingerprint of each declaration, by its tag.
 Marks = Mapping[str, str]
 
-_remembered: WeakKeyDictionary[object, Marks] = WeakKeyDictionary()
+
+@dataclass(frozen=True)
+class Record:
+    # The layout that a writer must know, and the oldest that a row may be in. 0 is "not known".
+    layout: int = 0
+    oldest: int = 0
+    marks: Marks = field(default_factory=dict)
+    # What an upgrade is working on. `round` moves when that grows.
+    building: Marks = field(default_factory=dict)
+    round: int = 0
+    # Unique indexes that are not complete, but that every value written by us has gone through.
+    guarding: Marks = field(default_factory=dict)
+    # The tag of each reference's target type, for code that does not declare the reference.
+    targets: Marks = field(default_factory=dict)
+    # While a restore is unfinished: its stage, and the digest of its file.
+    restoring: str = ""
+
+    def without(self, unwanted: Callable[[str, str], bool]) -> "Record":
+        """With the declarations for whose tag and fingerprint this holds taken as incomplete."""
+
+        def kept(marks: Marks) -> Marks:
+            return {tag: mark for tag, mark in marks.items() if not unwanted(tag, mark)}
+
+        # A type with no mark at all would be taken to be stored as it is declared.
+        types = {tag: "" for tag, mark in self.marks.items() if _is_type(tag, mark)}
+        marks, building, guarding = map(kept, (self.marks, self.building, self.guarding))
+        return replace(self, marks={**types, **marks}, building=building, guarding=guarding)
+
+
+@dataclass
+class _Copy:
+    record: Record
+    read_at: float
+    # The types that this code is known to write without breaking any of its marks.
+    kept: set[type[Entity]] = field(default_factory=set)
+
+
+_copies: WeakKeyDictionary[object, _Copy] = WeakKeyDictionary()
+_mending: ContextVar[bool] = ContextVar("mending", default=False)
+_upgrading = threading.Lock()
+# What upgrades an embedded table that an earlier release left.
+when_outdated: list[Callable[[], object]] = []
 
 
 def _mark(part: Index | Step | type[Entity]) -> tuple[str, str]:
@@ -39,70 +91,269 @@ def _mark(part: Index | Step | type[Entity]) -> tuple[str, str]:
     return key.tag, "listed" if key.listed else ""
 
 
+def _is_type(tag: str, mark: str) -> bool:
+    # An index's fingerprint starts with the name of its class.
+    return not (mark[:1].isupper() or tag.startswith("##"))
+
+
+def marks_of(types: Collection[type[Entity]]) -> dict[str, str]:
+    """Those of these types and their indexes."""
+    return dict(_mark(part) for kind in types for part in (kind, *declared(kind)))
+
+
 def wanted() -> dict[str, str]:
-    indexes = [index for entity_type in entity_types for index in declared(entity_type)]
-    parts: list[Index | Step | type[Entity]] = [*entity_types, *indexes, *steps.values()]
-    return dict(map(_mark, parts))
+    return marks_of(entity_types) | dict(map(_mark, steps.values()))
 
 
-def _parse(row: Item | None) -> Marks:
-    return dict(json.loads(row[_MARKS]["S"])) if row else {}
+def wanted_targets() -> dict[str, str]:
+    indexes = (index for kind in entity_types for index in of_kind(kind, Referrers))
+    return {index.tag: index.target.key.tag for index in indexes}
 
 
-def _holds(test: Callable[[Marks], bool]) -> bool:
-    """A yes is remembered, so that pages do not pay for asking."""
-    table = current_table()
-    if table not in _remembered or not test(_remembered[table]):
-        _remembered[table] = _parse(rows.get(ADDRESS))
-    return test(_remembered[table])
+def unkept(types: Collection[type[Entity]]) -> Callable[[str, str], bool]:
+    """Tells the marks of these types that this code's writes to them would make untrue."""
+    own, type_tags = marks_of(types), {kind.key.tag for kind in types}
+
+    def is_unkept(tag: str, mark: str) -> bool:
+        owner = tag if _is_type(tag, mark) else tag.rpartition("#")[0]
+        return owner in type_tags and mark not in ("", own.get(tag))
+
+    return is_unkept
 
 
 def is_upgraded(*parts: Index | Step) -> bool:
     """Whether the stored rows are complete for these indexes and steps, or else for all."""
     needed = dict(map(_mark, parts)) or wanted()
-    return _holds(lambda marks: all(marks.get(tag, "") == mark for tag, mark in needed.items()))
+    return _holds(lambda it: all(mark in ("", it.marks.get(tag)) for tag, mark in needed.items()))
 
 
 def require(index: Index) -> None:
     if not is_upgraded(index):
-        raise NeedsUpgrade(f"The index {index} is not built yet. Run the command upgrade_table.")
+        raise _unbuilt(index)
+
+
+def require_claims(index: Index) -> None:
+    """Raise unless taking a free entry of this unique index proves that the value is free."""
+
+    def guards(record: Record) -> bool:
+        known = record.marks.get(index.tag), record.guarding.get(index.tag)
+        return index.fingerprint in known or index.entity_type.key.tag not in record.marks
+
+    if not _holds(guards):
+        raise _unbuilt(index)
+
+
+def _unbuilt(index: Index) -> NeedsUpgrade:
+    return NeedsUpgrade(f"The index {index} is not built yet. Run the command upgrade_table.")
 
 
 def require_groups(entity_type: type[Entity]) -> None:
     tag, mark = _mark(entity_type)
     # A table with no record is taken to be as it is declared.
-    if not _holds(lambda marks: marks.get(tag, mark) == mark):
+    if not _holds(lambda record: record.marks.get(tag, mark) == mark):
         raise NeedsUpgrade(
-            f"The stored rows of {entity_type.__name__} are grouped in another way than it "
-            "declares. Run the command upgrade_table."
+            f"The stored rows of {entity_type.__name__} are listed or grouped in another way than "
+            "it declares. Run the command upgrade_table."
         )
+
+
+def refuse_unknown_referrers(entity: Entity) -> None:
+    """Raise if a reference that only other code declares points to an entity."""
+    own = entity.key.tag
+    if tags := {tag for tag, target in believed().targets.items() if target == own}:
+        for tag in tags - {index.tag for index in pointing_at(type(entity))}:
+            if rows.Source(partition(tag, entity.id)).read(1)[0]:
+                raise NeedsUpgrade(
+                    f"The {entity.noun()} “{entity}” is referred to by {tag}, which this code does "
+                    "not declare. Use the code that does, or else run upgrade_table --prune."
+                )
+
+
+def _holds(test: Callable[[Record], bool]) -> bool:
+    """Only a yes is believed, so that an upgrade takes effect at once."""
+    return test(believed()) or test(stored())
+
+
+def believed() -> Record:
+    """This process's copy. Raises if the table is not fit to be read."""
+    copy = _copy()
+    if not _mending.get() and (copy.record.restoring or copy.record.oldest < LAYOUT):
+        return _settled(copy.record)
+    return copy.record
+
+
+def check_table() -> None:
+    """Raise `NeedsUpgrade` or `Misconfigured` unless this code may read and write the table."""
+    record = stored()
+    if not record.oldest and _oldest_layout() == 1:
+        record = change(begun)
+    refuse_newer(_settled(record))
+
+
+def refuse_newer(record: Record) -> None:
+    if record.layout > LAYOUT:
+        raise Misconfigured(
+            f"The table is in layout {record.layout}, and this code can write only up to layout "
+            f"{LAYOUT}. Deploy the newer version of Tablestock."
+        )
+
+
+def refuse_half_restored(record: Record) -> None:
+    if record.restoring:
+        raise NeedsUpgrade(
+            "A restore into this table has not finished. If it was interrupted, run import_items "
+            "again with the same file."
+        )
+
+
+def _settled(record: Record) -> Record:
+    embedded = current_table().embedded
+    with usage.uncounted():
+        if record.restoring or record.oldest == 1:
+            record = stored()
+        refuse_half_restored(record)
+        if embedded and not record.oldest:
+            record = change(begun)
+        if embedded and record.oldest < LAYOUT:
+            with retries.off_the_clock(), _upgrading:
+                for upgrade in when_outdated if stored().oldest < LAYOUT else ():
+                    upgrade()
+            record = stored()
+    if record.oldest == 1:
+        raise NeedsUpgrade("An earlier release wrote this table. Run the command upgrade_table.")
+    return record
 
 
 @contextmanager
 def writing(types: Collection[type[Entity]]) -> Iterator[None]:
-    """Goes around each write of entities."""
+    """Goes around each write, and marks as incomplete whatever this code does not keep."""
+    _prepare(types)
     yield
+    # A slow write may have outlasted its copy, and so an upgrade's wait.
+    with suppress(Unavailable):
+        _prepare(types)
 
 
-def stored() -> Marks:
-    return _parse(rows.get(ADDRESS))
+def _prepare(types: Collection[type[Entity]]) -> None:
+    refuse_newer(believed())
+    copy = _copy()
+    if copy.kept.issuperset(types):
+        return
+    with usage.uncounted():
+        if _about_to_write(types, copy.record) != copy.record:
+            change(lambda record: _about_to_write(types, begun(record)))
+            believed()
+    copy.kept.update(types)
 
 
-def record(change: Callable[[Marks], Marks]) -> None:
-    def attempt() -> None:
-        row = rows.get(ADDRESS)
-        marks = change(_parse(row))
-        if marks != _parse(row):
-            same = Path([_MARKS]) == row[_MARKS] if row else Entity.pk.does_not_exist()
-            send([Request("Put", ADDRESS, same, _row(marks))])
-        _remembered[current_table()] = marks
-
-    retrying(attempt, "the record of upgrades", on=ConditionFailed)
+def _about_to_write(types: Collection[type[Entity]], record: Record) -> Record:
+    record = record.without(unkept(types))
+    new = [kind for kind in types if kind.key.tag not in record.marks]
+    claims = dict(_mark(index) for kind in new for index in of_kind(kind, Unique))
+    marks = {**record.marks, **dict(map(_mark, new))}
+    return replace(record, marks=marks, guarding={**record.guarding, **claims})
 
 
-def _row(marks: Marks) -> Item:
-    return key_item(ADDRESS) | {_MARKS: {"S": json.dumps(marks, sort_keys=True)}}
+def begun(record: Record) -> Record:
+    """The same record, or the first one of a table that has none."""
+    return record if record.oldest else replace(record, layout=LAYOUT, oldest=_oldest_layout())
+
+
+def _oldest_layout() -> int:
+    """Layout 1 had no record, but its rows have our attributes, unlike another program's."""
+    listed = (key for kind in entity_types for key in _index_keys(kind))
+    with mending():
+        sample = (row for key in listed for row in rows.Source(key, True).read(100)[0])
+        return 1 if any(LIFE in row or WRITE_ID in row for row in sample) else LAYOUT
+
+
+def _index_keys(entity_type: type[Entity]) -> list[str]:
+    key = entity_type.key
+    if not isinstance(key, ChildKey):
+        return [key.prefix] if key.listed else []
+    groups = getattr(entity_type, key.grouped_by).choices if key.grouped_by else ()
+    return [shard for group in groups for shard in key.group_keys(group)]
+
+
+@contextmanager
+def mending() -> Iterator[None]:
+    """Use the table in the block even if it is outdated or half restored."""
+    token = _mending.set(True)
+    try:
+        yield
+    finally:
+        _mending.reset(token)
+
+
+def _lifetime() -> float:
+    return SECONDS_EMBEDDED if current_table().embedded else SECONDS_ON_AWS
+
+
+def outwait() -> None:
+    """Wait until every process knows what the record says now."""
+    retries.sleep_until(retries.now() + _lifetime())
+
+
+def _copy() -> _Copy:
+    table = current_table()
+    if (copy := _copies.get(table)) and retries.now() - copy.read_at < _lifetime():
+        return copy
+    with usage.uncounted():
+        stored()
+    return _copies[table]
+
+
+def stored() -> Record:
+    """The record as it is now."""
+    return _read()[0]
+
+
+def _read() -> tuple[Record, Condition]:
+    """The record, and the condition that it is still the same."""
+    table, asked_at = current_table(), retries.now()
+    # Not through `rows`, whose reads come here first.
+    reply = table.call("GetItem", TableName=table.name, Key=key_item(ADDRESS), ConsistentRead=True)
+    row: Item = reply.get("Item", {})
+    _copies[table] = _Copy(record := _parse(row), asked_at)
+    marks, state = (
+        Path([it]) == row[it] if it in row else Path([it]).does_not_exist()
+        for it in (_MARKS, _STATE)
+    )
+    return record, marks & state
+
+
+def _parse(row: Item) -> Record:
+    if not row:
+        return Record()
+    state = json.loads(row[_STATE]["S"]) if _STATE in row else {"layout": 2, "oldest": 2}
+    # A later layout may record more.
+    known = {it.name: state[it.name] for it in fields(Record) if it.name in state}
+    return Record(marks=json.loads(row[_MARKS]["S"]), **known)
+
+
+def change(changed: Callable[[Record], Record]) -> Record:
+    def attempt() -> Record:
+        old, same = _read()
+        refuse_newer(old)
+        if (new := changed(old)) != old:
+            state, asked_at = asdict(new), retries.now()
+            parts = {_MARKS: state.pop(_MARKS), _STATE: state}
+            row = {name: {"S": json.dumps(part, sort_keys=True)} for name, part in parts.items()}
+            send([Request("Put", ADDRESS, same, key_item(ADDRESS) | row)])
+            _copies[current_table()] = _Copy(new, asked_at)
+        return new
+
+    return retrying(attempt, "the record of upgrades", on=ConditionFailed)
+
+
+def record(marks: Callable[[Marks], Marks]) -> None:
+    change(lambda old: replace(old, marks=marks(old.marks)))
+
+
+def _complete(record: Record) -> Record:
+    return replace(record, layout=LAYOUT, oldest=LAYOUT, marks=wanted(), targets=wanted_targets())
 
 
 # A table that we create has no rows to upgrade.
-tables.when_created.append(lambda: record(lambda _: wanted()))
+tables.when_created.append(lambda: change(_complete))
+rows.before_reading.append(believed)

@@ -23,6 +23,8 @@ class Upgrade:
     """One run of `upgrade_table`. With `check`, nothing may be written."""
 
     check: bool = False
+    # Whether to remove what the code does not declare.
+    prune: bool = False
     differences: Findings = field(default_factory=Findings)
     obstacles: Findings = field(default_factory=Findings)
     warnings: Findings = field(default_factory=Findings)

@@ -30,7 +30,9 @@ def types_going_with(entity_type: type[Entity]) -> list[type[Entity]]:
         for other in entity_types
         if isinstance(key := other.key, ChildKey) and key.parent is entity_type and not key.protect
     ]
-    referrers = [index.entity_type for index in pointing_at(entity_type) if index.cascade]
+    referrers = [
+        index.entity_type for index in pointing_at(entity_type) if index.on_delete == "cascade"
+    ]
     return list(dict.fromkeys([*children, *referrers]))
 
 
@@ -58,7 +60,7 @@ def _referrers(owner: Entity, index: Referrers, spared: Collection[Address]) -> 
         # Its own children go with it in any case.
         if referrer.row_key in spared or referrer.row_key.pk == owner.row_key.pk:
             continue
-        if not index.cascade:
+        if index.on_delete == "protect":
             raise _in_use(owner, f"the {referrer.noun()} “{referrer}”")
         yield Dependant(referrer, lambda now: getattr(now, index.attribute) == owner.id)
 

@@ -12,7 +12,7 @@ from pynamodb.expressions.update import Action
 from tablestock.table.errors import Invalid
 from tablestock.table.schema.declarations import rules
 from tablestock.table.schema.entities import Entity, Item
-from tablestock.table.schema.indexes import Index, Referrers, Unique, declared, of_kind, pointing_at
+from tablestock.table.schema.indexes import Index, Referrers, declared, of_kind, pointing_at
 from tablestock.table.schema.indexes.kinds import AMOUNT, MOVES, added_up
 from tablestock.table.schema.keys import Address, ChildKey, LinkKey
 from tablestock.table.upgrading import record
@@ -47,7 +47,7 @@ class Need(NamedTuple):
 class Claim(NamedTuple):
     """A unique value's entry, which is taken or given up."""
 
-    unique: Unique
+    unique: Index
     entry: Item
     entity: Entity
 
@@ -75,6 +75,8 @@ def effects_of(write: Write, old: Entity | None) -> Effects:
         checks = tuple(it for it in checks if not it.names.isdisjoint(write.values))
         if old and write.values:
             _keep_tenant(write, old)
+    if write.kind == "Delete" and old:
+        record.refuse_unknown_referrers(old)
     if write.kind == "Delete" or write.verbatim:
         checks = ()
     if indexes or checks:
@@ -104,9 +106,9 @@ def _follow(effects: Effects, index: Index, old: Entity | None, new: Entity | No
         if not index.exclusive:
             _add_entry(effects.entries, index, at, was, now)
         elif now and new:
-            effects.claimed.append(Claim(cast(Unique, index), now, new))
+            effects.claimed.append(Claim(index, now, new))
         elif was and old:
-            effects.released.append(Claim(cast(Unique, index), was, old))
+            effects.released.append(Claim(index, was, old))
 
 
 def _add_entry(

@@ -3,6 +3,7 @@
 import copy
 import hashlib
 import itertools
+import re
 import zlib
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -22,6 +23,8 @@ ID_END = "\x1f"
 _MAX_ID_BYTES = 300
 # What one batch read can ask for.
 MAX_SHARDS = 100
+# A type's tag, the name of its index, and then the shard.
+_TAG = re.compile(rf"{DERIVED}(.+?#[^#\d][^#]*)#\d+#")
 
 
 class Index:
@@ -34,7 +37,9 @@ class Index:
         self, terms: Sequence[Derivable], within: Within, when: Derivable | None, shards: int = 1
     ) -> None:
         if not 1 <= shards <= MAX_SHARDS:
-            raise TypeError(f"An index has at least 1 shard and at most {MAX_SHARDS}, not {shards}.")
+            raise TypeError(
+                f"An index has at least 1 shard and at most {MAX_SHARDS}, not {shards}."
+            )
         self.terms = tuple(map(Term, terms))
         self.groups = () if within is None else tuple(map(Term, each(within)))
         self.when = None if when is None else Term(when)
@@ -42,6 +47,8 @@ class Index:
         # The attributes of `within`, with "" for a function.
         self.scope = tuple(term.attribute for term in self.groups)
         self.within = self.groups[0] if self.groups else None
+        # The attributes that a clash of unique values is blamed on.
+        self.fields = tuple(name for term in self.terms for name in term.names)
         terms_read = (*self.terms, *self.groups, self.when)
         # The attributes that its entries come from.
         self.names = names_in(*terms_read)
@@ -131,6 +138,12 @@ class Index:
 
 def partition(tag: str, group: str, shard: int = 0) -> str:
     return f"{DERIVED}{tag}#{shard}#{bounded(group, _MAX_ID_BYTES)}"
+
+
+def tag_of(entry: Address) -> str:
+    """That of the index that a derived row belongs to, or ""."""
+    found = _TAG.match(entry.pk)
+    return found[1] if found else ""
 
 
 def each(value: Any) -> Sequence[Any]:

@@ -78,8 +78,7 @@ class Unique(Index):
     ) -> None:
         super().__init__(terms, within, when)
         self.ignore_case = ignore_case
-        # The attributes that a clash is blamed on, and the keywords of `get_by`.
-        self.fields = tuple(name for term in self.terms for name in term.names)
+        # The keywords of `get_by`.
         self.keywords = frozenset(self.fields).union(*(term.names for term in self.groups))
 
     def _options(self) -> str:
