@@ -8,8 +8,8 @@ from tablestock.table.upgrading import record
 @pytest.fixture(autouse=True)
 def _record_is_believed(request, monkeypatch):
     if "copies_expire" not in request.fixturenames:
-        monkeypatch.setattr(record, "_lifetime", lambda: float("inf"), raising=False)
-        monkeypatch.setattr(record, "outwait", lambda: None, raising=False)
+        monkeypatch.setattr(record, "_lifetime", lambda: float("inf"))
+        monkeypatch.setattr(record, "outwait", lambda: None)
 
 
 @pytest.fixture

@@ -123,12 +123,14 @@ class EntryMender:
         # An entity that was edited since the Scan took its old entries with it.
         confirmed = self._find(list(rows.get_many(map(address_of, suspects)).values()))
         plan_for = (lambda _: Plan()) if self._upgrade.check else _Leftovers.plan
+        owners = []
         for found, error in commit_each(confirmed, plan_for):
             if error:
                 yield found
             else:
-                owner = named(found.owner)
-                self._upgrade.differs(f"On {owner}: entries of {found.index} that are left over.")
+                owners.append(named(found.owner))
+        for owner in dict.fromkeys(owners):
+            self._upgrade.differs(f"On {owner}: entries that are left over.")
 
     def _find(self, entries: list[Item]) -> Iterator[_Leftovers]:
         grouped: dict[tuple[Index, Address], list[Item]] = {}
