@@ -48,14 +48,15 @@ from tablestock.table.schema.fields import (
     TextSet,
     Timestamp,
 )
-from tablestock.table.schema.indexes import searchable, sorted_by, unique
+from tablestock.table.schema.indexes import counted, searchable, sorted_by, unique
 from tablestock.table.schema.indexes.folding import plain_words
 from tablestock.table.schema.keys import child_of, independent, link
 from tablestock.table.schema.plain_json import as_json
 from tablestock.table.transport.conflicts import retrying
 from tablestock.table.transport.connection import current_table
 from tablestock.table.transport.threads import side_by_side
-from tablestock.table.upgrading.record import is_upgraded
+from tablestock.table.upgrading.entities import missing_entries
+from tablestock.table.upgrading.record import check_table, is_upgraded
 from tablestock.table.upgrading.steps import Upgrade, upgrade_step
 from tablestock.table.writing.bulk import write_each
 from tablestock.table.writing.transactions import (
@@ -109,11 +110,14 @@ __all__ = [
     "Unavailable",
     "Upgrade",
     "as_json",
+    "check_table",
     "child_of",
+    "counted",
     "current_table",
     "independent",
     "is_upgraded",
     "link",
+    "missing_entries",
     "on_write",
     "outside_transaction",
     "plain_words",
