@@ -5,8 +5,9 @@ Importing this takes the key prefixes ACCOUNT and ATTEMPTS, so the rest of the b
 
 from typing import TYPE_CHECKING, Any
 
-from tablestock.auth.entities import Account, account_id, accounts
-from tablestock.auth.throttles import Throttle, TooManyAttempts, remember_browser
+from tablestock.auth.entities import Account, Group, account_id, accounts, groups, set_group
+from tablestock.auth.throttles import Throttle, TooManyAttempts, client_address, remember_browser
+from tablestock.auth.tokens import Token, create_token, revoke_token, tokens_of
 
 if TYPE_CHECKING:
     from tablestock.auth.models import AbstractUser, AccountManager
@@ -15,11 +16,19 @@ __all__ = [
     "AbstractUser",
     "Account",
     "AccountManager",
+    "Group",
     "Throttle",
+    "Token",
     "TooManyAttempts",
     "account_id",
     "accounts",
+    "client_address",
+    "create_token",
+    "groups",
     "remember_browser",
+    "revoke_token",
+    "set_group",
+    "tokens_of",
 ]
 
 

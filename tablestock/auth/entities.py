@@ -1,12 +1,18 @@
 """What the app stores. `models.py` wraps an account for Django's sign-in machinery."""
 
+from collections.abc import Iterable
+
 from tablestock import (
     Email,
     Entity,
     Flag,
     Independents,
     Integer,
+    Invalid,
+    Refused,
+    retrying,
     Text,
+    TextList,
     independent,
     searchable,
     sorted_by,
@@ -14,6 +20,7 @@ from tablestock import (
 from tablestock.table.schema.indexes.folding import caseless
 
 MAX_USERNAME = 150
+MAX_TOKENS = 50
 
 
 def account_id(username: str) -> str:
@@ -26,7 +33,7 @@ class Account(Entity):
     never_shown = True
 
     username: Text = Text(max_length=MAX_USERNAME, required=True)
-    password: Text = Text(max_length=500)
+    password: Text = Text(max_length=500, secret=True)
     # Not unique: nobody has proved it theirs, so a claim must not keep its owner from using it.
     email: Email = Email()
     # The ID of the project's own entity for this person, if it has one.
@@ -35,12 +42,25 @@ class Account(Entity):
     disabled: Flag = Flag()
     # Part of each session's proof, so that enabling an account revives no old session.
     times_disabled: Integer = Integer(guarded=True)
+    # The IDs of its groups.
+    groups: TextList = TextList(max_items=100)
+    # Those of `tokens.py`. On this row, they are checked with no further read and go with it.
+    tokens: TextList = TextList(max_items=MAX_TOKENS, secret=True, guarded=True)
 
     by_email = sorted_by("id", within=lambda email: email.lower(), when="email")
     words = searchable("username", "email")
 
     def __str__(self) -> str:
         return self.username or self.id
+
+
+class Group(Entity):
+    """Its ID is its name."""
+
+    key = independent("#GROUP")
+
+    # As `has_perm` takes them, such as "books.change_book".
+    permissions: TextList = TextList(max_items=1000)
 
 
 class Attempts(Entity):
@@ -58,3 +78,18 @@ class Attempts(Entity):
 
 
 accounts = Independents(Account)
+groups = Independents(Group)
+
+
+def set_group(name: str, permissions: Iterable[str]) -> Group:
+    """Make a group that holds exactly these permissions, whether or not there is one already."""
+    wanted = tuple(sorted(set(permissions)))
+    if wrong := [it for it in wanted if "." not in it]:
+        raise Invalid(f"A permission looks like “books.change_book”, not {wrong[0]!r}.")
+
+    def attempt() -> Group:
+        if (group := groups.get_or_none(name)) is None:
+            return groups.create(Group(id=name, permissions=wanted))
+        return group if group.permissions == wanted else groups.update(group, permissions=wanted)
+
+    return retrying(attempt, "the group", on=Refused)

@@ -1,6 +1,8 @@
 """Django's view of an account: a user model that is never stored in or read from SQL."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
 from typing import Any, ClassVar, NoReturn, Self
 
 from asgiref.sync import sync_to_async
@@ -11,12 +13,13 @@ from django.db import models
 
 from tablestock import Invalid, NotFound
 from tablestock.auth.apps import MODEL_BACKEND
-from tablestock.auth.entities import MAX_USERNAME, Account, account_id, accounts
+from tablestock.auth.entities import MAX_USERNAME, Account, account_id, accounts, groups
+from tablestock.auth.tokens import account_for
 from tablestock.auth.throttles import Throttle, TooManyAttempts
 
 RESETS_FOR_EMAIL = 3
 _NO_QUERIES = (
-    "Accounts are not in SQL. Use get(username=…), or tablestock.auth.accounts. "
+    "Accounts are not in SQL. Use get(username=…), get(id=…) or tablestock.auth.accounts. "
     "For a sign-up form, extend BaseUserCreationForm."
 )
 
@@ -25,13 +28,20 @@ class AccountManager(BaseUserManager["AbstractUser"]):
     """Answers from the table the few questions that Django's views and commands ask."""
 
     def get(self, *conditions: Any, **lookup: Any) -> "AbstractUser":
-        if conditions or list(lookup) not in (["pk"], ["username"]):
+        if conditions or list(lookup) not in (["pk"], ["username"], ["id"]):
             raise TypeError(_NO_QUERIES)
-        (username,) = lookup.values()
-        try:
-            return self.model.of(accounts.get(account_id(username)))
-        except (NotFound, Invalid):
-            raise self.model.DoesNotExist from None
+        (value,) = map(str, lookup.values())
+        username = value.rpartition(":")[0] if "id" in lookup else value
+        with suppress(NotFound, Invalid):
+            user = self.model.of(accounts.get(account_id(username)))
+            if "id" not in lookup or user.id == value:
+                return user
+        raise self.model.DoesNotExist
+
+    def for_token(self, token: str) -> "AbstractUser | None":
+        """Whose API token this is, unless it is wrong or revoked or the account is disabled."""
+        account = account_for(token)
+        return self.model.of(account) if account else None
 
     async def aget(self, *conditions: Any, **lookup: Any) -> "AbstractUser":
         return await sync_to_async(self.get)(*conditions, **lookup)
@@ -102,6 +112,16 @@ class AbstractUser(AbstractBaseUser):
     def __str__(self) -> str:
         return self.get_username()
 
+    @property
+    def id(self) -> str | None:
+        """Unlike `pk`, the username, it never passes to a later account."""
+        return None if self._state.adding else f"{self.account.id}:{self.account.life}"
+
+    @cached_property
+    def groups(self) -> set[str]:
+        """The names of their groups. `save` stores a change."""
+        return set()
+
     def save(self, *args: Any, **kwargs: Any) -> None:
         """Store what was changed, unless someone else has changed that same thing."""
         values: dict[str, Any] = {
@@ -109,6 +129,7 @@ class AbstractUser(AbstractBaseUser):
             "email": self.email,
             "staff": self.is_staff,
             "disabled": not self.is_active,
+            "groups": tuple(sorted(self.groups)),
         }
         if self._state.adding:
             new = Account(id=account_id(self.username), username=self.username, **values)
@@ -148,6 +169,8 @@ class AbstractUser(AbstractBaseUser):
     def _show(self, account: Account) -> None:
         self.account, self.password, self.email = account, account.password, account.email
         self.is_staff, self.is_active = account.staff, not account.disabled
+        self.groups = set(account.groups)
+        self.__dict__.pop("_permissions", None)
         self._state.adding = False
 
     def get_session_auth_hash(self) -> str:
@@ -157,11 +180,31 @@ class AbstractUser(AbstractBaseUser):
         for proof in super().get_session_auth_fallback_hash():
             yield f"{proof}:{self.account.times_disabled}"
 
-    def has_perm(self, perm: Any, obj: object = None) -> bool:
-        """Staff have every permission, and others none."""
-        return self.is_active and self.is_staff
+    @cached_property
+    def _permissions(self) -> set[str]:
+        return {name for it in groups.get_many(self.groups).values() for name in it.permissions}
 
-    has_perms = has_module_perms = has_perm
+    def get_all_permissions(self, obj: object = None) -> set[str]:
+        """Those of their groups. Staff have every permission without it being listed."""
+        return set(self._permissions) if self.is_active else set()
+
+    get_group_permissions = get_all_permissions
+
+    def has_perm(self, perm: str, obj: object = None) -> bool:
+        return self.is_active and (self.is_staff or perm in self._permissions)
+
+    def has_perms(self, perm_list: Iterable[str], obj: object = None) -> bool:
+        return self.is_active and all(self.has_perm(perm, obj) for perm in perm_list)
+
+    def has_module_perms(self, app_label: str) -> bool:
+        held = (perm.startswith(f"{app_label}.") for perm in self.get_all_permissions())
+        return self.is_active and (self.is_staff or any(held))
+
+    async def ahas_perm(self, perm: str, obj: object = None) -> bool:
+        return await sync_to_async(self.has_perm)(perm, obj)
+
+    async def ahas_perms(self, perm_list: Iterable[str], obj: object = None) -> bool:
+        return await sync_to_async(self.has_perms)(perm_list, obj)
 
     @property
     def is_superuser(self) -> bool:

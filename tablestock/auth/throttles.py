@@ -15,7 +15,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import resolve_url
 from django.utils.crypto import salted_hmac
 
-from tablestock import Action, Conflict, Entity, NotFound, Unavailable, retrying, transaction
+from tablestock import Action, Conflict, Entity, NotFound, Unavailable, outside_transaction, retrying, transaction
 from tablestock.auth.entities import Attempts, account_id
 
 T = TypeVar("T")
@@ -52,7 +52,7 @@ class Throttle:
 
     @classmethod
     def for_address(cls, request: HttpRequest, what: str, limit: int) -> Self:
-        return cls({(what, _address(request)): limit})
+        return cls({(what, client_address(request)): limit})
 
     def count(self) -> None:
         """Count one more, or raise `TooManyAttempts`."""
@@ -68,11 +68,12 @@ class Throttle:
         result = check()
         ending = [Attempts.pending.add(-1), *([Attempts.tally.add(-1)] if result else [])]
         # At worst a right password is counted, which is no reason to turn it away.
-        with suppress(NotFound, Unavailable), transaction() as writes:
+        with suppress(NotFound, Unavailable), outside_transaction(), transaction() as writes:
             for id in self._limits:
                 writes.apply(Attempts, id, actions=ending)
         return result
 
+    @outside_transaction()
     def _take(self, *more: Action) -> None:
         actions = [Attempts.tally.add(1), Attempts.expires_at.set(self._ends_at), *more]
 
@@ -98,7 +99,7 @@ def _may_make_room(counter: Entity | None) -> bool:
 
 
 def for_sign_in(request: HttpRequest, username: str) -> Throttle:
-    name, address = account_id(username), _address(request)
+    name, address = account_id(username), client_address(request)
     # A browser that has signed in before has its own count, which no stranger can use up.
     if browser := request.get_signed_cookie(_cookie_for(name), None):
         return Throttle({("device", browser): FAILURES_FOR_NAME_AT_ADDRESS})
@@ -129,7 +130,8 @@ def _cookie_for(name: str) -> str:
     return f"known_{salted_hmac('device', name, algorithm='sha256').hexdigest()[:24]}"
 
 
-def _address(request: HttpRequest) -> str:
+def client_address(request: HttpRequest) -> str:
+    """The address by which a visitor is counted."""
     given = str(request.META.get("REMOTE_ADDR", ""))
     try:
         address = ipaddress.IPv6Address(given)
