@@ -6,13 +6,14 @@ from django import forms
 from django.contrib.auth.forms import AuthenticationForm, SetPasswordMixin, UsernameField
 from django.contrib.auth.validators import UnicodeUsernameValidator
 
-from accounts.entities import MAX_USERNAME, Account, account_id
 from accounts.models import SignedIn
 from accounts.passwords import knows_password
 from catalog.models import User
 from tablestock import Invalid
-from tablestock.web import TextField
+from tablestock.auth import Account, TooManyAttempts, account_id
+from tablestock.web import TextField, entity_form
 
+MAX_USERNAME = Account.username.max_length
 USERNAME_TAKEN = "That username is taken. Choose another."
 
 
@@ -114,11 +115,52 @@ class OwnDetailsForm(forms.Form):
         }
 
 
+class TokenForm(forms.Form):
+    prefix = "token"
+
+    label = TextField(label="What it is for", max_length=60, required=False)
+    password = forms.CharField(
+        label="Your password",
+        strip=False,
+        widget=forms.PasswordInput(attrs={"autocomplete": "current-password"}),
+    )
+
+    def __init__(self, visitor: SignedIn, data: Any = None) -> None:
+        super().__init__(data)
+        self._visitor = visitor
+
+    def clean_password(self) -> None:
+        # A token outlasts signing out, so a borrowed browser must not be able to make one.
+        if not knows_password(self._visitor, self.cleaned_data["password"]):
+            raise forms.ValidationError("That is not your password.")
+
+
+class NewUserForm(entity_form(User, ["name", "description"])):  # type: ignore[misc]
+    id = TextField(
+        label="ID",
+        max_length=200,
+        required=False,
+        help_text="Best left empty, for a random one. It stays on their orders even after erasure.",
+    )
+
+
 class AccessForm(forms.Form):
     stamp = forms.CharField(widget=forms.HiddenInput)
     staff = forms.BooleanField(
         required=False, help_text="Can edit everything, handle orders and grant these rights."
     )
+    packer = forms.BooleanField(
+        required=False,
+        help_text="Packs and ships orders, and sees no settings, reports or accounts.",
+    )
     disabled = forms.BooleanField(
         required=False, help_text="Cannot sign in, and is signed out at once."
     )
+
+
+def raise_if_throttled(form: forms.BaseForm) -> None:
+    """A form takes `TooManyAttempts` for one of its errors, but the answer to it is a 429."""
+    for errors in form.errors.as_data().values():
+        for error in errors:
+            if isinstance(error, TooManyAttempts):
+                raise error

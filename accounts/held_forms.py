@@ -1,4 +1,4 @@
-"""Keeping a form that could not be taken, until its sender has signed in."""
+"""Keeping a form that could not be taken until its sender has signed in, and for them alone."""
 
 import hashlib
 import json
@@ -7,21 +7,61 @@ import secrets
 import time
 from typing import NamedTuple, Self
 
+from django import template
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+from django.template.defaulttags import CsrfTokenNode
+from django.utils.crypto import salted_hmac
+from django.utils.html import format_html
 from django.utils.http import escape_leading_slashes
-from django.utils.text import capfirst
+from nacl.secret import SecretBox
 
-from accounts.entities import HeldForm, held_forms
+from accounts.models import HeldForm, SignedIn, held_forms
 from tablestock.auth import Throttle, TooManyAttempts
 
 COOKIE = "held_forms"
 SECONDS = 3600
 HELD_AT_ADDRESS = 30
+MAX_BYTES = 300_000
+SENDER = "sender"
 
-# A form's own bookkeeping, which is sent again but would mean nothing to its sender.
-_OWN_NAME = re.compile(r"stamp|next|initial-.*")
-_OWN_VALUE = re.compile(r"(?=.*\d)[\w.:-]{16,}", re.ASCII)
+# The fields that their sender would know again, by the last word of their names.
+_LABELS = {
+    "name": "Name",
+    "description": "Description",
+    "price": "Price",
+    "quantity": "Quantity",
+    "address": "Address",
+    "phone": "Phone",
+    "email": "E-mail address",
+    "note": "Note",
+    "username": "Username",
+}
+_PASSWORDS = {
+    "old_password": "Old password",
+    "new_password1": "New password",
+    "new_password2": "New password again",
+    "password2": "Password again",
+}
+# All that a stranger's form may hold if it is to be shown, since any two strangers look alike.
+_IMPERSONAL = re.compile(r"offer|next|username|remove|quantity.*")
+
+# A builtin of the templates, in which this tag replaces Django's.
+register = template.Library()
+
+
+@register.simple_tag(takes_context=True)
+def csrf_token(context: template.Context) -> str:
+    """Every form also says for whom its page was made."""
+    token = CsrfTokenNode().render(context)
+    if sender := _mark_of(getattr(context, "request", None)):
+        return format_html('{}<input type="hidden" name="{}" value="{}">', token, SENDER, sender)
+    return token
+
+
+def _mark_of(request: HttpRequest | None) -> str:
+    user = getattr(request, "user", None)
+    return salted_hmac(SENDER, str(user.id)).hexdigest() if isinstance(user, SignedIn) else ""
 
 
 class SentForm(NamedTuple):
@@ -43,27 +83,32 @@ class SentForm(NamedTuple):
         )
 
     @property
+    def sender(self) -> str:
+        return dict(self.values).get(SENDER, "")
+
+    def may_be_shown(self, request: HttpRequest) -> bool:
+        """In a shared browser, Back and reload send the last person's form again."""
+        if self.sender:
+            return self.sender == _mark_of(request)
+        return all(_IMPERSONAL.fullmatch(name) for name, value in self.values if value)
+
+    @property
     def typed(self) -> list[tuple[str, str]]:
-        return [
-            (_label(name), value)
-            for name, value in self.values
-            if value and not (_OWN_NAME.fullmatch(name) or _OWN_VALUE.fullmatch(value))
-        ]
+        shown = ((name, value) for name, value in self.values if not name.startswith("initial-"))
+        labelled = ((_LABELS.get(name.rpartition("-")[2]), value) for name, value in shown)
+        return [(label, value) for label, value in labelled if label and value]
 
     @property
     def password_labels(self) -> list[tuple[str, str]]:
-        return [(name, _label(name.replace("2", " again").rstrip("1"))) for name in self.passwords]
-
-
-def _label(name: str) -> str:
-    return str(capfirst(re.sub("[-_]", " ", name)))
+        return [(name, _PASSWORDS.get(name, "Password")) for name in self.passwords]
 
 
 def hold(request: HttpRequest, response: HttpResponse) -> str:
     """The name under which this browser alone can have the form back, or "" if it is not kept."""
     form = SentForm.of(request)
-    sent = json.dumps(form, ensure_ascii=False)
-    if not form.values or len(sent.encode()) > HeldForm.sent.max_length:
+    sent = json.dumps(form, ensure_ascii=False).encode()
+    worth_keeping = any(name != SENDER for name, _ in form.values) and len(sent) <= MAX_BYTES
+    if not (worth_keeping and (form.sender or form.may_be_shown(request))):
         return ""
     try:
         Throttle.for_address(request, "held form", HELD_AT_ADDRESS).count()
@@ -71,16 +116,21 @@ def hold(request: HttpRequest, response: HttpResponse) -> str:
         return ""
     # Without the cookie, a link to a form that a stranger had sent would be a way round CSRF.
     secret, name = request.COOKIES.get(COOKIE) or secrets.token_hex(16), secrets.token_hex(8)
+    id, box = _place(secret, name)
     expires_at = int(time.time()) + SECONDS
-    held_forms.create(HeldForm(id=_row_id(secret, name), sent=sent, expires_at=expires_at))
+    held_forms.create(HeldForm(id=id, sealed=bytes(box.encrypt(sent)), expires_at=expires_at))
     secure = settings.SESSION_COOKIE_SECURE
     response.set_cookie(COOKIE, secret, SECONDS, secure=secure, httponly=True, samesite="Lax")
     return name
 
 
 def held(request: HttpRequest, name: str) -> SentForm | None:
-    row = held_forms.get_or_none(_row_id(request.COOKIES.get(COOKIE, ""), name))
-    return SentForm(*json.loads(row.sent)) if row and row.expires_at > time.time() else None
+    id, box = _place(request.COOKIES.get(COOKIE, ""), name)
+    row = held_forms.get_or_none(id)
+    if not (row and row.sealed and row.expires_at > time.time()):
+        return None
+    form = SentForm(*json.loads(box.decrypt(row.sealed)))
+    return form if form.may_be_shown(request) else None
 
 
 def let_go(request: HttpRequest, response: HttpResponse) -> None:
@@ -88,5 +138,7 @@ def let_go(request: HttpRequest, response: HttpResponse) -> None:
         response.delete_cookie(COOKIE)
 
 
-def _row_id(secret: str, name: str) -> str:
-    return hashlib.sha256(ascii((secret, name)).encode()).hexdigest()
+def _place(secret: str, name: str) -> tuple[str, SecretBox]:
+    """The row's ID and its key. The table lacks the key, so an erasure has nothing to miss."""
+    digest = hashlib.sha512(ascii((secret, name)).encode()).digest()
+    return digest[:32].hex(), SecretBox(digest[32:])

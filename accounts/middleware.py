@@ -22,6 +22,10 @@ class SignInMiddleware:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
+        # These read no session, so that any cache may share them.
+        shared = "/logo/" if settings.TABLESTOCK_REQUIRE_LOGIN else ("/logo/", "/pictures/")
+        if request.path_info.startswith(shared):
+            return self.get_response(request)
         posted = request.method == "POST"
         try:
             # Read here, where a table that is down can still be answered with a 503. A password
@@ -50,7 +54,3 @@ class SignInMiddleware:
         response = error_page(request, 429, "Please wait", error.messages[0])
         response["Retry-After"] = error.seconds
         return response
-
-
-# Its name in the settings of release 1.
-require_login = SignInMiddleware

@@ -1,27 +1,64 @@
-"""The shop's user model: an account that belongs to one of the catalogue's users."""
+"""The shop's user model, an account that belongs to a user of the catalogue, and its rows."""
 
-from typing import ClassVar
+import hashlib
+import secrets
 
 from django.http import HttpRequest
 
-from accounts import upgrades  # noqa: F401
-from accounts.entities import Account
-from accounts.operations import sign_up
-from tablestock.auth import AbstractUser
-from tablestock.auth import AccountManager as BaseManager
+from catalog.models import User
+from catalog.models.user import PRIVATE
+from tablestock import (
+    Binary,
+    Children,
+    Entity,
+    Independents,
+    Integer,
+    Text,
+    Transaction,
+    child_of,
+    independent,
+    transaction,
+)
+from tablestock.auth import AbstractUser, Account
+
+# The one role short of staff: the order desk, and shipping from it.
+PACKERS = "packers"
+PACKERS_MAY = ("orders.view_order", "orders.ship_order")
+ERASED = "Erased customer"
 
 
-class AccountManager(BaseManager):
-    def create_superuser(  # type: ignore[override]
-        self, username: str, password: str | None = None, *, email: str = ""
-    ) -> AbstractUser:
-        """Programs written against release 1 give the password second."""
-        return super().create_superuser(username, email, password)
+class AccountLink(Entity):
+    """Leads from a user to their account, and keeps the user from being deleted."""
+
+    key = child_of(User, "ACCOUNT", protect=True)
+
+
+class GuestLink(Entity):
+    """Leads from an e-mail address to the guest who gave it. See `guest_link_id`."""
+
+    key = independent("#GUEST", listed=False)
+    never_shown = True
+
+    user_id: Text = Text(required=True)
+
+
+class HeldForm(Entity):
+    """A form that waits while its sender signs in. Only their browser has the key to it."""
+
+    key = independent("#HELD_FORM", listed=False)
+    never_shown = True
+    transient = True
+
+    sealed: Binary = Binary()
+    expires_at: Integer = Integer()
+
+
+account_links = Children(AccountLink)
+guest_links = Independents(GuestLink)
+held_forms = Independents(HeldForm)
 
 
 class SignedIn(AbstractUser):
-    objects: ClassVar[AccountManager] = AccountManager()
-
     def create_account(self, account: Account) -> Account:
         return sign_up(account)
 
@@ -34,3 +71,28 @@ def signed_in(request: HttpRequest) -> SignedIn:
     """For views that only someone signed in can reach."""
     assert isinstance(request.user, SignedIn)
     return request.user
+
+
+def new_user_id() -> str:
+    """It is in the key of each of their orders for good, so it says nothing about them."""
+    return f"user-{secrets.token_hex(6)}"
+
+
+def guest_link_id(email: str) -> str:
+    return hashlib.sha256(email.strip().lower().encode(errors="replace")).hexdigest()
+
+
+def sign_up(account: Account, token: str = "") -> Account:
+    """Store a new account together with its user."""
+    id, name = new_user_id(), account.username
+    with transaction() as writes:
+        stored = link_account(writes, account, id, token)
+        writes.create(User(id=id, name=name, username=name, visibility=PRIVATE))
+    return stored
+
+
+def link_account(writes: Transaction, account: Account, user_id: str, token: str = "") -> Account:
+    account.user_id = user_id
+    stored = writes.create(account, token=token)
+    writes.create(AccountLink(id=account.id, parent_id=user_id))
+    return stored

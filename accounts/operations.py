@@ -1,27 +1,42 @@
-"""Opening accounts, changing their rights, and removing users."""
+"""Opening accounts, changing their rights, and removing or erasing users."""
 
-import secrets
+from contextlib import suppress
 from typing import Any
 
 from django.contrib.auth.hashers import check_password, make_password
 
-from accounts.entities import Account, AccountLink, account_id, accounts
+from accounts.models import (
+    ERASED,
+    PACKERS,
+    PACKERS_MAY,
+    GuestLink,
+    account_links,
+    guest_link_id,
+    guest_links,
+    link_account,
+    new_user_id,
+    sign_up,
+)
 from accounts.queries import account_of, accounts_of
-from catalog.models import User, users
+from accounts.signals import erasing
+from catalog.models import User, games, memberships, users
 from catalog.models.user import LISTED, PRIVATE
-from tablestock import AlreadyExists, Conflict, InUse, Invalid, Transaction, transaction
+from mail.operations import erase_mail
+from tablestock import (
+    AlreadyExists,
+    Conflict,
+    InUse,
+    Invalid,
+    NotFound,
+    Refused,
+    outside_transaction,
+    retrying,
+    transaction,
+)
+from tablestock.auth import Account, account_id, accounts, set_group
 
-__all__ = [
-    "accounts_of",
-    "archive_user",
-    "edit_own_details",
-    "give_account",
-    "open_account",
-    "remove_user",
-    "set_rights",
-    "sign_up",
-]
-
+# Or whoever typed their address at checkout would add orders to the account.
+_GUEST = "A guest cannot be given an account. They can sign up for one."
 _ARCHIVED = "This user is archived. Restore them first."
 
 
@@ -43,7 +58,7 @@ def open_account(
         if not user_id:
             return sign_up(account, token=life)
         with transaction() as writes:
-            stored = _stage(writes, account, user_id, token=life)
+            stored = link_account(writes, account, user_id, token=life)
             writes.adjust(users.get(user_id), username=username)
     except AlreadyExists as error:
         first = error.current
@@ -53,20 +68,32 @@ def open_account(
     return stored
 
 
-def sign_up(account: Account, token: str = "") -> Account:
-    """Store a new account together with its user."""
-    # The ID is in the key of each of their orders for good, so it says nothing about them.
-    id, name = f"user-{secrets.token_hex(6)}", account.username
-    with transaction() as writes:
-        stored = _stage(writes, account, id, token)
-        writes.create(User(id=id, name=name, username=name, visibility=PRIVATE))
-    return stored
+@outside_transaction()
+def guest_for(email: str, name: str = "") -> User:
+    """A private user with no account: the same for the same address, and a new one for none."""
+    values: dict[str, Any] = {"name": name or "Guest", "email": email.strip(), "guest": True}
+
+    def attempt() -> User:
+        link = guest_links.get_or_none(guest_link_id(email)) if email else None
+        if link and (known := users.get_or_none(link.user_id)) and not known.erased:
+            return known
+        with transaction():
+            guest = users.create(User(id=new_user_id(), visibility=PRIVATE, **values))
+            if link:
+                guest_links.update(link, user_id=guest.id)
+            elif email:
+                guest_links.create(GuestLink(id=guest_link_id(email), user_id=guest.id))
+        return guest
+
+    return retrying(attempt, "the guest", on=Refused)
 
 
 def give_account(user: User, username: str, password: str) -> None:
     """Open a user's one account. `Conflict` if they have another, or this with another password."""
     if user.archived:
         raise Invalid(_ARCHIVED)
+    if user.guest:
+        raise Invalid(_GUEST)
     if existing := account_of(user):
         if existing.id == account_id(username) and _opens(existing, password):
             return
@@ -75,25 +102,36 @@ def give_account(user: User, username: str, password: str) -> None:
     with transaction() as writes:
         # The user's version keeps two members of staff from opening one each.
         writes.update(user, username=username)
-        _stage(writes, account, user.id)
+        link_account(writes, account, user.id)
 
 
 def set_rights(
-    user: User, account: Account, *, staff: bool, disabled: bool, seen: str, by: Account
+    user: User,
+    account: Account,
+    *,
+    staff: bool,
+    packer: bool = False,
+    disabled: bool,
+    seen: str,
+    by: Account,
 ) -> None:
     """`Conflict` if this would change an account whose stamp is no longer the one `seen`."""
     if account.id == by.id and (disabled or not staff):
         raise Invalid("You cannot take away your own access.")
-    if (staff, disabled) == (account.staff, account.disabled):
+    was_packer = PACKERS in account.groups
+    if (staff, packer, disabled) == (account.staff, was_packer, account.disabled):
         return
-    granting = not disabled or (staff and not account.staff)
+    granting = not disabled or staff > account.staff or packer > was_packer
     if granting and user.archived:
         raise Invalid(_ARCHIVED)
     if seen != account.stamp:
         raise Conflict(Account, account.ids, account)
+    groups = [name for name in account.groups if name != PACKERS]
+    if packer:
+        groups.append(set_group(PACKERS, PACKERS_MAY).id)
+    rights: dict[str, Any] = {"staff": staff, "groups": sorted(groups), "disabled": disabled}
     with transaction() as writes:
-        times_disabled = account.times_disabled + disabled
-        writes.update(account, staff=staff, disabled=disabled, times_disabled=times_disabled)
+        writes.update(account, times_disabled=account.times_disabled + disabled, **rights)
         if granting:
             writes.require(User, user.id, only_if=User.archived == False)  # noqa: E712
 
@@ -120,14 +158,60 @@ def remove_user(user: User) -> User | None:
         users.delete(user)
     except InUse as error:
         assert isinstance(error.current, User)
-        archive_user(error.current)
+        _archive(error.current)
         return user
+    _forget_address(user)
     return None
 
 
-def archive_user(user: User) -> None:
+def erase_user(user_id: str, *, by: Account) -> None:
+    """Each step can be repeated, and the name goes last, so an interrupted erasure shows."""
+    if user_id == by.user_id:
+        raise Invalid("You cannot erase yourself. Ask another member of staff.")
+    retrying(lambda: _erase(users.get(user_id)), "the user")
+
+
+def _erase(user: User) -> None:
+    # First, so that nothing is added about them while the rest goes.
+    _archive(user, erased=True)
+    owned = accounts_of(user)
+    for username in [account.username for account in owned] or [""]:
+        erasing.send(User, user_id=user.id, username=username)
+    erase_mail(user.id)
+    for game in games.of(user.id):
+        with suppress(NotFound):
+            games.delete(game)
+    for membership in memberships.of(user.id):
+        with suppress(NotFound):
+            memberships.delete(membership)
+    for account in owned:
+        with suppress(NotFound), transaction() as writes:
+            writes.delete(account)
+            writes.delete(account_links.get(user.id, account.id))
+    with transaction():
+        _forget_address(user)
+        blank: dict[str, Any] = dict.fromkeys(["description", "username", "email"], "")
+        users.update(users.get(user.id), name=ERASED, visibility=PRIVATE, **blank)
+
+
+def _forget_address(guest: User) -> None:
+    link = guest_links.get_or_none(guest_link_id(guest.email)) if guest.email else None
+    if link and link.user_id == guest.id:
+        guest_links.delete(link)
+
+
+def restore_user(user_id: str) -> User:
+    def attempt() -> User:
+        if (user := users.get(user_id)).erased:
+            raise Invalid("An erased customer cannot be restored.")
+        return users.update(user, archived=False)
+
+    return retrying(attempt, "the user")
+
+
+def _archive(user: User, **more: Any) -> None:
     with transaction() as writes:
-        writes.update(user, archived=True)
+        writes.update(user, archived=True, **more)
         for account in accounts_of(user):
             writes.adjust(account, Account.times_disabled.add(1), disabled=True)
 
@@ -139,10 +223,3 @@ def _new_account(username: str, password: str | None, **more: Any) -> Account:
 
 def _opens(account: Account, password: str | None) -> bool:
     return not account.disabled and check_password(password, account.password)
-
-
-def _stage(writes: Transaction, account: Account, user_id: str, token: str = "") -> Account:
-    account.user_id = user_id
-    stored = writes.create(account, token=token)
-    writes.create(AccountLink(id=account.id, parent_id=user_id))
-    return stored

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
-from accounts.entities import Account, account_id, account_links, accounts
+from accounts.models import ERASED, account_links, guest_link_id, guest_links
 from catalog.models import User, users
+from tablestock.auth import Account, account_id, accounts
 
 
 def accounts_of(user: User) -> list[Account]:
-    return _accounts_of(user.id)
+    return list(accounts.get_many(link.id for link in account_links.of(user.id)).values())
 
 
 def account_of(user: User) -> Account | None:
@@ -15,29 +16,36 @@ def account_of(user: User) -> Account | None:
 
 
 def email_of(user_id: str) -> str:
-    """Where to write to a user, or "" if they gave no address."""
-    return next((account.email for account in _accounts_of(user_id) if account.email), "")
+    """Where to write to a customer or a guest, or "" if they gave no address or are erased."""
+    if (user := users.get_or_none(user_id)) is None or user.erased:
+        return ""
+    return user.email or next((it.email for it in accounts_of(user) if it.email), "")
 
 
 def accounts_by_user(people: Iterable[User]) -> dict[str, Account]:
-    """In one call. A user of layout 1 is left out until the upgrade."""
+    """In one call."""
     found = accounts.get_many({account_id(user.username) for user in people if user.username})
     return {account.user_id: account for account in found.values()}
 
 
 def find_by_account(text: str) -> tuple[list[User], bool]:
-    """The first users whose username or e-mail address has these words, and whether more do."""
+    """The first users whose username or e-mail address has these words, and whether more do.
+
+    A guest is found by their whole address.
+    """
+    link = guest_links.get_or_none(guest_link_id(text)) if "@" in text else None
     hits = accounts.through(Account.words, text).page()
-    found = users.get_many(account.user_id for account in hits if account.user_id)
+    found = users.get_many(it.user_id for it in [link, *hits] if it and it.user_id)
     return list(found.values()), bool(hits.next_cursor)
 
 
 def find_people(text: str) -> list[User]:
     """The first hits by name, username or e-mail address. Private ones too, so for staff only."""
     by_account, _ = find_by_account(text)
-    by_name = users.through(User.words, text).page()
+    by_name = users.through(User.words, text).where(is_findable).page()
     return list({user.id: user for user in [*by_account, *by_name]}.values())
 
 
-def _accounts_of(user_id: str) -> list[Account]:
-    return list(accounts.get_many(link.id for link in account_links.of(user_id)).values())
+def is_findable(user: User) -> bool:
+    """Not once an erasure has ended, since the ID that stays may be one that names them."""
+    return not (user.archived and user.name == ERASED)

@@ -1,12 +1,13 @@
 """Marks users of layout 1 with their username, and as private if they had signed up."""
 
+import re
 from contextlib import suppress
 from typing import Any
 
-from accounts.entities import Account
 from catalog.models import User, users
 from catalog.models.user import PRIVATE
 from tablestock import Conflict, NotFound, Upgrade, scan, upgrade_step
+from tablestock.auth import Account
 
 
 @upgrade_step("private customers")
@@ -23,6 +24,8 @@ def mark_users(run: Upgrade) -> None:
 
 def _missing_marks(user: User, account: Account) -> dict[str, Any]:
     marks = {} if user.username else {"username": account.username}
-    if not user.visibility and user.signed_up_as(account.username):
+    # Layout 1 has no mark for signing up, but it made this shape of ID.
+    signed_up = f"{re.escape(account.username)}-[0-9a-f]{{8}}"
+    if not user.visibility and re.fullmatch(signed_up, user.id):
         marks["visibility"] = PRIVATE
     return marks

@@ -1,11 +1,11 @@
 from django.contrib.auth.views import PasswordResetCompleteView, PasswordResetDoneView
 from django.urls import include, path
 
-from accounts.pages import UserPages
-from accounts.views import own, passwords, resuming, signing_in, staff
+from accounts.views import own, passwords, resuming, signing_in, staff, users
 
 _accounts = [
     path("", own.account, name="account"),
+    path("tokens/", own.tokens, name="tokens"),
     path("login/", signing_in.SignInView.as_view(), name="login"),
     path("logout/", signing_in.SignOutView.as_view(), name="logout"),
     path("signup/", signing_in.SignUpView.as_view(), name="signup"),
@@ -23,7 +23,7 @@ _accounts = [
 
 urlpatterns = [
     path("accounts/", include(_accounts)),
-    path("users/", UserPages().urls),
+    path("users/", users.UserPages().urls),
     path("users/<entity_id:id>/access/", staff.access, name="user-access"),
     path("users/<entity_id:id>/access/reset/", staff.reset_link, name="user-reset-link"),
     path("users/<entity_id:id>/erase/", staff.erase, name="user-erase"),

@@ -9,12 +9,12 @@ from django.urls import reverse
 
 from orders.cart import Cart
 from storefront.middleware import shop_of
-from tablestock.web import is_staff
+from tablestock.web import is_staff, permits
 
 CATALOGUE = {"Products": "product-list", "Users": "user-list", "Projects": "project-list"}
 OWN = {"Your orders": "order-list", "Account": "account"}
-STAFF = {
-    "Order queue": "queue",
+PACKER = {"Order queue": "queue"}
+STAFF = PACKER | {
     "Products": "product-list",
     "Users": "user-list",
     "Reports": "reports",
@@ -40,6 +40,8 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
         frame["way_back"] = _way_back(request)
     if is_staff(request):
         links["staff"] = _links(request, STAFF)
+    elif permits(request, "orders.view_order"):
+        links["staff"] = _links(request, PACKER)
     return frame | {"navigation": links, "cart_lines": len(Cart(request.session).quantities)}
 
 

@@ -7,17 +7,18 @@ from django.contrib.auth import views as auth
 from django.contrib.auth.forms import PasswordChangeForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.crypto import salted_hmac
 from django.views.decorators.debug import sensitive_post_parameters
 
 from accounts import passwords
-from accounts.forms import ResetForm
+from accounts.forms import ResetForm, raise_if_throttled
 from accounts.models import SignedIn, signed_in
-from accounts.resetting import mail_reset_links
 from mail.operations import mail_is_on
 from tablestock import Conflict
 from tablestock.auth import Throttle, remember_browser
 
 RESETS_AT_ADDRESS = 10
+_CHANGED_BY = "password_form"
 
 
 class _ChangeForm(PasswordChangeForm):
@@ -47,8 +48,9 @@ def change(request: HttpRequest) -> HttpResponse:
             if not _is_done(request):
                 raise
         return _changed(request)
-    if form.has_error("old_password") and _is_done(request):
+    if posted and request.session.get(_CHANGED_BY) == _page_of(request) and _is_done(request):
         return _changed(request)
+    raise_if_throttled(form)
     return render(request, "tablestock/form.html", {"title": "Change your password", "form": form})
 
 
@@ -62,7 +64,13 @@ def _is_done(request: HttpRequest) -> bool:
     return True
 
 
+def _page_of(request: HttpRequest) -> str:
+    """Each rendering of a form has a token of its own, and both clicks send the same one."""
+    return salted_hmac("password form", request.POST.get("csrfmiddlewaretoken", "")).hexdigest()
+
+
 def _changed(request: HttpRequest) -> HttpResponse:
+    request.session[_CHANGED_BY] = _page_of(request)
     messages.success(request, "Your password is changed.")
     return redirect("home")
 
@@ -71,7 +79,7 @@ def reset(request: HttpRequest) -> HttpResponse:
     form = ResetForm(request.POST if request.method == "POST" else None)
     if mail_is_on() and form.is_valid():
         Throttle.for_address(request, "reset", RESETS_AT_ADDRESS).count()
-        mail_reset_links(**form.cleaned_data)
+        passwords.mail_reset_links(**form.cleaned_data)
         return redirect("password_reset_done")
     context = {"title": "Forgot your password?", "form": form, "mail_is_on": mail_is_on()}
     return render(request, "accounts/reset.html", context)

@@ -8,12 +8,9 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from accounts import held_forms
-from accounts.entities import account_id
 from accounts.views.signing_in import SignUpView
+from tablestock.auth import account_id
 from tablestock.web import error_page
-
-# A stranger may send these forms as they are.
-_FOR_STRANGERS = ("/accounts/", "/cart/")
 
 
 def keep_for_later(request: HttpRequest, response: HttpResponse) -> None:
@@ -29,7 +26,7 @@ def keep_for_later(request: HttpRequest, response: HttpResponse) -> None:
 def resume(request: HttpRequest, name: str) -> HttpResponse:
     if form := held_forms.held(request, name):
         return _offer(request, form, 200)
-    message = "That form is no longer kept. If you had not sent it again, open its page anew."
+    message = "That form was another person’s, or is no longer kept. Open its page anew."
     return error_page(request, 410, "Nothing to send", message)
 
 
@@ -44,10 +41,12 @@ def after_stale_token(request: HttpRequest) -> HttpResponse | None:
         view = SignUpView()
         view.setup(request)
         return redirect(view.get_success_url())
-    stranger = not request.user.is_authenticated
-    if stranger and "Origin" in request.headers and not request.path.startswith(_FOR_STRANGERS):
-        return redirect_to_login(request.get_full_path())
-    return _offer(request, held_forms.SentForm.of(request), 403)
+    form, stranger = held_forms.SentForm.of(request), not request.user.is_authenticated
+    # A form that was made for an account waits for that account to sign in.
+    if stranger and form.sender and "Origin" in request.headers:
+        leaving = request.path == reverse("logout")
+        return redirect("home") if leaving else redirect_to_login(request.get_full_path())
+    return _offer(request, form, 403) if form.may_be_shown(request) else None
 
 
 def _has_signed_in_already(request: HttpRequest) -> bool:

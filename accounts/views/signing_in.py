@@ -15,10 +15,10 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.generic import FormView
 
 from accounts import held_forms, operations
-from accounts.forms import USERNAME_TAKEN, SignInForm, SignUpForm
+from accounts.forms import USERNAME_TAKEN, SignInForm, SignUpForm, raise_if_throttled
 from accounts.models import SignedIn
 from tablestock import AlreadyExists
-from tablestock.auth import Throttle, TooManyAttempts, remember_browser
+from tablestock.auth import Throttle, remember_browser
 from tablestock.web import in_quotes
 
 SIGN_UPS_AT_ADDRESS = 50
@@ -35,9 +35,7 @@ class SignInView(auth.LoginView):
         return response
 
     def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
-        for error in form.non_field_errors().as_data():
-            if isinstance(error, TooManyAttempts):
-                raise error
+        raise_if_throttled(form)
         return super().form_invalid(form)
 
 

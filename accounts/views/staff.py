@@ -7,13 +7,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from accounts import operations
-from accounts.erasing import erase_user
 from accounts.forms import USERNAME_TAKEN, AccessForm, NewAccountForm
-from accounts.models import signed_in
+from accounts.models import PACKERS, signed_in
+from accounts.passwords import reset_path
 from accounts.queries import account_of
-from accounts.resetting import reset_path
 from catalog.models import User, users
-from tablestock import AlreadyExists, Conflict, Invalid, retrying
+from tablestock import AlreadyExists, Conflict, Invalid
 from tablestock.web import crumbs_to, in_quotes, post_only, staff_only, url_for
 
 _CHANGED = "The account changed after you opened this page. This is how it is now."
@@ -82,7 +81,8 @@ def _page(
 ) -> HttpResponse:
     if account := account_of(user):
         problem = _OPENED if form else problem
-        form = AccessForm(initial={name: getattr(account, name) for name in AccessForm.base_fields})
+        rights = {name: getattr(account, name) for name in ("stamp", "staff", "disabled")}
+        form = AccessForm(initial=rights | {"packer": PACKERS in account.groups})
     context = {
         "title": "Access",
         "crumbs": crumbs_to(user),
@@ -100,7 +100,7 @@ def _page(
 @staff_only
 @post_only
 def restore(request: HttpRequest, id: str) -> HttpResponse:
-    user = retrying(lambda: users.merge(users.get(id), archived=False), "the user")
+    user = operations.restore_user(id)
     note = "An account stays disabled until you enable it."
     messages.success(request, f"{in_quotes(user)} is no longer archived. {note}")
     return redirect(url_for(user))
@@ -112,6 +112,6 @@ def erase(request: HttpRequest, id: str) -> HttpResponse:
     if request.method != "POST":
         context = {"title": "Erase personal details", "crumbs": crumbs_to(user), "entity": user}
         return render(request, "user/erase.html", context)
-    erase_user(id, by=signed_in(request).account)
+    operations.erase_user(id, by=signed_in(request).account)
     messages.success(request, "Their personal details are erased. Their orders still count.")
     return redirect(url_for(user))

@@ -1,7 +1,5 @@
 """The people in the catalogue, and who may see them."""
 
-import re
-
 from catalog.models.named import Named
 from tablestock import Flag, Independents, Text, independent, searchable
 
@@ -14,27 +12,23 @@ class User(Named):
     archived: Flag = Flag()
     # Set when an erasure begins. Nothing about them may be stored or sent from then on.
     erased: Flag = Flag("ts_erased", guarded=True)
-    # Empty for those whom staff or another program added, and in layout 1.
+    # Empty for those whom staff or another program added.
     visibility: Text = Text("ts_visibility", choices=(PRIVATE, LISTED), guarded=True)
     # That of their account, so that a list finds all of its accounts in one call.
     username: Text = Text("ts_username", guarded=True)
+    # Someone who ordered without an account, and the address that they gave.
+    guest: Flag = Flag("ts_guest", guarded=True)
+    email: Text = Text("ts_email", max_length=320, secret=True, guarded=True)
 
     words = searchable("name", "id")
 
     @property
     def private(self) -> bool:
-        if self.visibility:
-            return self.visibility == PRIVATE
-        return bool(self.life) and self.signed_up_as(self.name)
+        return self.visibility == PRIVATE
 
     @property
     def public(self) -> bool:
         return not (self.archived or self.private)
-
-    def signed_up_as(self, username: str) -> bool:
-        """Layout 1 has no mark for signing up, but it made this shape of ID."""
-        name, _, random = self.id.rpartition("-")
-        return name == username and bool(re.fullmatch("[0-9a-f]{8}", random))
 
 
 def can_see(visitor: object, user: User) -> bool:

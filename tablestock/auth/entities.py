@@ -10,10 +10,10 @@ from tablestock import (
     Integer,
     Invalid,
     Refused,
-    retrying,
     Text,
     TextList,
     independent,
+    retrying,
     searchable,
     sorted_by,
 )

@@ -14,8 +14,8 @@ from django.db import models
 from tablestock import Invalid, NotFound
 from tablestock.auth.apps import MODEL_BACKEND
 from tablestock.auth.entities import MAX_USERNAME, Account, account_id, accounts, groups
-from tablestock.auth.tokens import account_for
 from tablestock.auth.throttles import Throttle, TooManyAttempts
+from tablestock.auth.tokens import account_for
 
 RESETS_FOR_EMAIL = 3
 _NO_QUERIES = (

@@ -15,7 +15,16 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import resolve_url
 from django.utils.crypto import salted_hmac
 
-from tablestock import Action, Conflict, Entity, NotFound, Unavailable, outside_transaction, retrying, transaction
+from tablestock import (
+    Action,
+    Conflict,
+    Entity,
+    NotFound,
+    Unavailable,
+    outside_transaction,
+    retrying,
+    transaction,
+)
 from tablestock.auth.entities import Attempts, account_id
 
 T = TypeVar("T")

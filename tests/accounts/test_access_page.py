@@ -1,10 +1,10 @@
 import pytest
 
-from accounts.entities import accounts
 from accounts.operations import remove_user, set_rights
 from catalog.models import users
 from orders.models import orders
 from tablestock import Conflict
+from tablestock.auth import accounts
 from tests.support.signing_in import is_signed_in, sign_in
 
 
@@ -73,7 +73,7 @@ def test_a_second_tab_with_another_password_is_told_that_it_is_not_theirs(staff)
     assert is_signed_in(sign_in("n", "long enough 1").visitor)
 
 
-@pytest.mark.parametrize("rights", [{"disabled": None}, {"staff": "on"}])
+@pytest.mark.parametrize("rights", [{"disabled": None}, {"staff": "on"}, {"packer": "on"}])
 def test_an_archived_user_is_given_no_rights(staff, buyer, rights):
     remove_user(users.get("U1"))
     assert "Restore them first" in access(staff).press("Save", **rights).text
@@ -95,3 +95,16 @@ def test_an_archived_user_is_given_no_account(staff):
     typed = {"username": "n", "password1": "long enough 1", "password2": "long enough 1"}
     assert "Restore them first" in access(staff, "U2").press("Open an account", **typed).text
     assert not accounts.get_many(["n"])
+
+
+def test_a_packer_has_the_desk_and_no_other_page_of_the_staff_s(staff, buyer):
+    page = access(staff).press("Save", packer="on")
+    assert "Abel Packer" in staff.open("/users/").text
+    office = buyer.open("/").html.select("nav[aria-label='Back office'] a")
+    assert [buyer.open(link["href"]).url for link in office] == ["/queue/"]
+    assert buyer.open("/queue/").status == 200
+    closed = ["/settings/", "/reports/", "/users/U2/access/", "/mail/", "/tasks/", "/table/"]
+    assert {buyer.open(url).status for url in closed} == {403}
+    assert "admin" not in buyer.open("/users/").text
+    page.press("Save", packer=None)
+    assert buyer.open("/queue/").status == 403

@@ -70,3 +70,9 @@ def test_a_stolen_cookie_and_the_old_password_do_not_outlast_a_change(stranger):
     page = thief.post(url, data | dict.fromkeys(CHOOSING, "the thief's own"))
     assert (page.url.startswith("/accounts/login/"), is_signed_in(thief)) == (True, False)
     assert is_signed_in(sign_in("kim", NEW_PASSWORD).visitor)
+
+
+def test_a_wrong_old_password_is_refused_though_the_new_one_is_the_present_one(stranger):
+    stranger.post(*changing_password(stranger))
+    page = stranger.open("/accounts/password_change/").press("Save", old_password="x", **CHOOSING)
+    assert ("entered incorrectly" in page.text, "is changed" in page.text) == (True, False)

@@ -1,14 +1,18 @@
 import pytest
 
-from accounts.entities import accounts
-from accounts.erasing import erase_user
+from accounts.models import GuestLink
+from accounts.operations import erase_user, guest_for
+from accounts.queries import email_of, find_people
 from accounts.signals import erasing
 from catalog.models import Game, Membership, games, memberships, projects, users
+from mail.operations import queue_mail
 from orders.audit import audit_stock
 from orders.models import Delivery
 from orders.operations import cancel_order, place_order
 from orders.wants import Want
-from tests.support.rows import all_rows
+from tablestock import scan
+from tablestock.auth import accounts
+from tests.support.rows import all_rows, at_once
 from tests.support.signing_in import is_signed_in, sign_up
 
 
@@ -55,3 +59,47 @@ def test_an_interrupted_erasure_is_finished_by_the_next(zelda, staff):
 def test_staff_cannot_erase_themselves(staff):
     page = staff.open(f"/users/{accounts.get('admin').user_id}/erase/").press("Erase")
     assert ("cannot erase yourself" in page.text, is_signed_in(staff)) == (True, True)
+
+
+def test_a_shipment_that_was_under_way_stores_and_sends_nothing_of_theirs(zelda, staff, postbox):
+    address = email_of(zelda.id)
+    erase_user(zelda.id, by=accounts.get("admin"))
+    queue_mail(zelda.id, address, "accounts/mail/reset.txt", {})
+    assert (address, email_of(zelda.id)) == ("zelda@example.com", "")
+    assert ("zelda" in str(all_rows()).lower(), postbox.deliver()) == (False, [])
+
+
+def test_a_user_whom_staff_add_has_an_id_that_does_not_name_them(staff):
+    form = staff.open("/users/-/new/")
+    pages = [form.press("Save", name="Jane Doe") for _ in "ab"]
+    (jane,) = find_people("jane")
+    assert {page.url for page in pages} == {f"/users/{jane.id}/"}
+    assert "jane" not in jane.id.lower()
+
+
+def test_an_id_that_was_typed_no_longer_finds_the_erased(staff):
+    page = staff.open("/users/-/new/").press("Save", id="jane.doe", name="Jane Doe")
+    page.follow("Erase personal details").press("Erase")
+    for url in ("/users/", "/users/?q=jane", "/users/?q=jane.doe&inside=1"):
+        assert "Erased customer" not in staff.open(url).text
+    assert find_people("jane") == []
+    assert staff.post("/users/jane.doe/restore/", page.form("Sign out")[1]).status == 400
+
+
+def test_one_address_is_one_guest_and_no_address_a_new_one_each_time(shop):
+    spellings = ["ann@example.com", " Ann@Example.com"] * 2
+    guests = at_once(*(lambda it=it: guest_for(it) for it in spellings))
+    assert len({guest.id for guest in guests}) == 1
+    assert (email_of(guests[0].id).lower(), guests[0].public) == ("ann@example.com", False)
+    assert guest_for("", "Mrs Patel").id != guest_for("", "Mrs Patel").id
+
+
+def test_staff_erase_a_guest_by_their_address(staff, postbox):
+    guest = guest_for("zelda@example.com", "Zelda Fitz")
+    to = Delivery("Zelda Fitz", "1 Zelda Street", "", "zelda@example.com", "")
+    place_order(guest.id, [Want("p#0", 2)], delivery=to)
+    page = staff.open("/users/?q=Zelda@example.com").follow("Zelda Fitz")
+    page.follow("Erase personal details").press("Erase")
+    assert ("zelda" in str(all_rows()).lower(), postbox.deliver()) == (False, [])
+    assert list(scan(GuestLink)) == []
+    assert guest_for("zelda@example.com").id != guest.id

@@ -4,10 +4,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from accounts import held_forms
-from accounts.entities import HeldForm
+from accounts.models import HeldForm
 from accounts.operations import open_account
 from catalog.models import projects
 from tablestock import scan
+from tests.support.rows import all_rows
 from tests.support.signing_in import PASSWORD, is_signed_in, sign_in
 from tests.support.visitors import Visitor
 from tests.support.walking import quantities
@@ -107,8 +108,7 @@ def test_a_kept_form_expires(editing, monkeypatch):
 
 def test_neither_a_password_nor_a_file_is_kept(editing):
     page = held_at(editing, password="a secret", photo=SimpleUploadedFile("mug.png", b"pixels"))
-    (row,) = scan(HeldForm)
-    assert ("a secret" in row.sent, "pixels" in row.sent) == (False, False)
+    assert ("a secret" in str(page.html), "pixels" in str(page.html)) == (False, False)
     assert "mug.png could not be kept" in page.text
 
 
@@ -118,3 +118,43 @@ def test_strangers_cannot_have_forms_kept_without_limit(editing, monkeypatch):
     pages = [editing.press("Save") for _ in range(3)]
     assert (len(list(scan(HeldForm))), is_signed_in(editing.visitor)) == (2, False)
     assert sign_in_on(pages[2]).url == "/projects/P1/edit/"
+
+
+def test_the_table_cannot_read_a_kept_form(editing):
+    held_at(editing, note="Zelda Street")
+    (row,) = scan(HeldForm)
+    assert (b"Zelda" in row.sealed, "Zelda" in str(all_rows())) == (False, False)
+
+
+@pytest.mark.parametrize("lost", [["sessionid"], ["sessionid", "csrftoken"]])
+def test_a_form_that_waited_is_not_shown_to_another_who_signs_in(editing, lost):
+    open_account("kim", PASSWORD, staff=True)
+    for name in lost:
+        del editing.visitor.client.cookies[name]
+    waiting = editing.press("Save", description=TYPED)
+    page = waiting.press("Sign in", username="kim", password=PASSWORD)
+    assert (page.status, "lines" in str(waiting.html) + str(page.html)) == (410, False)
+
+
+@pytest.mark.parametrize("next_signs_out_too", [False, True])
+def test_a_reloaded_form_is_not_shown_to_the_next_person(editing, next_signs_out_too):
+    open_account("kim", PASSWORD, staff=True)
+    home = sign_in("kim", visitor=editing.press("Sign out").visitor)
+    if next_signs_out_too:
+        home.press("Sign out")
+    assert "lines" not in str(editing.press("Save", description=TYPED).html)
+    assert saved() == "desc project 1"
+
+
+def test_a_stranger_s_details_are_not_shown_to_the_next_person(editing):
+    browser = editing.press("Sign out").visitor
+    page = browser.open("/accounts/signup/")
+    sign_in("boss", visitor=browser)
+    page = page.press("Sign up", username="kim", email="kim@example.com")
+    assert (page.status, "kim@" in str(page.html)) == (403, False)
+
+
+def test_what_waited_is_shown_under_words_and_never_under_field_names(editing):
+    page = held_at(editing, **{"delivery-phone": "555", "is_ts_flag": "on", "column-0": "sku"})
+    assert [term.text for term in page.html.select("dt")] == ["Name", "Description", "Phone"]
+    assert page.form("Send it now")[1]["column-0"] == "sku"

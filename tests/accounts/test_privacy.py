@@ -3,9 +3,9 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from accounts.entities import accounts
 from accounts.operations import open_account, remove_user
 from catalog.models import Game, Membership, User, games, memberships, users
+from tablestock.auth import accounts
 from tests.support.rows import put_own_row, put_row
 from tests.support.signing_in import PASSWORD, sign_up
 
@@ -110,13 +110,6 @@ def old_customer(username, name):
     put_row(f"USER#{id}", f"ACCOUNT#{username}", **ours)
     put_row(f"ACCOUNT#{username}", f"METADATA#{username}", username=username, user_id=id, **ours)
     return id
-
-
-def test_a_customer_of_layout_1_is_private_at_once_and_when_renamed(stranger, staff):
-    id = old_customer("lee", "lee")
-    assert stranger.open(f"/users/{id}/").status == 404
-    staff.open(f"/users/{id}/edit/").press("Save", name="Lee Park")
-    assert (users.get(id).name, stranger.open(f"/users/{id}/").status) == ("Lee Park", 404)
 
 
 def test_the_upgrade_hides_renamed_customers_of_layout_1_and_nobody_else(shop, manage):

@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from accounts import resetting
-from accounts.entities import accounts
+from accounts import passwords
 from accounts.operations import open_account
+from tablestock.auth import accounts
 from tests.support.signing_in import (
     CHOOSING,
     NEW_PASSWORD,
@@ -48,7 +48,7 @@ def test_a_mailed_link_sets_a_password_once_and_ends_the_sessions(kim, postbox):
 def test_the_answer_is_the_same_for_an_address_without_an_account(kim, postbox):
     known, unknown = ([ask(email) for _ in range(4)] for email in (ADDRESS, "no@example.com"))
     assert len({(page.status, page.url, page.text) for page in known + unknown}) == 1
-    assert len(postbox.deliver()) == resetting.MAILS_FOR_EMAIL
+    assert len(postbox.deliver()) == passwords.MAILS_FOR_EMAIL
 
 
 def test_one_visitor_cannot_ask_without_limit(postbox):
@@ -68,7 +68,7 @@ def test_claiming_an_address_first_neither_blocks_nor_takes_its_owner_s_account(
 
 
 def test_a_username_gets_past_any_number_of_claims(kim, postbox, monkeypatch):
-    monkeypatch.setattr(resetting, "ACCOUNTS_IN_A_MAIL", 1)
+    monkeypatch.setattr(passwords, "ACCOUNTS_IN_A_MAIL", 1)
     open_account("aaa", None, email=ADDRESS)
     ask()
     assert [list(links(mail)) for mail in postbox.deliver()] == [["aaa"]]
@@ -110,11 +110,11 @@ def test_with_mail_off_staff_make_a_link_that_works_once(kim, staff, settings):
 def test_failed_guesses_do_not_keep_out_the_browser_that_reset_the_password(kim):
     for _ in range(10):
         sign_in("kim", "was it this?")
-    done = choose(resetting.reset_path(accounts.get("kim")))
+    done = choose(passwords.reset_path(accounts.get("kim")))
     assert is_signed_in(sign_in("kim", NEW_PASSWORD, done.visitor).visitor)
 
 
 def test_a_link_is_not_in_the_log(kim, caplog):
-    link = resetting.reset_path(accounts.get("kim"))
+    link = passwords.reset_path(accounts.get("kim"))
     Visitor().open(link)
     assert ("/accounts/reset/" in caplog.text, link.split("/")[-2] in caplog.text) == (True, False)

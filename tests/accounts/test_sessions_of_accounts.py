@@ -5,9 +5,9 @@ from django.conf import settings
 from django.contrib.auth.hashers import Argon2PasswordHasher, check_password, make_password
 from django.utils.crypto import salted_hmac
 
-from accounts.entities import accounts
 from accounts.hashers import AT_ONCE
 from accounts.operations import open_account
+from tablestock.auth import accounts
 from tablestock.testing import count_calls
 from tablestock.web.sessions import SessionStore
 from tests.support.rows import at_once

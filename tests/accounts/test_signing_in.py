@@ -1,10 +1,10 @@
 import pytest
 from django.contrib.auth import authenticate
 
-from accounts.entities import Account, accounts
 from accounts.operations import open_account
 from catalog.models import users
 from tablestock import AlreadyExists
+from tablestock.auth import Account, accounts
 from tests.support.rows import at_once, stored
 from tests.support.signing_in import PASSWORD, is_signed_in, sign_in, sign_up
 from tests.support.visitors import Visitor

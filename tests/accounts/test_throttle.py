@@ -56,8 +56,8 @@ def test_a_check_that_never_ended_counts_as_failed(clock):
 
 def test_a_borrowed_browser_cannot_guess_on_the_password_page():
     page = sign_in("kim", "the password").visitor.open("/accounts/password_change/")
-    answers = [page.press("Save", old_password="guess", **CHOOSING).status for _ in range(6)]
-    assert answers == [200] * 5 + [429]
+    answers = [page.press("Save", old_password="guess", **CHOOSING).status for _ in range(11)]
+    assert answers == [200] * 10 + [429]
 
 
 def test_a_stranger_elsewhere_does_not_lock_the_owner_out():

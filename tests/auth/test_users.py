@@ -110,7 +110,11 @@ def test_the_command_prints_a_token_alone_and_the_table_does_not_hold_it(kim, ma
     assert (unknown.returncode, unknown.stdout, "nobody" in unknown.stderr) == (1, "", True)
 
 
-@pytest.mark.parametrize("text", ["", "..", "ts.a2lt.", "ts.é.x", "ts.a2lt.\ud800", "ts._w.x", "a." * 9, f"ts.{'a2lt' * 999}.x"], ids=range(8))
+@pytest.mark.parametrize(
+    "text",
+    ["", "..", "ts.a2lt.", "ts.é.x", "ts.a2lt.\ud800", "ts._w.x", "a." * 9, f"ts.{'a2lt' * 999}.x"],
+    ids=range(8),
+)
 def test_any_other_text_is_nobody_s_token(kim, text):
     create_token(kim.account)
     assert users.for_token(text) is None

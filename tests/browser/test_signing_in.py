@@ -72,8 +72,8 @@ def test_a_late_form_leads_back_to_what_was_typed(visit):
 
     page.goto("/projects/P1/edit/")
     fill(page, name="From the first tab")
-    sign_in(page.context.new_page(), "boss")
+    sign_in(page.context.new_page(), "admin")
     press(page, "Save")
-    assert "signed in as boss" in text(page)
+    assert "signed in as admin" in text(page)
     press(page, "Send it now")
     assert page.inner_text("h1") == "From the first tab"

@@ -8,6 +8,7 @@ RULES = {
     "user-erase": (["LEAVING"], STAFF),
     "user-reset-link": (["U1"], STAFF),
     "account": ([], MEMBERS),
+    "tokens": ([], MEMBERS),
     "resume": (["gone"], MEMBERS),
     "password_reset": ([], ANYONE),
     "password_reset_done": ([], ANYONE),
