@@ -55,6 +55,9 @@ from tablestock.table.schema.plain_json import as_json
 from tablestock.table.transport.conflicts import retrying
 from tablestock.table.transport.connection import current_table
 from tablestock.table.transport.threads import side_by_side
+
+# It registers the upgrade that an embedded table gets by itself.
+from tablestock.table.upgrading import running as _running  # noqa: F401
 from tablestock.table.upgrading.entities import missing_entries
 from tablestock.table.upgrading.record import check_table, is_upgraded
 from tablestock.table.upgrading.steps import Upgrade, upgrade_step

@@ -6,8 +6,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from accounts.entities import accounts
 from catalog.models import products
+from tablestock.auth import accounts
 from tests.support.commands import Manage, fetch, free_port
 from tests.support.visitors import Visitor
 
