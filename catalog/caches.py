@@ -7,12 +7,21 @@ from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 from weakref import ref
 
+from django.http import HttpRequest
+
 from tablestock import current_table
+from tablestock.web import is_staff
 
 T = TypeVar("T")
 
 # Seconds for which strangers may be shown what has since changed.
 MAX_AGE = 5
+# The cookie of whoever has sent a form within that time.
+JUST_WROTE = "just_wrote"
+
+
+def needs_the_truth(request: HttpRequest) -> bool:
+    return JUST_WROTE in request.COOKIES or is_staff(request)
 
 
 class Cache(Generic[T]):

@@ -1,24 +1,33 @@
 """Writes to products, which keep their stock, drops and cards true, and to projects' members."""
 
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import chain, count
 from typing import Any
 
-from catalog import stock
-from catalog.cards import arrange
-from catalog.models import Membership, Product, User, memberships, products
-from tablestock import AlreadyExists, Conflict, InUse, Invalid, Transaction, transaction
+from django.utils.text import slugify
 
-__all__ = [
-    "add_member",
-    "add_product",
-    "arrange",
-    "edit_product",
-    "remove_member",
-    "remove_product",
-    "stage_product",
-]
+from catalog import stock
+from catalog.cards import arrange as arrange
+from catalog.cards import variants_in
+from catalog.models import Membership, Product, User, memberships, products
+from catalog.models.product import plain_label, title_of
+from tablestock import (
+    AlreadyExists,
+    Conflict,
+    InUse,
+    Invalid,
+    NotFound,
+    Transaction,
+    transaction,
+    write_each,
+)
+
+SHARED_BY_VARIANTS = ("description", "category", "group", "picture_url", "tax_rate", "uncounted")
 
 
 def add_product(product: Product, *, by: str, reason: str = "") -> None:
+    _check_label(product.id, product.group, product.variant)
     try:
         with transaction() as writes:
             stage_product(writes, product, by=by, reason=reason)
@@ -42,9 +51,51 @@ def stage_product(
 
 def edit_product(product: Product, **values: Any) -> Product:
     """As `products.merge`. With no values it only finishes an edit that was interrupted."""
+    if values.keys() & {"group", "variant", "archived"} and not values.get(
+        "archived", product.archived
+    ):
+        _check_label(
+            product.id, values.get("group", product.group), values.get("variant", product.variant)
+        )
     edited = products.merge(product, **values) if values else product
     _follow(product, edited)
     return edited
+
+
+def add_variant(like: Product, *, by: str, own_label: str = "", **values: Any) -> Product:
+    """Add a product to the group of `like`, which gets one and `own_label` if it has none."""
+    joining = {"group": like.id[: Product.group.max_length], "variant": own_label}
+    like = edit_product(like, **{k: v for k, v in joining.items() if v and not getattr(like, k)})
+    shared = {name: getattr(like, name) for name in SHARED_BY_VARIANTS}
+    name = title_of([like, *variants_in(like.group)])[: Product.name.max_length]
+    # Made of the label, so that of two people who add the same at once only one does.
+    stem = slugify(f"{like.group[:100]} {values['variant'][:80]}", allow_unicode=True)[:190]
+    for id in chain(filter(None, [stem]), (f"{stem}-{number}" for number in count(2))):
+        with suppress(AlreadyExists):
+            variant = Product(id=id, name=name, **shared, **values)
+            add_product(variant, by=by, reason="New variant")
+            break
+    return variant
+
+
+def order_variants(variants: Sequence[Product]) -> None:
+    """Offer a group's variants in this order."""
+
+    def stage(writes: Transaction, placed: tuple[int, Product]) -> None:
+        writes.adjust(placed[1], position=placed[0])
+
+    moved = [(place, it) for place, it in enumerate(variants, 1) if it.position != place]
+    for _, error in write_each(moved, stage):
+        if error and not isinstance(error, NotFound):
+            raise error
+    _arrange(*variants)
+
+
+def _check_label(id: str, group: str, label: str) -> None:
+    for other in variants_in(group) if label else ():
+        if other.id != id and plain_label(other.variant) == plain_label(label):
+            reason = f"This group already has a variant “{other.variant}”. Choose another label."
+            raise Invalid.of({"variant": reason})
 
 
 def remove_product(product: Product) -> Product | None:
@@ -84,6 +135,9 @@ def add_member(membership: Membership) -> None:
         if error.entity_type is not User:
             raise
         raise Invalid("This user is archived. Restore them before adding them.") from error
+    except NotFound as error:
+        noun = error.entity_type.noun()
+        raise Invalid(f"This {noun} was deleted meanwhile, so nobody was added.") from error
 
 
 def remove_member(project_id: str, user_id: str) -> None:

@@ -16,9 +16,10 @@ def with_projects(page: Page[Membership]) -> list[tuple[Membership, Project | No
     return [(membership, found.get(membership.id)) for membership in page]
 
 
-def variants_of(product: Product) -> list[Product]:
-    """Its group's products in the order of adding, or none if there is nothing to choose."""
+def variants_of(product: Product, cursor: str | None = None) -> Page[Product]:
+    """A page of its group's products in their order, or none if there is nothing to choose."""
     if not (product.group and is_upgraded(Product.by_group)):
-        return []
-    variants = products.through(Product.by_group, product.group).page(size=MAX_CHOICES).items
-    return variants if any(variant.id != product.id for variant in variants) else []
+        return Page([])
+    listing = products.through(Product.by_group, product.group).where(lambda it: not it.deleting)
+    page = listing.page(cursor, MAX_CHOICES)
+    return page if cursor or any(variant.id != product.id for variant in page) else Page([])

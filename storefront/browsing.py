@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from catalog.caches import Cache
 from catalog.models import Product, Shop, products
-from storefront import cards
-from storefront.cards import Card
+from storefront.cards import Card, CardMaker
 from tablestock import Page, is_upgraded
 
 PAGE_SIZE = 24
@@ -32,7 +32,7 @@ def _name(card: Card) -> str:
 
 
 def _added(card: Card) -> float:
-    return cards.when_added(card.variants[0])
+    return card.added
 
 
 def _price(card: Card) -> Decimal:
@@ -55,15 +55,24 @@ class Found(NamedTuple):
     index_had_none: bool = False
 
 
+# Weighed in products.
+_recent = Cache[Found](3_000, lambda found: 1 + sum(len(card.variants) for card in found.page))
+
+
 @dataclass(frozen=True)
 class Browse:
     """What a buyer asks the storefront for."""
 
-    shop: Shop
     query: str
     category: str
     sort: Sort
     cursor: str
+    # Whether a drop's units may be as they were a few seconds ago.
+    recent: bool = False
+
+    def find_recent(self) -> Found:
+        """As this process found it a few seconds ago, if it did."""
+        return _recent.get((self.query, self.category, self.sort.label, self.cursor), self.find)
 
     def find(self) -> Found:
         indexed = is_upgraded(Product.words if self.query else self._sorted_index)
@@ -75,38 +84,46 @@ class Browse:
         page = self._read(grouped=indexed)
         return Found(page, in_order=_is_alone(page), index_had_none=indexed)
 
-    def categories_named(self) -> list[str]:
+    def categories_named(self, shop: Shop) -> list[str]:
         """Someone who searches for “knitwear” wants that category, whatever its products' names."""
         if not self.query:
             return []
-        return [name for name in self.shop.categories if Product.words.matches(self.query, name)]
+        return [name for name in shop.categories if Product.words.matches(self.query, name)]
 
     @property
     def _sorted_index(self) -> Any:
         return self.sort.of_category if self.category else self.sort.of_all
+
+    @property
+    def _cards(self) -> CardMaker:
+        return CardMaker(self.category, self.recent)
 
     def _sorted(self) -> Page[Card]:
         within = [self.category] if self.category else []
         listing = products.through(self._sorted_index, *within)
         listing = listing.reversed() if self.sort.descending else listing
         page = listing.page(self.cursor, PAGE_SIZE)
-        return _with(page, cards.of_fronts(page, self.shop))
+        found = self._cards.of_fronts(page)
+        # The index goes by a group's lowest price, which may be that of a sold-out variant.
+        return _with(page, self._in_order(found) if self.sort.key is _price else found)
 
     def _searched(self) -> Page[Card]:
         page = products.through(Product.words, self.query).page(self.cursor, MATCHES)
-        found = cards.of_matches(filter(self._is_wanted, page))
-        if not _is_alone(page):
-            found = list(filter(None, map(self._on_this_page, found)))
-        return _with(page, self._in_order(found))
+        page = replace(page, items=list(filter(self._is_wanted, page)))
+        if _is_alone(page):
+            return _with(page, self._in_order(self._cards.of_matches(page)))
+        # A group that matches by its title is shown once: on the page that has its front.
+        whole = {it.id for it in page if self._matches_by_title(it)}
+        fronts = [it for it in page if it.id in whole and self._is_front(it)]
+        others = self._cards.of_matches(it for it in page if it.id not in whole)
+        return _with(page, self._in_order([*self._cards.of_fronts(fronts), *others]))
 
-    def _on_this_page(self, card: Card) -> Card | None:
-        """A group that matches by its title is shown once: on the page that has its front."""
-        first = card.variants[0]
-        if not (first.group and Product.words.matches(self.query, first.behind or first.title)):
-            return card
-        if all(variant.behind for variant in card.variants):
-            return None
-        return replace(card, choices=1 + len(first.siblings), price_varies=first.price_varies)
+    def _matches_by_title(self, product: Product) -> bool:
+        title = product.behind or product.card_title or product.title
+        return bool(product.group) and Product.words.matches(self.query, title)
+
+    def _is_front(self, product: Product) -> bool:
+        return not product.behind or (product.fronts and bool(self.category))
 
     def _read(self, *, grouped: bool) -> Page[Card]:
         """Without the indexes a product's page offers no choices, so each needs its own card."""
@@ -117,7 +134,11 @@ class Browse:
             page = replace(page, items=found, stopped_early=bool(page.next_cursor))
         else:
             page = products.all().search(self._is_wanted).page(cursor, PAGE_SIZE)
-        shown = cards.of_matches(page) if grouped else [Card([it], 1, False) for it in page]
+        shown = (
+            self._cards.of_matches(page)
+            if grouped
+            else [card for it in page for card in self._cards.of_matches([it])]
+        )
         return replace(
             _with(page, self._in_order(shown)),
             next_cursor=page.next_cursor and READING + page.next_cursor,
@@ -125,11 +146,15 @@ class Browse:
         )
 
     def _is_wanted(self, product: Product) -> bool:
-        return not product.archived and self.category in ("", product.category)
+        return not (product.archived or product.deleting) and self.category in (
+            "",
+            product.category,
+        )
 
     def _contains_query(self, product: Product) -> bool:
         text = f"{product.name} {product.variant} {product.sku} {product.id}".casefold()
-        return all(word in text for word in self.query.casefold().split())
+        inside = all(word in text for word in self.query.casefold().split())
+        return inside or Product.words.matches(self.query, text)
 
     def _in_order(self, found: list[Card]) -> list[Card]:
         found = sorted(found, key=self.sort.key, reverse=self.sort.descending)

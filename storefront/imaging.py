@@ -53,14 +53,21 @@ def _pixels(file: IO[bytes], side: int) -> Image.Image:
     ImageOps.exif_transpose(image, in_place=True)
     if image.mode == "I;16":
         image = image.point(lambda grey: grey / 256)
-    mode = "RGBA" if image.has_transparency_data else "RGB"
-    if profile := image.info.get("icc_profile"):
+    # Taken off first: converting by a profile drops it, unless the picture is RGBA already.
+    alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
+    profile = image.info.get("icc_profile")
+    image.info = {}
+    if image.mode != "CMYK":
+        image = image.convert("L" if image.mode in ("1", "L", "LA", "I") else "RGB")
+    if profile:
         with suppress(ImageCms.PyCMSError):
             srgb = ImageCms.createProfile("sRGB")
             image = (
-                ImageCms.profileToProfile(image, BytesIO(profile), srgb, outputMode=mode) or image
+                ImageCms.profileToProfile(image, BytesIO(profile), srgb, outputMode="RGB") or image
             )
-    image = image.convert(mode)
+    image = image.convert("RGB")
+    if alpha:
+        image.putalpha(alpha)
     image.thumbnail((side, side))
     image.info = {}
     return image

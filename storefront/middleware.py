@@ -1,15 +1,18 @@
-"""Gives each request the shop's settings, and puts it in the shop's time zone."""
+"""Gives each request the shop's settings and time zone, and notes who has just sent a form."""
 
 from collections.abc import Callable
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
+from catalog import caches
 from catalog.models import Shop
 from catalog.shop import read_shop, shop_settings
 from tablestock import Unavailable
 
-# Whoever has just changed the settings carries this cookie until every process has them.
+# Whoever may have changed the settings or the categories carries this cookie until every process
+# has them.
 JUST_CHANGED = "shop_changed"
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -24,9 +27,22 @@ def with_shop(get_response: Handler) -> Handler:
             shop = Shop()
         request.shop = shop  # type: ignore[attr-defined]
         with timezone.override(shop.zone):
-            return get_response(request)
+            response = get_response(request)
+        # A browser's form, and no call to the API.
+        if request.method == "POST" and settings.CSRF_COOKIE_NAME in request.COOKIES:
+            _mark(response, caches.JUST_WROTE)
+            if request.path_info.startswith(("/settings/", "/products/")):
+                _mark(response, JUST_CHANGED)
+        return response
 
     return middleware
+
+
+def _mark(response: HttpResponse, cookie: str) -> None:
+    secure = settings.SESSION_COOKIE_SECURE
+    response.set_cookie(
+        cookie, "1", caches.MAX_AGE + 1, secure=secure, httponly=True, samesite="Lax"
+    )
 
 
 def shop_of(request: HttpRequest) -> Shop:

@@ -1,18 +1,26 @@
-"""Storing and removing the pictures of products, and the shop's logo."""
+"""Storing, reading and removing the pictures of products, and the shop's logo."""
 
 import hashlib
-from typing import IO
+from functools import partial
+from typing import IO, Any
 
+from catalog.caches import Cache
 from catalog.cards import arrange
 from catalog.models import Product, Shop, products
 from catalog.models.picture import Logo, Picture, logos, pictures
 from catalog.shop import read_shop, stored_shop
-from tablestock import AlreadyExists, Conflict, Invalid, retrying, transaction
+from tablestock import AlreadyExists, Children, Conflict, Invalid, retrying, transaction
 
 MAX_UPLOAD = 20_000_000
 # The longest side of each size, in pixels.
 PICTURE_SIDES = {"small": 520, "large": 1200}
 LOGO_SIDES = {"small": 400}
+# A picture is named after its content, so only its removal can make a copy wrong.
+_served = Cache[bytes](32_000_000, len, max_age=600)
+
+
+def read_picture(stored: Children[Any, Any], owner_id: str, name: str) -> bytes:
+    return _served.get((stored, owner_id, name), lambda: stored.get(owner_id, name).webp)
 
 
 def set_picture(product_id: str, file: IO[bytes] | None) -> None:
@@ -62,5 +70,6 @@ def _replace(owner: Product | Shop, attribute: str, sizes: dict[str, bytes]) -> 
         for row in stored.of(owner.id):
             if not missing.pop(row.id, None):
                 writes.delete(row)
+                writes.on_commit(partial(_served.forget, (stored, owner.id, row.id)))
         for id, webp in missing.items():
             writes.create(kind(parent_id=owner.id, id=id, webp=webp))

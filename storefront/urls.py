@@ -4,6 +4,7 @@ from storefront.views import home, pictures, settings
 
 urlpatterns = [
     path("", home.home, name="home"),
+    path("categories/", home.categories, name="categories"),
     path("settings/", settings.settings_page, name="settings"),
     path("products/<entity_id:id>/picture/", pictures.product_picture, name="product-picture"),
     path("pictures/<entity_id:id>/<slug:name>.webp", pictures.picture, name="picture"),

@@ -5,7 +5,6 @@ from catalog.models.named import Named
 from catalog.models.picture import Picture
 from catalog.models.product import Product, picture_host, products
 from catalog.models.project import Game, Membership, Project, games, memberships, projects
-from catalog.models.scratch import SCRATCH_PREFIX, is_scratch
 from catalog.models.shop import DeliveryOption, Shop
 from catalog.models.stocked import MAX_STOCK
 from catalog.models.user import User, users
@@ -14,7 +13,6 @@ from catalog.money import MAX_PRICE
 __all__ = [
     "MAX_PRICE",
     "MAX_STOCK",
-    "SCRATCH_PREFIX",
     "DeliveryOption",
     "Game",
     "Membership",
@@ -26,7 +24,6 @@ __all__ = [
     "Shop",
     "User",
     "games",
-    "is_scratch",
     "memberships",
     "movements",
     "picture_host",

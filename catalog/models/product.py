@@ -1,13 +1,16 @@
 """What the shop sells, and the ways in which buyers look for it."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
+from unicodedata import normalize
 
 from catalog.models.named import Named
 from catalog.models.stocked import MAX_NAME, Stocked
 from tablestock import (
     Flag,
     Independents,
+    Integer,
     Text,
     TextList,
     Timestamp,
@@ -62,20 +65,27 @@ def _is_priced(archived: bool, group: str, behind: str, price: Decimal | None) -
     return _is_card(archived, group, behind) and price is not None
 
 
-def _is_filed(archived: bool, group: str, behind: str, category: str) -> bool:
-    return _is_card(archived, group, behind) and bool(category)
+def _is_filed(archived: bool, group: str, behind: str, category: str, fronts: bool) -> bool:
+    return bool(category) and (_is_card(archived, group, behind) or (fronts and not archived))
 
 
 def _is_filed_and_priced(
-    archived: bool, group: str, behind: str, category: str, price: Decimal | None
+    archived: bool, group: str, behind: str, category: str, fronts: bool, price: Decimal | None
 ) -> bool:
-    return _is_priced(archived, group, behind, price) and bool(category)
+    return _is_filed(archived, group, behind, category, fronts) and price is not None
 
 
-def _less_label(name: str, label: str) -> str:
+def _place_in_group(position: int) -> int:
+    """Those that staff have not placed come last."""
+    return position or 10**9
+
+
+def _less_label(name: str, label: str, separator: str = _SET_OFF) -> str:
     """The name without the label that it ends with, or else as it is."""
+    if not label:
+        return name
     parts = r"[\s,/|]+".join(map(re.escape, re.split(r"[\s,/|]+", label.strip())))
-    ending = re.search(rf"(?:{_SET_OFF})\s?{parts}[)\]]?$", name, re.IGNORECASE)
+    ending = re.search(rf"(?:{separator})\s?{parts}[)\]]?$", name, re.IGNORECASE)
     return (ending and name[: ending.start()].rstrip(" ,:|–—-")) or name
 
 
@@ -95,11 +105,20 @@ class Product(Stocked, Named):
     picture: Text = Text("ts_picture")
     added: Timestamp = Timestamp("ts_added", auto="created")
 
-    # Kept by `catalog.cards`. One variant is its group's card, and knows the others.
+    # Its place among its group's variants, from 1.
+    position: Integer = Integer("ts_position")
+
+    # The rest is kept by `catalog.cards`. A group's cheapest variant is its front: it stands for
+    # the group in the sorted lists. On each of the others, this is the group's title.
+    behind: Text = Text("ts_behind")
+    # One of those others that is the cheapest in its category, and so the group's front there.
+    fronts: Flag = Flag("ts_fronts")
+    # On a front: the others in the order of their prices, and whether any costs more.
     siblings: TextList = TextList("ts_siblings", max_items=MAX_SIBLINGS)
     price_varies: Flag = Flag("ts_price_varies")
-    # On each of the others: the title of that card.
-    behind: Text = Text("ts_behind")
+    # On a front: the group's title unless it is its own, and whose picture it shows if it has none.
+    card_title: Text = Text("ts_card_title")
+    pictured: Text = Text("ts_pictured", max_length=2_048)
 
     # Only cards have these entries, so a page of entries is a page of cards.
     by_name = sorted_by("name", when=_is_card)
@@ -110,9 +129,14 @@ class Product(Stocked, Named):
     category_by_added = sorted_by("added", within="category", when=_is_filed)
 
     by_group = sorted_by(
-        "added", within="group", when=lambda group, archived: group and not archived
+        _place_in_group,
+        "added",
+        within="group",
+        when=lambda group, archived: group and not archived,
     )
     words = searchable("sku", "name", "variant", "id", when=lambda archived: not archived)
+    # Apart, so that a shop's past does not crowd what it sells out of a page of hits.
+    archived_words = searchable("sku", "name", "variant", "id", when="archived")
 
     def __str__(self) -> str:
         """With its variant, or a cart and a packing slip could not tell two sizes apart."""
@@ -140,8 +164,25 @@ class Product(Stocked, Named):
     @property
     def title(self) -> str:
         """The name less its variant: “Shirt (Blue, M)” and “Shirt - Blue / M” are “Shirt”."""
-        name = super().__str__()
-        return _less_label(name, self.variant) if self.variant else name
+        return _less_label(super().__str__(), self.variant)
+
+    @property
+    def choice(self) -> str:
+        """What tells it from the other variants of its group."""
+        return self.variant or str(self)
+
+
+def plain_label(label: str) -> str:
+    """The same for labels that a buyer could not tell apart. “A” and “A+” they can."""
+    return "".join(normalize("NFKC", label).casefold().split())
+
+
+def title_of(variants: Sequence[Product]) -> str:
+    """What a group is called. “Cap S” and “Cap M” differ, so their endings are their labels."""
+    first = variants[0]
+    if all(variant.title == first.title for variant in variants):
+        return first.title
+    return _less_label(first.title, first.variant, r"[\s/–—-]")
 
 
 products = Independents(Product)

@@ -22,7 +22,8 @@ from tablestock import (
 )
 
 SHOP_ID = "settings"
-MAX_CATEGORIES = 300
+# Of the names of categories, in bytes: about 10,000 of them, in half of what a row can hold.
+CATEGORY_ROOM = 200_000
 MAX_DELIVERY_OPTIONS = 10
 MAX_OPTION_NAME = 60
 DAYS_TO_PAY = 7
@@ -129,7 +130,8 @@ class Shop(Entity):
     # Where the mail for each new order goes.
     orders_email: Email = Email()
     # Kept by `catalog.cards`. Here, so that the storefront's menu costs no call.
-    categories: TextList = TextList("ts_categories", max_items=MAX_CATEGORIES)
+    categories: TextList = TextList("ts_categories", max_items=CATEGORY_ROOM)
+    categories_left_out: Flag = Flag("ts_categories_left_out")
 
     @property
     def picture_hosts(self) -> tuple[str, ...]:

@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+from catalog.caches import Cache
 from catalog.models.lane import DropField, Lane, lanes
 from catalog.money import Money, Percent
 from tablestock import Entity, Flag, Independents, Integer
 
 MAX_STOCK = 1_000_000_000
 MAX_NAME = 250
+
+_recent_levels: "Cache[Levels]" = Cache(100)
 
 
 class Stocked(Entity):
@@ -65,6 +68,12 @@ class Stocked(Entity):
     @property
     def audited(self) -> bool:
         return self.has(Stocked.opening)
+
+    def use_recent_levels(self) -> None:
+        """From now on, a drop's lanes may be as this process read them a few seconds ago."""
+        if self.drop:
+            # By its stamp, since units that move between it and the lanes must be seen somewhere.
+            self._with_lanes = _recent_levels.get((self.id, self.stamp), lambda: self._with_lanes)
 
     def read_again(self) -> Self | None:
         return Independents(type(self)).get_or_none(self.id)

@@ -7,6 +7,7 @@ be that staff repeating themselves or a buyer who finds no lane to buy from.
 from datetime import UTC, datetime
 from itertools import count
 from math import ceil
+from types import EllipsisType
 
 from django.utils.formats import date_format
 from ulid import ULID
@@ -20,6 +21,7 @@ from tablestock import (
     Conflict,
     Invalid,
     Refused,
+    TableError,
     current_table,
     retrying,
     transaction,
@@ -28,9 +30,21 @@ from tablestock import (
 LANES = 64
 MAX_LIMIT = 1_000_000
 
+# The drop that a page showed, `None` if it showed none, or `...` for whichever there is.
+Seen = Drop | EllipsisType | None
 
-def start_drop(product: Stocked, *, opens_at: datetime | None = None, limit: int = 0) -> None:
-    """Move the available stock onto lanes. On a running drop, change its time and limit."""
+
+class DropChanged(TableError):
+    """Someone started, changed or ended the drop after a page had shown it."""
+
+
+def start_drop(
+    product: Stocked, *, opens_at: datetime | None = None, limit: int = 0, seen: Seen = ...
+) -> None:
+    """Move the available stock onto lanes. On a running drop, change its time and limit.
+
+    With `seen`, raises `DropChanged` unless the product has that drop, or already those terms.
+    """
     if opens_at and not 2000 <= opens_at.year <= 9000:
         raise Invalid(f"A drop cannot open in the year {opens_at.year}. Check the date.")
     Lane.opens_at.check(opens_at)
@@ -43,6 +57,9 @@ def start_drop(product: Stocked, *, opens_at: datetime | None = None, limit: int
         now = product.read_again()
         if now is None or now.deleting:
             raise Invalid(f"{product} is no longer in the catalogue.")
+        done = now.drop and (now.drop.opens_at, now.drop.limit) == (opens_at, limit)
+        if seen not in (..., now.drop) and not done:
+            raise DropChanged
         if now.drop and _is_ending(now.levels):
             _end(now)
             raise Conflict(type(now), now.ids)
@@ -84,11 +101,13 @@ def _begin(product: Stocked, drop: Drop, units: int) -> None:
             writes.create(Lane(id=id, product_id=product.id, quantity=share, **terms))
 
 
-def end_drop(product: Stocked) -> None:
-    """Make it an ordinary product again. It may be one already."""
+def end_drop(product: Stocked, *, seen: Seen = ...) -> None:
+    """Make it an ordinary product again. It may be one already. `seen` is as for `start_drop`."""
 
     def attempt() -> None:
         if (now := product.read_again()) and now.drop:
+            if seen not in (..., now.drop):
+                raise DropChanged
             _end(now)
 
     with current_table().deadline(None):

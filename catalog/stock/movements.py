@@ -184,9 +184,8 @@ def _store(movement: Movement, seen: str) -> Product:
     product = products.get(movement.parent_id)
     if product.deleting:
         raise NotFound(Product, product.ids, reason="is being deleted")
-    if not product.same_life(seen) or (
-        movement.kind == "counted" and not product.levels.same_shelf(seen)
-    ):
+    stale = movement.kind in ("counted", "set") and not product.levels.same_shelf(seen)
+    if stale or not product.same_life(seen):
         raise Conflict(Product, product.ids, product)
     try:
         with transaction() as writes:

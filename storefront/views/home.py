@@ -1,12 +1,21 @@
-"""The storefront."""
+"""The storefront, and the list of its categories."""
+
+from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.views.decorators.http import require_safe
 
+from catalog.caches import needs_the_truth
 from catalog.models import Product
 from storefront.browsing import SORTS, Browse
 from storefront.middleware import shop_of
+from tablestock import Invalid
+
+MAX_QUERY = 200
+# The menu of a shop that has more categories leads to a page of all.
+MAX_IN_MENU = 300
 
 
 @require_safe
@@ -15,20 +24,43 @@ def home(request: HttpRequest) -> HttpResponse:
     query, category, sort, cursor = (
         request.GET.get(name, "").strip() for name in ("q", "category", "sort", "cursor")
     )
-    query, category = query[:250], category[: Product.category.max_length]
+    if len(query) > MAX_QUERY:
+        raise Invalid(f"A search takes at most {MAX_QUERY} characters. Try fewer words.")
+    category = category[: Product.category.max_length]
     sort = sort if sort in SORTS else "name"
-    browse = Browse(shop, query, category, SORTS[sort], cursor)
-    found = browse.find()
+    recent = not needs_the_truth(request)
+    browse = Browse(query, category, SORTS[sort], cursor, recent)
+    found = browse.find_recent() if recent and not request.user.is_authenticated else browse.find()
     # With those on the page, which another program may have written since the menu was made.
-    categories = {*shop.categories, *(card.product.category for card in found.page)} - {""}
+    menu = {*shop.categories[:MAX_IN_MENU], *(card.product.category for card in found.page)} - {""}
+    sorting = "" if sort == "name" else sort
     context = {
         "title": f"Search for “{query}”" if query else category or "Shop",
         **found._asdict(),
-        "named": browse.categories_named(),
+        "named": browse.categories_named(shop)[:MAX_IN_MENU],
         "query": query,
         "category": category,
-        "categories": sorted(categories, key=str.casefold),
         "sort": sort,
-        "sorts": SORTS,
+        "everything": _link(q=query, sort=sorting),
+        "categories": [
+            (name, _link(q=query, sort=sorting, category=name))
+            for name in sorted(menu, key=str.casefold)
+        ],
+        "more_categories": len(shop.categories) > MAX_IN_MENU,
+        "sorts": [
+            (value, each.label, _link(q=query, category=category, sort=value))
+            for value, each in SORTS.items()
+        ],
     }
     return render(request, "storefront/home.html", context)
+
+
+@require_safe
+def categories(request: HttpRequest) -> HttpResponse:
+    return render(request, "storefront/categories.html", {"title": "Categories"})
+
+
+def _link(**parameters: str) -> str:
+    """Made of what was understood, so that no page repeats a long address in each of its links."""
+    query = urlencode({name: value for name, value in parameters.items() if value})
+    return f"?{query}" if query else reverse("home")

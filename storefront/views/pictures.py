@@ -7,10 +7,10 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
 from catalog.models import products
-from catalog.models.picture import Image, logos, pictures
+from catalog.models.picture import logos, pictures
 from catalog.models.shop import SHOP_ID
 from storefront.forms import PictureForm
-from storefront.pictures import MAX_UPLOAD, set_picture
+from storefront.pictures import MAX_UPLOAD, read_picture, set_picture
 from tablestock import Invalid
 from tablestock.web import crumbs_to, staff_only, url_for
 
@@ -19,18 +19,18 @@ A_YEAR = 365 * 24 * 3600
 
 @require_safe
 def picture(request: HttpRequest, id: str, name: str) -> HttpResponse:
-    return _lasting(pictures.get(id, name))
+    return _lasting(read_picture(pictures, id, name))
 
 
 @require_safe
 def logo(request: HttpRequest, name: str) -> HttpResponse:
-    return _lasting(logos.get(SHOP_ID, name))
+    return _lasting(read_picture(logos, SHOP_ID, name))
 
 
-def _lasting(image: Image) -> HttpResponse:
+def _lasting(webp: bytes) -> HttpResponse:
     who = "private" if settings.TABLESTOCK_REQUIRE_LOGIN else "public"
     headers = {"Cache-Control": f"{who}, max-age={A_YEAR}, immutable"}
-    return HttpResponse(image.webp, "image/webp", headers=headers)
+    return HttpResponse(webp, "image/webp", headers=headers)
 
 
 @staff_only

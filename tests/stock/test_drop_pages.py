@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from catalog import stock
 from catalog.models import products
 from catalog.shop import change_shop
 from orders.operations import cancel_order, ship_order
@@ -104,3 +105,33 @@ def test_a_time_that_a_change_of_the_clocks_skips_or_repeats_starts_nothing(staf
     assert "comes twice or never" in manage.refusal("start_drop", "p#0", "--at", moment)
     assert staff.open(STOCK).press("Start a drop", opens_at=moment).status == 400
     assert products.get("p#0").drop is None
+
+
+LATER = {"opens_at": datetime(2999, 1, 2, 10, tzinfo=UTC), "limit": 2}
+
+
+@pytest.mark.parametrize("button", ["Start a drop", "Save the drop", "End the drop"])
+def test_a_stale_page_leaves_a_colleague_s_drop_as_it_is(staff, button):
+    if button != "Start a drop":
+        stock.start_drop(products.get("p#0"))
+    page = staff.open(STOCK)
+    stock.start_drop(products.get("p#0"), **LATER)
+    theirs = products.get("p#0").drop
+    conflict = page.press(button, limit=5)
+    assert (conflict.status, products.get("p#0").drop) == (409, theirs)
+    assert "It opens on 2 Jan 2999, 10:00 UTC, with at most 2" in conflict.text
+    conflict.press("Save the drop")
+    assert products.get("p#0").drop == theirs._replace(limit=5)
+
+
+def test_a_stale_page_does_not_restart_a_drop_that_has_ended(staff):
+    page = staff.open(STOCK).press("Start a drop")
+    stock.end_drop(products.get("p#0"))
+    assert (page.press("Save the drop").status, products.get("p#0").drop) == (409, None)
+
+
+def test_a_drop_s_form_sent_twice_is_no_conflict(staff):
+    page = staff.open(STOCK)
+    started = [page.press("Start a drop", limit=2) for _ in "ab"]
+    ended = [started[0].press("End the drop") for _ in "ab"]
+    assert {page.status for page in (*started, *ended)} == {200}

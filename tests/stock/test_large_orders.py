@@ -51,7 +51,7 @@ def test_it_is_shipped_or_cancelled_exactly_once(order, close, left):
 @both_ways
 def test_an_interrupted_one_adds_up_and_can_be_finished(order, manage, close, left, finisher):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(moves, "finish", lambda order: None)
+        patch.setattr(moves, "finish", lambda order: order)
         close(order, by="test")
     audit = audit_stock()
     assert (audit.unfinished, audit.mismatches) == ([order.id], [])

@@ -7,10 +7,11 @@ import pytest
 
 from catalog.models import products
 from orders.audit import audit_stock
+from orders.conflicts import OrderConflict
 from orders.models import orders
 from orders.operations import cancel_order, ship_order
 from tests.support.rows import just_before, tamper
-from tests.support.stock import buy, levels, move, put_release_1_product
+from tests.support.stock import add, buy, levels, move, put_release_1_product
 
 
 @pytest.fixture(autouse=True)
@@ -75,3 +76,19 @@ def test_the_upgrade_is_killed_three_times_while_orders_flow(manage):
     manage.json("upgrade_table")
     assert {it.levels.waiting for it in products.get_many(ids).values()} == {3}
     assert (audit_stock().mismatches, manage("upgrade_table", "--check").returncode) == ([], 0)
+
+
+@pytest.mark.parametrize(("cancelled", "left"), [(3, 0), (200, 197)])
+def test_units_that_release_1_puts_back_fill_a_shortfall_first(cancelled, left):
+    add("jug", 300)
+    order = buy("jug", cancelled)
+    buy("jug", 300 - cancelled)
+    move("jug", "counted", 297)
+    tamper(order, status="cancelled", GSI1="ORDER#cancelled#0")
+    tamper(products.get("jug"), quantity=cancelled, ts_units_sold=300 - cancelled)
+    assert (products.get("jug").available, products.get("jug").levels.shortfall) == (left, 0)
+    with pytest.raises(OrderConflict):
+        buy("jug", left + 1)
+    if left:
+        buy("jug", 1)
+        assert (products.get("jug").quantity, products.get("jug").shortfall) == (left - 1, 0)

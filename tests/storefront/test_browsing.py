@@ -1,6 +1,3 @@
-import shutil
-from pathlib import Path
-
 import pytest
 
 from catalog.models import products
@@ -84,7 +81,7 @@ def test_archived_products_never_empty_the_storefront(visitor):
         assert titles(visitor.open(f"/?{query}")) == ["Z mug"]
 
 
-def test_a_page_is_at_most_three_calls_and_two_where_no_card_needs_a_sibling(visitor):
+def test_a_page_is_two_calls_and_one_more_where_cards_need_their_siblings(visitor):
     stock_up(*(ware(f"Mug {n}", category="Mugs") for n in range(120)))
     shop_settings()
 
@@ -102,7 +99,7 @@ def test_a_page_is_at_most_three_calls_and_two_where_no_card_needs_a_sibling(vis
         return max(counts)
 
     assert most_calls() == 2
-    stock_up(*(variant(f"A{n}", f"{m}", quantity=0) for n in range(24) for m in range(7)))
+    stock_up(*(variant(f"A{n}", f"{m}", quantity=m) for n in range(24) for m in range(7)))
     assert most_calls() == 3
 
 
@@ -131,27 +128,7 @@ def test_rows_that_another_program_wrote_are_shown_page_by_page(visitor):
     assert titles(visitor.open("/?q=29")) == ["29"]
 
 
-def test_a_release_1_table_has_a_storefront_before_and_after_its_upgrade(table, visitor, manage):
-    table.settings.data_dir.mkdir(exist_ok=True)
-    shutil.copy(Path(__file__).parents[1] / "stored/format-1.sqlite3", table.settings.file)
-    for id, label in (("p#0", "S"), ("p#1", "M")):
-        edit_product(
-            products.get(id), name=f"Cap ({label})", group="c", variant=label, category="Hat"
-        )
-
-    def seen():
-        return [titles(visitor.open(f"/?{query}")) for query in ("", "q=cap", "category=Hat")]
-
-    before = seen()
-    # Its page offers no choices yet, so each variant needs its card.
-    assert [found[:2] for found in before] == [["Cap (M)", "Cap (S)"]] * 3
-    assert "Order now" in visitor.open("/products/p%230/").text
-    manage("upgrade_table")
-    assert seen() == [["Cap", *before[0][2:]], ["Cap"], ["Cap"]]
-    assert shop_settings().categories == ("Hat",)
-
-
-@pytest.mark.parametrize("query", ["sort=x", "q=%00", "q=%21", "category=" + "茶" * 3000])
+@pytest.mark.parametrize("query", ["sort=x", "q=%00", "q=%21", "category=" + "茶" * 1000])
 def test_odd_parameters_still_give_the_page(kitchen, visitor, query):
     assert visitor.open(f"/?{query}").status == 200
 
@@ -159,3 +136,37 @@ def test_odd_parameters_still_give_the_page(kitchen, visitor, query):
 @pytest.mark.parametrize("cursor", ["x", "~x"])
 def test_a_damaged_cursor_is_refused(kitchen, visitor, cursor):
     assert visitor.open(f"/?cursor={cursor}").status == 400
+
+
+def test_staff_s_search_finds_archived_products_and_nobody_else_s_does(staff, stranger):
+    stock_up(ware("new", "Mug"), *(ware(f"old{n}", f"Mug {n}", archived=True) for n in range(30)))
+    page = staff.open("/products/?q=mug")
+    assert len(page.html.select("tbody tr")) == 1 + 25
+    assert len(page.follow("All archived matches").follow("Next").html.select("tbody tr")) == 5
+    for url in ("/products/?q=mug", "/products/?q=mug&archived=1"):
+        assert "old" not in stranger.open(url).text
+
+
+def test_categories_past_the_menu_are_on_a_page_of_all(visitor, monkeypatch):
+    monkeypatch.setattr("storefront.views.home.MAX_IN_MENU", 2)
+    stock_up(*(ware(name, category=name) for name in "ABCD"))
+    everything = visitor.open("/?category=A").follow("All 4 categories")
+    assert (menu(everything), titles(everything.follow("D"))) == (list("ABCD"), ["D"])
+
+
+def test_categories_that_the_row_cannot_hold_are_said_to_be_left_out(visitor, monkeypatch, manage):
+    monkeypatch.setattr("catalog.cards.CATEGORY_ROOM", 10)
+    stock_up(*(ware(name, category=name) for name in "ABC"))
+    page = visitor.open("/categories/")
+    assert (menu(page), "more categories than" in page.text) == (["A", "B"], True)
+    remove_product(products.get("A"))
+    manage("upgrade_table")
+    page = visitor.open("/categories/")
+    assert (menu(page), "more categories than" in page.text) == (["B", "C"], False)
+
+
+def test_the_menu_s_links_repeat_nothing_that_the_page_did_not_understand(kitchen, visitor):
+    page = visitor.open("/?q=mug&sort=price&tracking=" + "x" * 5000)
+    assert page.links("Baking") == ["?q=mug&sort=price&category=Baking"]
+    refusal = visitor.open("/?q=" + "x" * 201)
+    assert (refusal.status, "at most 200 characters" in refusal.text) == (400, True)

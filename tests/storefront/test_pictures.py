@@ -3,7 +3,7 @@ from io import BytesIO
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageCms
 
 from catalog.models import products
 from catalog.models.picture import pictures
@@ -130,3 +130,16 @@ def test_a_tag_of_the_wrong_type_does_not_keep_a_photo_from_being_turned(staff):
     exif = b"Exif\0\0II*\0\x08\0\0\0\x02\0" + orientation + resolution_as_text + bytes(4)
     photo = upload(Image.new("RGB", (60, 30)), "JPEG", exif=exif)
     assert shown(staff.open(PAGE).press("Upload", picture=photo)).size == (30, 60)
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "RGB", "P", "LA"])
+def test_a_transparent_picture_with_a_colour_profile_stays_transparent(staff, mode):
+    image = Image.new(mode, (20, 20))
+    image.paste(Image.new("RGB", (10, 20), "white").convert(mode))
+    if mode == "P":
+        image.putpalette(Image.new("RGB", (1, 1)).convert("P").getpalette())
+    options = {"P": {"transparency": 0}, "RGB": {"transparency": (0, 0, 0)}}.get(mode, {})
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    page = staff.open(PAGE).press("Upload", picture=upload(image, icc_profile=profile, **options))
+    pixels = shown(page).convert("RGBA")
+    assert (pixels.getpixel((2, 2)), pixels.getpixel((17, 2))[3]) == ((255,) * 4, 0)

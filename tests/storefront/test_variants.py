@@ -1,14 +1,17 @@
+from datetime import UTC, datetime
 from decimal import Decimal
 from functools import partial
 
 import pytest
 
+from catalog import stock
+from catalog.cards import variants_in
 from catalog.models import products
-from catalog.operations import add_product, edit_product, remove_product, stage_product
+from catalog.operations import add_product, add_variant, edit_product, remove_product, stage_product
 from storefront.browsing import SORTS
 from tablestock import transaction
 from tests.storefront.wares import all_titles, cards, menu, stock_up, titles, variant, ware
-from tests.support.rows import at_once
+from tests.support.rows import at_once, tamper
 
 
 @pytest.fixture
@@ -113,3 +116,117 @@ def test_variants_that_share_a_name_are_told_apart_in_the_order(buyer):
     assert titles(buyer.open("/?q=shirt")) == ["Shirt"]
     order = buyer.open("/products/M/").press("Order now")
     assert order.html.select_one(".lines tbody th").get_text() == "Shirt (M)"
+
+
+def target(page):
+    return page.html.select_one(".wares a")["href"]
+
+
+def choices(page):
+    return [choice.bdi.get_text() for choice in page.html.select("[aria-label=Choices] a")]
+
+
+@pytest.mark.parametrize("query", ["", "q=linen", "category=Sale", "category=Shirts", "sort=price"])
+def test_a_card_shows_what_can_be_bought_in_each_of_its_categories(visitor, query):
+    stock_up(
+        variant("Linen", "XS", price=5, quantity=0),
+        variant("Linen", "S", price=10, quantity=0, category="Sale"),
+        variant("Linen", "M", price=30, category="Shirts"),
+    )
+    page = visitor.open(f"/?{query}")
+    assert (cards(page), target(page)) == (["Linen $30.00 3 choices"], "/products/M-Linen/")
+    assert menu(page) == ["All", "Sale", "Shirts"]
+
+
+def test_in_a_category_a_card_leads_to_a_variant_of_that_category(visitor):
+    stock_up(variant("Cap", "S", category="Kids"), variant("Cap", "L", price=8, category="Hats"))
+    shown = [cards(visitor.open(f"/?category={name}")) for name in ("Kids", "Hats")]
+    assert shown == [["Cap From $5.00 2 choices"], ["Cap $8.00 2 choices"]]
+    edit_product(products.get("L-Cap"), category="Kids")
+    assert (menu(page := visitor.open("/?category=Kids")), titles(page)) == (
+        ["All", "Kids"],
+        ["Cap"],
+    )
+
+
+def test_cards_are_sorted_by_the_price_that_they_show(visitor):
+    stock_up(variant("Cap", "S", quantity=0), variant("Cap", "M", price=30), ware("Mug", price=20))
+    assert titles(visitor.open("/?sort=price")) == ["Mug", "Cap"]
+
+
+@pytest.mark.parametrize("opens_at", [None, datetime(2999, 1, 1, tzinfo=UTC)])
+def test_a_card_passes_over_a_drop_that_is_sold_out_or_not_open(visitor, opens_at):
+    stock_up(variant("Cap", "S", quantity=5 if opens_at else 0), variant("Cap", "M", price=7))
+    stock.start_drop(products.get("S-Cap"), opens_at=opens_at)
+    page = visitor.open("/")
+    assert (cards(page), target(page)) == (["Cap $7.00 2 choices"], "/products/M-Cap/")
+
+
+def test_a_card_finds_the_stock_of_a_group_of_any_size(visitor):
+    stock_up(*(variant("Big", f"{n}", price=1 + n, quantity=int(n > 105)) for n in range(110)))
+    stock_up(*(variant("Gone", f"{n}", quantity=0) for n in range(60)))
+    expected = ["Big From $107.00 100+ choices", "Gone $5.00 60 choices Sold out"]
+    assert cards(visitor.open("/")) == expected
+
+
+@pytest.mark.parametrize(
+    ("names", "title"), [(("Cap Red", "Cap Tan"), "Cap"), (("Simply Red",) * 2, "Simply Red")]
+)
+def test_a_group_s_title_loses_a_last_word_only_if_it_is_the_label(visitor, names, title):
+    labels = zip(names, ("Red", "Tan"), strict=True)
+    stock_up(*(ware(label, name, group="g", variant=label) for name, label in labels))
+    assert titles(visitor.open("/")) == [visitor.open("/products/Tan/").html.h1.text] == [title]
+
+
+def test_choices_past_one_page_are_on_the_next(shirts, visitor, monkeypatch):
+    monkeypatch.setattr("catalog.queries.MAX_CHOICES", 2)
+    page = visitor.open("/products/S-Shirt/")
+    assert (choices(page), choices(page.follow("Next"))) == (["S", "M"], ["XL"])
+
+
+def test_staff_add_variants_to_a_plain_product(staff):
+    edit_product(products.get("p#0"), category="Hats", description="Warm")
+    page = staff.open("/products/p%230/").follow("Add a variant")
+    assert page.press("Add the variant", own_label="s", variant="S").status == 400
+    page = page.press("Add the variant", own_label="S", variant="A+", quantity=4)
+    page.press("Add the variant", variant="A-", price="12")
+    assert cards(staff.open("/?category=Hats")) == ["Product 0 From $9.99 3 choices"]
+    added = [(str(it), it.quantity, it.description) for it in variants_in("p#0")]
+    assert added[1:] == [("Product 0 (A+)", 4, "Warm"), ("Product 0 (A-)", 0, "Warm")]
+
+
+def test_no_form_gives_a_group_two_equal_labels(shirts, staff):
+    typed = {"id": "x", "name": "x", "group": "Shirt"}
+    refusals = [
+        staff.open("/products/S-Shirt/variants/").press("Add the variant", variant="xl"),
+        staff.open("/products/S-Shirt/edit/").press("Save", variant="X L"),
+        staff.open("/products/-/new/").press("Save", variant="XL", **typed),
+    ]
+    edit_product(products.get("M-Shirt"), archived=True)
+    edit_product(products.get("M-Shirt"), variant="XL")
+    refusals.append(staff.open("/products/M-Shirt/").press("Restore"))
+    assert all("already has a variant “XL”" in page.text for page in refusals)
+    assert [it.variant for it in variants_in("Shirt")] == ["S", "XL"]
+
+
+def test_of_those_who_add_one_variant_at_once_one_does(shirts):
+    at_once(*[partial(add_variant, products.get("S-Shirt"), by="test", variant="L")] * 4)
+    assert [it.variant for it in variants_in("Shirt")] == ["S", "M", "XL", "L"]
+
+
+def test_staff_choose_the_order_and_a_stale_page_undoes_nothing(shirts, staff):
+    page = staff.open("/products/S-Shirt/variants/")
+    saved = page.press("Save the order", place_3=1)
+    assert page.press("Save the order", place_1=2).status == 409
+    saved.press("Add the variant", variant="XS")
+    assert choices(staff.open("/products/M-Shirt/")) == ["XL", "S", "M", "XS"]
+
+
+@pytest.mark.parametrize(("killed", "other"), [("S", "M"), ("M", "S")])
+def test_a_variant_whose_delete_was_killed_stops_nothing(shirts, visitor, manage, killed, other):
+    tamper(products.get(f"{killed}-Shirt"), ts_deleting=True)
+    assert target(visitor.open("/")) == f"/products/{other}-Shirt/"
+    edit_product(products.get("XL-Shirt"), price=Decimal(1))
+    assert cards(visitor.open("/")) == ["Shirt From $1.00 2 choices"]
+    assert choices(visitor.open("/products/XL-Shirt/")) == [other, "XL"]
+    assert manage("upgrade_table").returncode == 0

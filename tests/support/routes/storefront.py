@@ -8,6 +8,7 @@ from tests.support.routes.people import ANYONE, STAFF
 
 RULES = {
     "home": ([], ANYONE),
+    "categories": ([], ANYONE),
     "settings": ([], STAFF),
     "product-picture": (["p#1"], STAFF),
     "picture": (["p#1", "sample"], ANYONE),

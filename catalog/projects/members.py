@@ -1,1 +1,0 @@
-from catalog.operations import add_member as add_member
