@@ -1,9 +1,11 @@
 """Finding people and their accounts."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from accounts.models import ERASED, account_links, guest_link_id, guest_links
 from catalog.models import User, users
+from tablestock import Invalid
 from tablestock.auth import Account, account_id, accounts
 
 
@@ -20,6 +22,16 @@ def email_of(user_id: str) -> str:
     if (user := users.get_or_none(user_id)) is None or user.erased:
         return ""
     return user.email or next((it.email for it in accounts_of(user) if it.email), "")
+
+
+def user_named(text: str) -> User | None:
+    """The user with this username, or else with this ID."""
+    # Not every text can be a key.
+    with suppress(Invalid):
+        account = accounts.get_or_none(account_id(text))
+        user = users.get_or_none(account.user_id if account else text)
+        return user if user and is_findable(user) else None
+    return None
 
 
 def accounts_by_user(people: Iterable[User]) -> dict[str, Account]:

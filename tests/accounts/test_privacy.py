@@ -4,6 +4,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from accounts.operations import open_account, remove_user
+from accounts.queries import user_named
 from catalog.models import Game, Membership, User, games, memberships, users
 from tablestock.auth import accounts
 from tests.support.rows import put_own_row, put_row
@@ -121,3 +122,8 @@ def test_the_upgrade_hides_renamed_customers_of_layout_1_and_nobody_else(shop, m
     manage.json("upgrade_table")
     assert [user.name for user in users.all() if not user.public] == ["Lee Park"]
     assert (users.get(id).username, manage.json("upgrade_table")["changed"]) == ("lee", 0)
+
+
+def test_a_user_is_named_by_username_or_id(kim):
+    assert [user_named(text).id for text in ("KIMBERLY", kim.id, "U1")] == [kim.id, kim.id, "U1"]
+    assert [user_named(text) for text in ("", "nobody", "x" * 5000)] == [None] * 3
