@@ -48,7 +48,7 @@ def test_a_referrer_protects_its_target_until_it_lets_go():
 
 def test_a_reference_that_lands_just_before_the_delete_saves_its_target():
     zed = agents.create(Agent(id="zed"))
-    just_before("UpdateItem", lambda: cases.create(Case(id="a", agent="zed")))
+    just_before("TransactWriteItems", lambda: cases.create(Case(id="a", agent="zed")))
     with pytest.raises(InUse):
         agents.delete(zed)
     assert not agents.get("zed").deleting
@@ -100,7 +100,7 @@ def test_a_large_delete_that_is_cut_short_says_how_to_finish(monkeypatch):
 
     def fail_after_one(operation, **params):
         sent.append(operation)
-        if sent.count("TransactWriteItems") == 2:
+        if sent.count("TransactWriteItems") == 4:
             raise table.unavailable("the deadline passed")
         return call(operation, **params)
 

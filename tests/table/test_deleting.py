@@ -45,7 +45,7 @@ def test_a_child_cannot_slip_in_while_its_parent_is_being_deleted():
         with pytest.raises(NotFound, match="being deleted"):
             games.create(Game(parent_id="U1", id="late", name="Late"))
 
-    just_before("TransactWriteItems", add_game)
+    just_before("TransactWriteItems", lambda: just_before("Query", add_game))
     users.delete(users.get("U1"))
     assert list(Source("USER#U1")) == []
 
@@ -67,7 +67,7 @@ def test_a_child_edited_during_the_delete_goes_too():
 
 
 def test_an_order_that_lands_just_before_the_delete_saves_its_buyer():
-    just_before("UpdateItem", lambda: place_order("U1", [Want("p#0", 1)]))
+    just_before("TransactWriteItems", lambda: place_order("U1", [Want("p#0", 1)]))
     with pytest.raises(InUse, match="the order"):
         users.delete(users.get("U1"))
     assert len(games.of("U1").page()) == 2

@@ -1,121 +1,305 @@
 """Deleting an entity together with what depends on it, so that no race leaves an orphan.
 
-An owner is first marked, which stops new children and references; then those go; the owner goes
-last. If that is interrupted the owner is still there, and deleting it again finishes the job.
+First each entity that can have dependants is marked, which stops new ones, and is then checked
+for what protects it. A refusal takes the marks off again. Otherwise the rows go, the last marked
+first. The list of marked entities is kept in the table, so each is visited once, and a delete
+that meets its deadline or is killed goes on from where it was.
 """
 
-from collections.abc import Callable, Collection, Iterator
+import json
+import secrets
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TypeVar
+from typing import Any, NamedTuple
+
+from pynamodb.expressions.condition import Condition
+from pynamodb.expressions.operand import Path
 
 from tablestock.table.batching import batches
 from tablestock.table.errors import Conflict, InUse, NeedsUpgrade, NotFound, Unavailable
-from tablestock.table.schema.entities import Entity
+from tablestock.table.schema.entities import Entity, entity_types, key_item
 from tablestock.table.schema.indexes import pointing_at
-from tablestock.table.schema.keys import Address
+from tablestock.table.schema.indexes.index import digest
+from tablestock.table.schema.keys import DERIVED, Address
 from tablestock.table.transport import rows
 from tablestock.table.transport.conflicts import retrying
-from tablestock.table.transport.retries import off_the_clock
+from tablestock.table.upgrading import record
+from tablestock.table.writing import dependants
 from tablestock.table.writing.bulk import commit_each
-from tablestock.table.writing.dependants import Dependant, can_have_dependants, going_with
+from tablestock.table.writing.dependants import Dependant
 from tablestock.table.writing.planner import Plan
 from tablestock.table.writing.sending import MAX_WRITES, Request
 from tablestock.table.writing.transactions import has_children
-from tablestock.table.writing.writes import ABSENT, PRESENT, VERSION, Write, deletion
+from tablestock.table.writing.writes import ABSENT, deletion, unchanged
 
-T = TypeVar("T")
+# On a marked row: the tokens of the deletes that have reached it.
+DELETES = "ts_deletes"
+# Progress is saved after this many entities, which even a short deadline has time for.
+_GROUP = 10
+_CHECKING, _UNDOING, _REMOVING = "checking", "undoing", "removing"
+_CONTENT = "content"
 
 
 def delete(entity: Entity) -> None:
-    # Asked before the mark as well, so that an entity in use is not blocked for a moment.
-    if not entity.deleting:
-        # Looking is off the clock, so that each try of a large delete gets something done.
-        with off_the_clock():
-            _check_all_below(entity)
     # A new link moves its target's version, so links alone need no mark.
     if not has_children(type(entity)) and all(it.is_link for it in pointing_at(type(entity))):
+        dependants.check_unprotected(entity, lambda _: False)
         _remove(entity)
+    else:
+        _Cascade(entity).run()
+
+
+class _Progress(NamedTuple):
+    token: str
+    stage: str = _CHECKING
+    # How many groups of marked entities are listed, and how many of those have been checked.
+    # The first group is the root alone.
+    groups: int = 1
+    checked: int = 0
+    refusal: str = ""
+
+
+class _Overtaken(Exception):
+    """Someone else has moved this delete on, or has changed one of its rows."""
+
+
+class _Cascade:
+    def __init__(self, root: Entity) -> None:
+        self._root = root
+        self._partition = f"{DERIVED}#DELETE#{digest(ascii((root.key.tag, root.ids)))}"
+        self._progress = self._stored()
+
+    def run(self) -> None:
+        root = self._root
+        if self._progress and not any(map(self._reached, self._group(0))):
+            # Another program has replaced the root, whose dependants nobody asked to delete.
+            self._save(self._progress._replace(stage=_UNDOING, refusal=""))
+        if not (self._progress or root.deleting):
+            # Asked before the mark as well, so that an entity in use is not blocked for a moment.
+            dependants.check_unprotected(root, lambda _: False)
+        try:
+            while retrying(self._step_or_catch_up, f"the {root.noun()} “{root}”", on=_Overtaken):
+                pass
+        except NeedsUpgrade:
+            raise
+        except Unavailable as error:
+            raise Unavailable(
+                f"The {root.noun()} “{root}” is only partly deleted. Delete it again to finish."
+            ) from error
+
+    def _step_or_catch_up(self) -> bool:
+        try:
+            return self._step()
+        except _Overtaken:
+            self._progress = self._stored()
+            if self._progress is None and not self._group(0):
+                return False
+            raise
+
+    def _step(self) -> bool:
+        """Gives whether there is more to do."""
+        if (progress := self._progress) is None:
+            self._begin()
+        elif progress.stage == _CHECKING:
+            self._check(progress)
+        elif progress.stage == _UNDOING:
+            self._undo(progress)
+        else:
+            return self._remove_last(progress)
+        return True
+
+    def _begin(self) -> None:
+        progress, as_read = _Progress(secrets.token_hex(8)), deletion(self._root)
+        mark = _mark(self._root, progress.token, as_read.condition)
+        mark.refused = as_read.refusal
+        self._save(progress, mark)
+        # An index that other code has just stopped keeping must not be relied on.
+        record.stored()
+
+    def _check(self, progress: _Progress) -> None:
+        found: dict[Address, Dependant] = {}
+
+        def reached(entity: Entity) -> bool:
+            return entity.row_key in found or self._reached(entity)
+
+        for owner in self._group(progress.checked):
+            try:
+                dependants.check_unprotected(owner, reached)
+            except (InUse, NeedsUpgrade) as error:
+                self._refuse(progress, error)
+                return
+            for branch in dependants.branches(owner):
+                if not reached(branch.entity):
+                    found[branch.entity.row_key] = branch
+                if len(found) == _GROUP:
+                    progress = self._list(progress, found.values())
+                    found.clear()
+        progress = progress._replace(checked=progress.checked + 1)
+        if found:
+            self._list(progress, found.values())
+        else:
+            done = progress.checked == progress.groups
+            self._save(progress._replace(stage=_REMOVING if done else _CHECKING))
+
+    def _list(self, progress: _Progress, found: Iterable[Dependant]) -> _Progress:
+        marks, members = [], []
+        for entity, index in found:
+            assert index is not None
+            marks.append(_mark(entity, progress.token, unchanged(entity, [index.attribute])))
+            members.append((entity.key.tag, entity.ids))
+        longer = progress._replace(groups=progress.groups + 1)
+        self._save(longer, self._put(progress.groups, members), *marks)
+        return longer
+
+    def _refuse(self, progress: _Progress, error: InUse | NeedsUpgrade) -> None:
+        refusal = _reason(self._root, error) if isinstance(error, InUse) else ""
+        self._save(progress._replace(stage=_UNDOING, refusal=refusal))
+        if not refusal:
+            while self._progress:
+                self._undo(self._progress)
+            raise error
+
+    def _undo(self, progress: _Progress) -> None:
+        last = progress.groups - 1
+        unmarks = [_unmark(it, progress.token) for it in self._group(last) if self._reached(it)]
+        if last:
+            self._save(progress._replace(groups=last), self._forget(last), *unmarks)
+            return
+        self._save(None, *unmarks)
+        if progress.refusal:
+            raise InUse(type(self._root), self._root.ids, self._root, progress.refusal)
+
+    def _remove_last(self, progress: _Progress) -> bool:
+        last = progress.groups - 1
+        owners = [owner for owner in self._group(last) if self._reached(owner)][::-1]
+        leaves = (leaf for owner in owners for leaf in dependants.leaves(owner))
+        # There is no need to let go of an owner for one that is about to go itself.
+        _write_all(leaf for leaf in leaves if not self._reached(leaf.entity))
+        if last:
+            _write_all(map(Dependant, owners))
+            self._save(progress._replace(groups=last), self._forget(last))
+        elif owners:
+            self._remove_root(owners[0])
+        else:
+            self._save(None)
+        return bool(last)
+
+    def _remove_root(self, root: Entity) -> None:
+        try:
+            _remove(root, self._saving(None))
+        except (Conflict, NotFound) as error:
+            # Its version moves when its last links go.
+            if (error.entity_type, error.ids) == (type(root), root.ids):
+                raise _Overtaken from error
+            raise
+
+    def _reached(self, entity: Entity) -> bool:
+        return self._progress is not None and self._progress.token in _tokens(entity)
+
+    def _group(self, number: int) -> list[Entity]:
+        """Those of its entities that exist, as they are now."""
+        types = {kind.key.tag: kind for kind in entity_types}
+        members = self._read(number) or () if number else [(self._root.key.tag, self._root.ids)]
+        wanted = {types[tag].key.address(*ids): types[tag] for tag, ids in members}
+        stored = rows.get_many(wanted)
+        found = (kind.from_item(stored[at]) for at, kind in wanted.items() if at in stored)
+        return [entity for entity in found if entity]
+
+    # The partition holds the progress at number 0, and then each group at its own.
+
+    def _address(self, number: int) -> Address:
+        return Address(self._partition, str(number))
+
+    def _read(self, number: int) -> Any:
+        row = rows.get(self._address(number))
+        return json.loads(row[_CONTENT]["S"]) if row else None
+
+    def _put(self, number: int, content: Sequence[object]) -> Request:
+        at = self._address(number)
+        return Request("Put", at, None, key_item(at) | {_CONTENT: {"S": json.dumps(content)}})
+
+    def _forget(self, number: int) -> Request:
+        return Request("Delete", self._address(number))
+
+    def _stored(self) -> _Progress | None:
+        content = self._read(0)
+        return _Progress(*content) if content else None
+
+    def _saving(self, progress: _Progress | None) -> Request:
+        request, path = self._put(0, progress) if progress else self._forget(0), Path([_CONTENT])
+        before = self._progress
+        request.condition = path == json.dumps(before) if before else path.does_not_exist()
+        request.refused = _overtaken
+        return request
+
+    def _save(self, progress: _Progress | None, *requests: Request) -> None:
+        Plan(rows=[self._saving(progress), *requests]).commit()
+        self._progress = progress
+
+
+def _overtaken(_: object) -> None:
+    raise _Overtaken
+
+
+def _reason(root: Entity, error: InUse) -> str:
+    if (error.entity_type, error.ids) == (type(root), root.ids):
+        return error.reason
+    return f"still has the {error.entity_type.noun()} “{error.current}”, which {error.reason}"
+
+
+def _tokens(entity: Entity) -> list[str]:
+    return list(entity._item.get(DELETES, {}).get("SS", ()))
+
+
+def _mark(entity: Entity, token: str, condition: Condition) -> Request:
+    """The version stays, so that a refused delete makes no open form stale."""
+    actions = [Entity.deleting.set(True), Path([DELETES]).add({"SS": [token]})]
+    return Request("Update", entity.row_key, condition, actions=actions, refused=_overtaken)
+
+
+def _unmark(entity: Entity, token: str) -> Request:
+    path = Path([DELETES])
+    others = len(_tokens(entity)) > 1
+    actions = (
+        [path.delete({"SS": [token]})] if others else [path.remove(), Entity.deleting.remove()]
+    )
+    as_read = path == entity._item[DELETES]
+    return Request("Update", entity.row_key, as_read, actions=actions, refused=_overtaken)
+
+
+def _write_all(found: Iterable[Dependant]) -> None:
+    for dependant, error in commit_each(_distinct(found), lambda it: Plan(it.write())):
+        if error:
+            entity = dependant.entity
+            retrying(partial(_write_alone, dependant), f"the {entity.noun()} “{entity}”")
+
+
+def _distinct(found: Iterable[Dependant]) -> Iterator[Dependant]:
+    """Two references can lead to one row, which a transaction may not hold twice."""
+    for batch in batches(found, MAX_WRITES):
+        going = {it.entity.row_key: it for it in batch if not it.stays}
+        yield from going.values()
+        yield from (it for it in batch if it.entity.row_key not in going)
+
+
+def _write_alone(dependant: Dependant) -> None:
+    """It may have been edited, moved or deleted since it was listed."""
+    if not (now := dependant.read_again()):
         return
-    path = {entity.row_key: _mark(entity, deleting=True)}
     try:
-        _delete_marked(path)
-    except InUse as error:
-        root, *_ = [_mark(owner, deleting=False) for owner in path.values()]
-        raise _blamed_on(root, error) from None
-    except NeedsUpgrade:
-        raise
-    except Unavailable as error:
-        raise Unavailable(
-            f"The {entity.noun()} “{entity}” is only partly deleted. Delete it again to finish."
-        ) from error
+        if now.stays:
+            Plan(now.write()).commit()
+        else:
+            _remove(now.entity)
+    except NotFound as error:
+        if (error.entity_type, error.ids) != (type(now.entity), now.entity.ids):
+            raise
+        raise Conflict(error.entity_type, error.ids) from error
 
 
-def _check_all_below(root: Entity) -> None:
-    # A stack rather than recursion, since references nest to any depth.
-    path: dict[Address, Iterator[Dependant]] = {}
-    path[root.row_key] = going_with(root, path)
-    try:
-        while path:
-            found = next(next(reversed(path.values())), None)
-            if found is None:
-                path.popitem()
-            elif can_have_dependants(type(found.entity)):
-                path[found.entity.row_key] = going_with(found.entity, path)
-    except InUse as error:
-        raise _blamed_on(root, error) from None
-
-
-def _blamed_on(root: Entity, error: InUse) -> InUse:
-    reason = error.reason
-    if (error.entity_type, error.ids) != (type(root), root.ids):
-        reason = f"still has the {error.entity_type.noun()} “{error.current}”, which {reason}"
-    return InUse(type(root), root.ids, root, reason)
-
-
-def _delete_marked(path: dict[Address, Entity]) -> None:
-    """`path` holds the marked owners, from the root to the one being emptied."""
-    sweeps = [_sweep(owner, path) for owner in path.values()]
-    while sweeps:
-        if (found := next(sweeps[-1], None)) is None:
-            sweeps.pop()
-            _remove(path.popitem()[1])
-        elif owner := _while_it_belongs(found, partial(_mark, deleting=True)):
-            path[owner.row_key] = owner
-            sweeps.append(_sweep(owner, path))
-
-
-def _sweep(owner: Entity, path: Collection[Address]) -> Iterator[Dependant]:
-    """Give the dependants that can have their own, then delete the rest."""
-    # Nothing can be added now, so if this finds no protector there is none.
-    with off_the_clock():
-        kinds = {type(found.entity) for found in going_with(owner, path)}
-    branches = [can_have_dependants(kind) for kind in kinds]
-    if any(branches):
-        yield from (it for it in going_with(owner, path) if can_have_dependants(type(it.entity)))
-    if not all(branches):
-        for found, error in commit_each(
-            going_with(owner, path), lambda it: Plan(deletion(it.entity))
-        ):
-            if error:
-                _while_it_belongs(found, _remove)
-
-
-def _while_it_belongs(found: Dependant, write: Callable[[Entity], T]) -> T | None:
-    """Write to a dependant that may have been edited, moved or deleted since it was listed."""
-
-    def attempt() -> T | None:
-        row = rows.get(found.entity.row_key)
-        entity = found.entity.from_item(row) if row else None
-        with suppress(NotFound):
-            return write(entity) if entity and found.belongs(entity) else None
-        return None
-
-    return retrying(attempt, f"the {found.entity.noun()} “{found.entity}”")
-
-
-def _remove(entity: Entity) -> None:
-    plan = Plan(deletion(entity))
+def _remove(entity: Entity, *also: Request) -> None:
+    plan = Plan(deletion(entity), rows=also)
     # Edits and upgrades can give an entity more entries than one transaction holds. Those go
     # afterwards; any that are left point to nothing, so reads drop them and an upgrade clears them.
     rest = plan.shed_entries()
@@ -126,20 +310,3 @@ def _remove(entity: Entity) -> None:
     with suppress(Conflict):
         for batch in batches(rest, MAX_WRITES - 1):
             Plan(rows=[still_gone, *batch]).commit()
-
-
-def _mark(entity: Entity, *, deleting: bool) -> Entity:
-    actions = [Entity.deleting.set(deleting)]
-    expects = (VERSION, "life")
-    write = Write(
-        "Update", type(entity), entity.ids, PRESENT, actions, seen=entity, expects=expects
-    )
-    try:
-        marked = entity.from_item(Plan(write).commit() or {})
-    except NotFound as error:
-        if error.reason == NotFound.reason:
-            raise
-        # Someone else is deleting it, or was until they were interrupted.
-        raise Conflict(type(entity), entity.ids) from error
-    assert marked is not None
-    return marked

@@ -1,22 +1,47 @@
 """The rows that depend on an entity: its children, its referrers and the links to it."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple, cast
 
-from tablestock.table.errors import InUse
+from tablestock.table.errors import InUse, Invalid
 from tablestock.table.reading.lookups import through
+from tablestock.table.schema.declarations import rules
 from tablestock.table.schema.entities import Entity, address_of, entity_types, recognise
-from tablestock.table.schema.indexes import Referrers, pointing_at
-from tablestock.table.schema.keys import Address, ChildKey, LinkKey
+from tablestock.table.schema.indexes import Referrers, of_kind, pointing_at
+from tablestock.table.schema.keys import ChildKey, LinkKey
 from tablestock.table.transport import rows
-from tablestock.table.upgrading.record import is_upgraded
+from tablestock.table.upgrading import record
+from tablestock.table.writing.effects import effects_of
 from tablestock.table.writing.transactions import has_children
+from tablestock.table.writing.writes import PRESENT, Write, change, deletion
+
+# Whether a delete has reached an entity already.
+Reached = Callable[[Entity], bool]
 
 
 class Dependant(NamedTuple):
     entity: Entity
-    # Whether the entity, read again, still depends on its owner.
-    belongs: Callable[[Entity], bool]
+    # What it refers to its owner by. A child has none.
+    index: Referrers | None = None
+
+    @property
+    def stays(self) -> bool:
+        return self.index is not None and self.index.on_delete == "clear"
+
+    def write(self) -> Write:
+        """What becomes of it when its owner goes."""
+        if self.index and self.stays:
+            name = self.index.attribute
+            return change(self.entity, PRESENT, (), {name: ""}, [name])
+        return deletion(self.entity)
+
+    def read_again(self) -> "Dependant | None":
+        """As it is now, unless it is gone or has moved to another owner."""
+        row = rows.get(self.entity.row_key)
+        now = self.entity.from_item(row) if row else None
+        name = self.index.attribute if self.index else "id"
+        same = now is not None and getattr(now, name) == getattr(self.entity, name)
+        return Dependant(now, self.index) if now and same else None
 
 
 def can_have_dependants(entity_type: type[Entity]) -> bool:
@@ -30,39 +55,94 @@ def types_going_with(entity_type: type[Entity]) -> list[type[Entity]]:
         for other in entity_types
         if isinstance(key := other.key, ChildKey) and key.parent is entity_type and not key.protect
     ]
-    referrers = [
-        index.entity_type for index in pointing_at(entity_type) if index.on_delete == "cascade"
-    ]
+    referrers = [it.entity_type for it in pointing_at(entity_type) if it.on_delete == "cascade"]
     return list(dict.fromkeys([*children, *referrers]))
 
 
-def going_with(owner: Entity, spared: Collection[Address]) -> Iterator[Dependant]:
-    """What deleting `owner` deletes directly. Raises `InUse` on reaching what protects it."""
+def branches(owner: Entity) -> Iterator[Dependant]:
+    """What goes with an owner, and can have dependants of its own."""
+    return _referrers(owner, _is_branch)
+
+
+def leaves(owner: Entity) -> Iterator[Dependant]:
+    """The rest of what goes with an owner, and what lets go of it."""
+    yield from _referrers(owner, lambda it: it.on_delete != "protect" and not _is_branch(it))
+    yield from (Dependant(child) for child in _children(owner) if isinstance(child, Entity))
+
+
+def _is_branch(index: Referrers) -> bool:
+    return index.on_delete == "cascade" and can_have_dependants(index.entity_type)
+
+
+def check_unprotected(owner: Entity, reached: Reached) -> None:
+    """Raises `InUse` if something keeps this one entity from being deleted."""
+    record.refuse_unknown_referrers(owner)
     for index in pointing_at(type(owner)):
-        yield from _referrers(owner, index, spared)
-    if has_children(type(owner)):
-        yield from (Dependant(child, lambda _: True) for child in _children(owner))
-
-
-def _in_use(entity: Entity, what: str) -> InUse:
-    return InUse(type(entity), entity.ids, entity, f"still has {what}")
-
-
-def _referrers(owner: Entity, index: Referrers, spared: Collection[Address]) -> Iterator[Dependant]:
-    if index.is_link:
-        for link in links_to(owner, index):
-            raise _in_use(owner, f"the {link.noun()} of “{link.parent_id}”")
-        # Links from before their entries are known only to GSI1, which lags, and to the count.
-        if owner.link_count > 0 and not is_upgraded(index):
-            raise _in_use(owner, "a link to it, or else needs the command upgrade_table")
-        return
-    for referrer in through(index, owner.id):
-        # Its own children go with it in any case.
-        if referrer.row_key in spared or referrer.row_key.pk == owner.row_key.pk:
-            continue
-        if index.on_delete == "protect":
+        if index.is_link:
+            _check_unlinked(owner, index)
+        else:
+            record.require(index)
+    for referrer, _ in _referrers(owner, lambda it: it.on_delete == "protect" and not it.is_link):
+        if not (reached(referrer) and _goes_with(owner, referrer)):
             raise _in_use(owner, f"the {referrer.noun()} “{referrer}”")
-        yield Dependant(referrer, lambda now: getattr(now, index.attribute) == owner.id)
+    for found in _referrers(owner, _has_rule_to_clear):
+        try:
+            effects_of(found.write(), found.entity)
+        except Invalid as error:
+            what = f"the {found.entity.noun()} “{found.entity}”, which needs it ({error})"
+            raise _in_use(owner, what) from None
+    for child in _children(owner):
+        if isinstance(child, str):
+            raise _in_use(owner, f"a row that another program wrote ({child})")
+        if isinstance(child.key, ChildKey) and child.key.protect:
+            raise _in_use(owner, f"the {child.noun()} “{child.id}”")
+
+
+def _in_use(owner: Entity, what: str) -> InUse:
+    return InUse(type(owner), owner.ids, owner, f"still has {what}")
+
+
+def _has_rule_to_clear(index: Referrers) -> bool:
+    ruled = any(index.attribute in rule.names for rule in rules(index.entity_type))
+    return ruled and index.on_delete == "clear"
+
+
+def _goes_with(entity: Entity, ancestor: Entity) -> bool:
+    """A request that protects its accepted answer must not keep itself from being deleted."""
+    seen, waiting = set(), [entity]
+    while waiting:
+        below = waiting.pop()
+        for index in of_kind(type(below), Referrers):
+            if index.on_delete != "cascade" or not (id := getattr(below, index.attribute)):
+                continue
+            if (at := index.target.key.address(id)) == ancestor.row_key:
+                return True
+            if at not in seen and (row := rows.get(at)):
+                seen.add(at)
+                waiting += filter(None, [index.target.from_item(row)])
+    return False
+
+
+def _referrers(owner: Entity, wanted: Callable[[Referrers], bool]) -> Iterator[Dependant]:
+    for index in filter(wanted, pointing_at(type(owner))):
+        # `check_unprotected` has asked whether it is built, while the delete could still stop.
+        for referrer in through(index, owner.id, built=False):
+            # It and its own children go in any case.
+            own = referrer.row_key == owner.row_key or _is_child(referrer, owner)
+            if not own:
+                yield Dependant(referrer, index)
+
+
+def _is_child(entity: Entity, owner: Entity) -> bool:
+    return getattr(entity.key, "parent", None) is type(owner) and entity.parent_id == owner.id
+
+
+def _check_unlinked(owner: Entity, index: Referrers) -> None:
+    for link in links_to(owner, index):
+        raise _in_use(owner, f"the {link.noun()} of “{link.parent_id}”")
+    # Links from before their entries are known only to GSI1, which lags, and to the count.
+    if owner.link_count > 0 and not record.is_upgraded(index):
+        raise _in_use(owner, "a link to it, or else needs the command upgrade_table")
 
 
 def links_to(target: Entity, index: Referrers) -> Iterator[Entity]:
@@ -80,13 +160,8 @@ def links_to(target: Entity, index: Referrers) -> Iterator[Entity]:
             return
 
 
-def _children(parent: Entity) -> Iterator[Entity]:
-    for item in rows.Source(parent.row_key.pk):
-        if address_of(item) == parent.row_key:
-            continue
-        child = recognise(item)
-        if child is None:
-            raise _in_use(parent, f"a row that another program wrote ({address_of(item).sk})")
-        if isinstance(child.key, ChildKey) and child.key.protect:
-            raise _in_use(parent, f"the {child.noun()} “{child.id}”")
-        yield child
+def _children(parent: Entity) -> Iterator[Entity | str]:
+    """With the sort key in place of a row that is of no declared type."""
+    for item in rows.Source(parent.row_key.pk) if has_children(type(parent)) else ():
+        if address_of(item) != parent.row_key:
+            yield recognise(item) or address_of(item).sk
