@@ -25,14 +25,9 @@ def everything(repository: Repository[E, ...], parent_id: str = "") -> Listing[E
     return repository.of(parent_id)
 
 
-def within(index: Index) -> list[str]:
-    """The attributes whose values pick one of the index's lists."""
-    return [index.within.attribute] if index.within else []
-
-
 def fits(index: Index, shared: Iterable[str]) -> bool:
     """Whether the index has one list for each list page, whose rows share these attributes."""
-    return set(within(index)) == set(shared)
+    return set(index.scope) == set(shared)
 
 
 def hits_for(
@@ -41,7 +36,7 @@ def hits_for(
     """What a word index finds among the rows that share these values, if one is built."""
     tenant = shared.keys() - {"parent_id"}
     for index in _word_indexes(repository.entity_type):
-        names = within(index)
+        names = index.scope
         # In an index that all tenants share, even an empty page tells of the others' words.
         if set(names) <= shared.keys() and (names or not tenant) and is_upgraded(index):
             return repository.through(index, *(shared[name] for name in names), query)

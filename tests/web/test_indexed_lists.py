@@ -92,7 +92,7 @@ def test_a_hidden_entity_has_no_pages(desk):
 
 
 def test_before_the_upgrade_a_list_is_still_searched_and_says_why_it_is_unsorted(reader, manage):
-    record.record(lambda _: {})
+    record.change(lambda _: record.Record(record.LAYOUT, record.LAYOUT))
     put_own_row("WEB_COMPLAINT", "theirs", name="A mug of theirs")
     assert len(names(reader.open("/complaints/?q=mug"))) == 3
     unsorted = reader.open("/complaints/?sort=by_name")

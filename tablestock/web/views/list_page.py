@@ -66,7 +66,7 @@ class ListView(EntityView):
 
     def _sorted(self, index: Sorted, descending: bool) -> Listing[Entity]:
         shared = self.pages.values_of_list(self.request, self.parent_id)
-        values = [shared[name] for name in search.within(index)]
+        values = [shared[name] for name in index.scope]
         listing = self.pages.repository.through(index, *values)
         return listing.reversed() if descending else listing
 
