@@ -1,7 +1,7 @@
-"""The stock audit: each product's levels against its movements and its orders."""
+"""The audit: each product's levels against its movements and orders, and each order's money."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
@@ -9,10 +9,12 @@ from typing import NamedTuple
 from catalog.models import Movement, Product, products
 from catalog.models.lane import Lane
 from catalog.models.stocked import Levels
-from catalog.money import to_cents
-from orders.closing import is_unfinished, waiting_units
+from catalog.money import rounded
+from orders.bills import ZERO
 from orders.models import CANCELLED, Order
-from tablestock import current_table, scan
+from orders.operations import is_unfinished, waiting_units
+from orders.takings import Takings
+from tablestock import current_table, missing_entries, scan
 
 
 class Mismatch(NamedTuple):
@@ -32,8 +34,7 @@ class Audit:
     # Available, a drop's lanes included.
     units: int = 0
     value: Decimal = Decimal(0)
-    orders: int = 0
-    revenue: Decimal = Decimal(0)
+    takings: Takings = field(default_factory=Takings)
     mismatches: list[Mismatch] = field(default_factory=list)
     # Written by another program, and their stock never changed by us.
     unaudited: list[str] = field(default_factory=list)
@@ -43,10 +44,20 @@ class Audit:
     waiting: int = 0
     # By product: the units that waiting orders need and a count did not find.
     shortfalls: dict[str, int] = field(default_factory=dict)
-    # Products whose waiting units the upgrade has yet to work out.
-    not_upgraded: list[str] = field(default_factory=list)
+    # By order: what is wrong with its bill, its returns or its payments.
+    money_faults: dict[str, str] = field(default_factory=dict)
+    # Orders that the desk and the reports miss, since whoever wrote them kept no index entries.
+    unlisted: list[str] = field(default_factory=list)
     # Closed orders that the stock has followed only in part.
     unfinished: list[str] = field(default_factory=list)
+
+    @property
+    def orders(self) -> int:
+        return self.takings.orders
+
+    @property
+    def revenue(self) -> Decimal:
+        return self.takings.revenue
 
 
 def audit_stock() -> Audit:
@@ -84,6 +95,24 @@ def _stamps(ids: Iterable[str]) -> dict[str, tuple[str, ...]]:
     return {id: product.levels.row_stamps for id, product in products.get_many(ids).items()}
 
 
+def _money_fault(order: Order) -> str:
+    """All of it is on the order's own row, so no sale elsewhere can disturb this."""
+    bill, kept, returned = order.bill, order.kept, order.returned
+    left = [it._replace(quantity=it.quantity - returned[it.product_id]) for it in order.lines]
+    if bill != bill.made_out_for(order.lines, bill.delivery):
+        return "its bill is not what its lines, delivery and tax come to"
+    if any(line.quantity < 0 for line in left):
+        return "more units came back than were ordered"
+    if order.returns and kept.total != bill.made_out_for(left, kept.delivery).total:
+        return "its returns took off another amount than the units were worth"
+    if order.payment != order.payment_state():
+        return "its payment state does not follow from its payments and refunds"
+    held = order.paid - order.refunded - order.refund_pending
+    if (order.way or order.payments) and held + order.due != kept.total:
+        return "its payments less its refunds are not what it is worth"
+    return ""
+
+
 class _Count:
     """One scan. `found` is what disagrees with other rows, `off_book` with its own totals."""
 
@@ -97,16 +126,21 @@ class _Count:
         self._waiting: dict[str, int] = {}
         self._expected: Counter[str] = Counter()
         self._placed: Counter[str] = Counter()
-        for row in scan(Product, Lane, Movement, Order):
-            self._add(row)
+        self.audit.unlisted = sorted({order.id for order, _ in missing_entries(self._scan())})
         for product in self.drops.values():
             ids = product.drop.lane_ids if product.drop else []
             lanes = tuple(self._lanes[id] for id in ids if id in self._lanes)
             self._add_levels(Levels(product, lanes))
         self.audit.waiting = self._placed.total()
         self.audit.unaudited = sorted(self._balances.keys() - self._expected.keys())
-        self.audit.not_upgraded = sorted(self._balances.keys() - self._waiting.keys())
         self.found = self._mismatches()
+
+    def _scan(self) -> Iterator[Order]:
+        """Adds up every row, and passes the orders on."""
+        for row in scan(Product, Lane, Movement, Order):
+            self._add(row)
+            if isinstance(row, Order) and row.lines:
+                yield row
 
     def _add(self, row: object) -> None:
         match row:
@@ -126,13 +160,13 @@ class _Count:
     def _add_levels(self, levels: Levels) -> None:
         product, audit = levels.product, self.audit
         audit.products += 1
-        audit.units += levels.available
-        audit.value += to_cents(product.price or Decimal(0)) * levels.available
+        if product.counted:
+            audit.units += levels.available
+            audit.value += rounded(product.price or ZERO) * levels.available
         self._balances[product.id] = levels.balance
         if levels.opening is not None:
             self._expected[product.id] += levels.opening
-        if levels.waiting is not None:
-            self._waiting[product.id] = levels.waiting
+        self._waiting[product.id] = levels.waiting
         if levels.shortfall:
             audit.shortfalls[product.id] = levels.shortfall
         if levels.unexplained:
@@ -144,10 +178,16 @@ class _Count:
         if is_unfinished(order):
             self.audit.unfinished.append(order.id)
         self._placed.update(waiting)
-        self._expected.subtract(waiting if order.status == CANCELLED else order.quantities)
-        if order.status != CANCELLED:
-            self.audit.orders += 1
-            self.audit.revenue += order.total
+        restocked = order.restocked
+        taken = {
+            it.product_id: it.quantity - restocked[it.product_id]
+            for it in order.lines
+            if it.counted
+        }
+        self._expected.subtract(waiting if order.status == CANCELLED else taken)
+        self.audit.takings.add(order)
+        if fault := _money_fault(order):
+            self.audit.money_faults[order.id] = fault
 
     def _mismatches(self) -> dict[str, Mismatch]:
         found: dict[str, Mismatch] = {

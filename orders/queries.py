@@ -3,13 +3,21 @@
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
-from itertools import groupby
+from functools import partial
+from itertools import chain, groupby, islice
 from operator import attrgetter
 
 from catalog.models import Product, products
-from orders.models import PLACED, STATUSES, Delivery, Order, orders
-from tablestock import Invalid, Listing, Page, is_upgraded
+from orders.models import CANCELLED, PLACED, STATUSES, Delivery, Order, orders
+from orders.periods import Period
+from orders.states import DUE, WAITING
+from tablestock import Invalid, Listing, Page, is_upgraded, side_by_side
 
+UNPAID = "unpaid"
+# The desk's lists. An order that awaits payment is not among the placed ones.
+TABS = {PLACED: "Placed", UNPAID: "Awaiting payment"} | {
+    status: status.capitalize() for status in STATUSES
+}
 PAGE_SIZE = 25
 BAD_CURSOR = "This link to a page is damaged. Start again from the first page."
 # A customer's orders are stored in the order in which their forms were opened. Sorting this many
@@ -25,23 +33,38 @@ def turn(order: Order) -> tuple[datetime, str]:
     return order.placed_at or _LONG_AGO, order.id
 
 
-def queue(status: str) -> Listing[Order]:
-    """Waiting orders oldest first, since those ship first; the others newest first."""
-    indexed = is_upgraded(Order.by_time)
-    listing = orders.through(Order.by_time, status) if indexed else orders.in_group(status)
-    return listing if status == PLACED else listing.reversed()
+def is_awaited(order: Order) -> bool:
+    """Whether the shop waits for its money. One that is paid on delivery is shipped first."""
+    return order.awaits_payment or (order.payment == DUE and order.status not in WAITING)
 
 
-def queue_page(status: str, cursor: str | None = None) -> Page[Order]:
-    page = queue(status).page(cursor)
-    # Until the upgrade, pages go by ID, and only each by itself can be put in order.
-    page.items.sort(key=turn, reverse=status != PLACED)
+def queue_page(tab: str, cursor: str | None = None) -> Page[Order]:
+    """`tab` is one of `TABS`. Those that need work come oldest first, the others newest first."""
+    oldest_first = tab in (UNPAID, *WAITING)
+    if tab == UNPAID:
+        listing = _due().where(is_awaited)
+    elif tab in WAITING:
+        listing = _by_time(tab).where(lambda order: not is_awaited(order))
+    else:
+        listing = _by_time(tab).reversed()
+    page = listing.page(cursor)
+    page.items.sort(key=turn, reverse=not oldest_first)
     return page
+
+
+def _by_time(status: str) -> Listing[Order]:
+    """On a table that another program has filled, they go by ID until the upgrade."""
+    indexed = is_upgraded(Order.by_time)
+    return orders.through(Order.by_time, status) if indexed else orders.in_group(status)
+
+
+def _due() -> Listing[Order]:
+    return orders.through(Order.by_due) if is_upgraded(Order.by_due) else _by_time(PLACED)
 
 
 def short_for(shown: Iterable[Order]) -> list[Product]:
     """The products that these orders wait for, and of which the shelf has too few."""
-    ids = (line.product_id for order in shown if order.status == PLACED for line in order.lines)
+    ids = (line.product_id for order in shown if order.status in WAITING for line in order.lines)
     return [product for product in products.get_many(ids).values() if product.shortfall]
 
 
@@ -64,26 +87,23 @@ def of_customer(user_id: str, cursor: str | None = None) -> Page[Order]:
     )
 
 
-def placed_between(
-    start: datetime | None, end: datetime | None, statuses: Sequence[str] = STATUSES
-) -> Iterator[Order]:
+def placed_between(start: datetime | None, end: datetime | None) -> Iterator[Order]:
     """From `start` until just before `end`, oldest first. Raises `NeedsUpgrade`.
 
     An order that ships meanwhile moves from one list to another. So each stretch of time is read
     from the waiting orders first: the order is then met once or twice, and never missed.
     """
-    last = end and end - _TICK
+    last, cursor = end and end - _TICK, None
     waiting = orders.through(Order.by_time, PLACED).between(start, last)
-    closed = [orders.through(Order.by_time, status) for status in statuses if status != PLACED]
-    cursor = None
+    closed = [orders.through(Order.by_time, status) for status in STATUSES if status != PLACED]
     while True:
-        page: Page[Order] = waiting.page(cursor, _READ_AT_ONCE) if PLACED in statuses else Page([])
+        page = waiting.page(cursor, _READ_AT_ONCE)
         if (cursor := page.next_cursor) and not page.items:
             continue
         until = turn(page.items[-1])[0] if cursor else last
-        stretch = heapq.merge(page, *(each.between(start, until) for each in closed), key=turn)
-        for _, sightings in groupby(stretch, key=attrgetter("ids")):
-            yield max(sightings, key=attrgetter("version"))
+        begun = side_by_side(*(partial(_begun, each.between(start, until)) for each in closed))
+        stretch = heapq.merge(page, *begun, key=turn)
+        yield from _each_once(stretch)
         if not (cursor and until):
             return
         start = until + _TICK
@@ -95,6 +115,39 @@ def last_delivery(user_id: str) -> Delivery | None:
     return next((order.delivery for order in recent if order.delivery), None)
 
 
+def _begun(listing: Listing[Order]) -> Iterator[Order]:
+    """Its orders, of which the first page is read now."""
+    reading = iter(listing)
+    return chain(list(islice(reading, 1)), reading)
+
+
+def _each_once(merged: Iterable[Order]) -> Iterator[Order]:
+    """An order that is shipped or cancelled meanwhile can be listed under two statuses."""
+    for _, sightings in groupby(merged, key=attrgetter("ids")):
+        yield max(sightings, key=attrgetter("version"))
+
+
+def every_order(period: Period, statuses: Sequence[str] = STATUSES) -> Iterator[Order]:
+    """Those that have one of the statuses when the reading begins, however long it takes."""
+    dated = (period.first or period.last) and is_upgraded(Order.by_time)
+
+    def listed(status: str) -> Listing[Order]:
+        if dated:
+            last = period.end and period.end - _TICK
+            return orders.through(Order.by_time, status).between(period.start, last)
+        # This way finds other programs' orders too.
+        return orders.in_group(status).where(lambda order: period.holds(order.placed_at))
+
+    # These can move to a part of another list that is already read. Late money revives an order.
+    movable = [status for status in (CANCELLED, *WAITING) if status in statuses]
+    unmet = {order.ids for status in movable for order in listed(status)}
+    merged = heapq.merge(*map(listed, statuses), key=turn if dated else attrgetter("id"))
+    for order in _each_once(merged):
+        unmet.discard(order.ids)
+        yield order
+    yield from with_ids((buyer, id) for buyer, id in sorted(unmet))
+
+
 def any_order(id: str, likely_buyer: str) -> Order:
     """For staff. Knowing the buyer avoids the index, which may not have the order yet."""
     return orders.get_or_none(likely_buyer, id) or orders.find(id)
@@ -102,4 +155,4 @@ def any_order(id: str, likely_buyer: str) -> Order:
 
 def with_ids(ids: Iterable[tuple[str, str]]) -> list[Order]:
     """Those that exist, each named by its buyer's ID and its own."""
-    return [order for pair in ids if (order := orders.get_or_none(*pair))]
+    return list(filter(None, side_by_side(*(partial(orders.get_or_none, *pair) for pair in ids))))

@@ -1,14 +1,36 @@
 """Which orders a download holds."""
 
+from collections.abc import Iterable
+
 from django import forms
 
-from orders.models import STATUSES
-from orders.period import PeriodForm
+from orders.models import STATUSES, Order, orders
+from orders.periods import PeriodForm
+from orders.queries import TABS, UNPAID, every_order, is_awaited
+from orders.states import WAITING
+
+
+def _choice(name: str, values: Iterable[str]) -> forms.ChoiceField:
+    return forms.ChoiceField(
+        required=False,
+        choices=[(value, value) for value in values],
+        error_messages={"invalid_choice": f"The {name} is one of {', '.join(values)}."},
+    )
 
 
 class ExportForm(PeriodForm):
-    status = forms.ChoiceField(
-        required=False,
-        choices=[(status, status) for status in STATUSES],
-        error_messages={"invalid_choice": f"The status is one of {', '.join(STATUSES)}."},
-    )
+    status = _choice("status", STATUSES)
+    # From the desk: the list that is on screen.
+    tab = _choice("tab", TABS)
+    customer = forms.CharField(required=False, strip=False)
+
+    def orders(self) -> Iterable[Order]:
+        status, tab, customer = (self.cleaned_data[name] for name in ("status", "tab", "customer"))
+        statuses = [each for each in STATUSES if status in ("", each) and tab in ("", UNPAID, each)]
+        found: Iterable[Order] = every_order(self.period, statuses)
+        if customer:
+            held = orders.of(customer).where(lambda order: self.period.holds(order.placed_at))
+            found = held.where(lambda order: order.status in statuses)
+        if tab == UNPAID:
+            return filter(is_awaited, found)
+        return (order for order in found if not (tab in WAITING and is_awaited(order)))

@@ -1,4 +1,4 @@
-"""What sold in a range of days. An order counts on the day it was placed, unless cancelled."""
+"""What sold in a range of days. An order counts on the day it was placed, less what came back."""
 
 import heapq
 import time
@@ -9,8 +9,9 @@ from decimal import Decimal
 from django.conf import settings
 
 from orders.models import CANCELLED, Order
-from orders.period import Period
+from orders.periods import Period
 from orders.queries import placed_between
+from orders.takings import Takings
 
 MAX_DAYS = 366
 MAX_ORDERS = 10_000
@@ -42,33 +43,28 @@ class Sales:
         dates = (first + timedelta(days=n) for n in range((last - first).days + 1))
         self.days = {day: Day(day) for day in dates}
         self.sellers: dict[str, Seller] = {}
+        self.takings = Takings()
         self.cancelled = 0
 
     def add(self, order: Order, placed: date) -> None:
-        if order.status == CANCELLED:
-            self.cancelled += 1
+        self.cancelled += order.status == CANCELLED
+        if (revenue := self.takings.add(order)) is None:
             return
-        day = self.days[placed]
+        day, returned = self.days[placed], order.returned
         day.orders += 1
+        day.revenue += revenue
         for line in order.lines:
-            seller = self.sellers.setdefault(line.product_id, Seller(line.product_id))
-            # Orders come oldest first, so this ends as the latest name.
-            seller.name = line.name
-            for tally in (day, seller):
-                tally.units += line.quantity
-                tally.revenue += line.total
-
-    @property
-    def orders(self) -> int:
-        return sum(day.orders for day in self.days.values())
+            if units := line.quantity - returned[line.product_id]:
+                seller = self.sellers.setdefault(line.product_id, Seller(line.product_id))
+                # Orders come oldest first, so this ends as the latest name.
+                seller.name = line.name
+                seller.units += units
+                seller.revenue += line.price * units
+                day.units += units
 
     @property
     def units(self) -> int:
         return sum(day.units for day in self.days.values())
-
-    @property
-    def revenue(self) -> Decimal:
-        return sum((day.revenue for day in self.days.values()), Decimal(0))
 
     @property
     def best_sellers(self) -> list[Seller]:

@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -12,12 +13,13 @@ from django.views.decorators.http import require_safe
 
 from catalog.money import money
 from catalog.shop import shop_settings
-from orders.period import Period, PeriodForm
+from orders.periods import Period, PeriodForm
 from reports.chart import bar_chart
 from reports.exports import ORDER_HEADER, PRODUCT_HEADER, order_rows, product_rows
 from reports.forms import ExportForm
 from reports.sales import TooMuch, sales_between
 from reports.shelves import LOW, check_shelves
+from tablestock import side_by_side
 from tablestock.web import csv_download, error_page, staff_only
 
 USUAL_DAYS = 30
@@ -67,9 +69,7 @@ def export_orders(request: HttpRequest) -> HttpResponseBase:
     if not form.is_valid():
         problems = dict.fromkeys(str(each) for errors in form.errors.values() for each in errors)
         return error_page(request, 400, "Nothing was exported", " ".join(problems))
-    return csv_download(
-        "orders", ORDER_HEADER, order_rows(form.period, form.cleaned_data["status"])
-    )
+    return csv_download("orders", ORDER_HEADER, order_rows(form.orders()))
 
 
 def _closed(period: Period, today: date) -> tuple[date, date]:
@@ -88,10 +88,10 @@ def _ranges(today: date) -> list[tuple[str, date, date]]:
 
 
 def _figures(first: date, last: date) -> dict[str, Any]:
-    sales = sales_between(first, last)
+    sales, shelves = side_by_side(partial(sales_between, first, last), check_shelves)
     days = sales.days.values()
     charts = [
         bar_chart("Revenue by day", {day.date: day.revenue for day in days}, money),
         bar_chart("Orders by day", {day.date: Decimal(day.orders) for day in days}, "{:,}".format),
     ]
-    return {"sales": sales, "charts": charts, "shelves": check_shelves()}
+    return {"sales": sales, "charts": charts, "shelves": shelves}

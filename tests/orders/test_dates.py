@@ -27,8 +27,8 @@ def minutes(found):
 
 def test_a_range_has_its_start_and_not_its_end():
     assert minutes(placed_between(at(2), at(9))) == list(range(2, 9))
-    assert minutes(placed_between(None, at(4), ["shipped"])) == [1, 3]
-    assert minutes(placed_between(at(7), None, ["placed", "cancelled"])) == [8, 10]
+    assert minutes(placed_between(None, at(4))) == [0, 1, 2, 3]
+    assert minutes(placed_between(at(10), None)) == [10, 11]
 
 
 @pytest.mark.parametrize("read_before", range(1, 12, 3))

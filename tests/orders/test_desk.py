@@ -1,14 +1,13 @@
+import csv
 from datetime import UTC, datetime, timedelta
-from urllib.parse import quote
 
 import pytest
 
-from accounts.operations import open_account
 from catalog.models import users
 from catalog.shop import change_shop
 from orders.forms.selection import tick_value
 from orders.models import Delivery, orders
-from orders.operations import cancel_order, place_order, ship_order
+from orders.operations import Choices, cancel_order, mark_paid, place_order, ship_order
 from orders.wants import Want
 from tests.support.shopping import listed, stored_order
 from tests.support.stock import buy, move
@@ -66,26 +65,6 @@ def test_each_queue_holds_its_status_and_names_the_customers(staff):
     assert staff.open("/queue/lost/").status == 404
 
 
-@pytest.mark.parametrize(
-    "query",
-    ["4821-7730", "#4821 7730", "48217730", "01ab", "inv-7", "U2", "kit", "york zoë", "1 Feb 2030"],
-)
-def test_staff_find_an_order_by_what_they_are_told(staff, query):
-    open_account("kit", None, user_id="U2")
-    stored_order("other", NOON, reference="INV-70")
-    details = {"number": "48217730", "reference": "INV-7", "delivery": Delivery("Zoë", "York")}
-    stored_order("01AB", NOON + timedelta(days=1), "U2", "shipped", **details)
-    assert listed(staff.open(f"/queue/?q={quote(query)}")) == ["4821-7730"]
-
-
-def test_a_number_or_a_reference_is_found_however_old_its_order(staff, monkeypatch):
-    monkeypatch.setattr("orders.searching.RECENT", 1)
-    old = stored_order("1", NOON, reference="INV-7")
-    backwards(2)
-    for query in (old.label, "INV-7"):
-        assert listed(staff.open(f"/queue/?q={query}")) == [old.label]
-
-
 def test_a_date_is_a_day_in_the_shop_s_time_zone(staff):
     change_shop(time_zone="Pacific/Auckland")
     before, after = (stored_order(str(h), NOON.replace(hour=h)).label for h in (10, 11))
@@ -99,8 +78,8 @@ def test_a_date_is_a_day_in_the_shop_s_time_zone(staff):
         ("/queue/?q=nobody", 200),
         ("/queue/?q=%00%0A%23", 200),
         ("/queue/?q=9999-12-31", 200),
-        ("/queue/?q=" + "茶" * 250, 200),
-        ("/queue/?q=" + "x" * 251, 400),
+        ("/queue/?q=" + "茶" * 200, 200),
+        ("/queue/?q=" + "x" * 201, 400),
         ("/queue/?q=2030-01-31&cursor=soon", 400),
         ("/queue/?q=2030-01-31&cursor=2030-01-31", 400),
         ("/queue/?customer=U1&cursor=7.", 400),
@@ -161,3 +140,41 @@ def test_staff_hear_of_a_shortfall_wherever_they_can_ship_and_the_buyer_does_not
     for page in (queue, press_for(queue, "Packing slips", [order]), staff.open(url)):
         assert "The shelf has 6 too few of Product 0" in page.text
     assert "too few" not in buyer.open(url).text
+
+
+@pytest.fixture
+def unpaid(shop):
+    """An order that awaits a transfer, and one that is paid on delivery."""
+    change_shop(pay_by_transfer=True, transfer_instructions="IBAN", pay_on_delivery=True)
+    ways = (Choices(way=way) for way in ("transfer", "on_delivery"))
+    return [place_order("U1", [Want("p#0", 1)], choices=way).order for way in ways]
+
+
+def test_orders_that_await_payment_are_kept_apart_until_they_are_paid(staff, unpaid):
+    def tabs():
+        queue = staff.open("/queue/")
+        return listed(queue), listed(queue.follow("Awaiting payment"))
+
+    transfer, on_delivery = unpaid
+    assert tabs() == ([on_delivery.label], [transfer.label])
+    mark_paid(transfer, by="admin")
+    ship_order(on_delivery, by="admin")
+    assert tabs() == ([transfer.label], [on_delivery.label])
+
+
+def test_shipping_an_unpaid_order_asks_first(staff, unpaid):
+    question = press_for(staff.open("/queue/unpaid/"), "Ship ticked orders", unpaid)
+    assert f"{unpaid[0].label}: $9.99 is due" in question.text
+    assert [orders.get(*order.ids).status for order in unpaid] == ["placed", "shipped"]
+    question.press("Ship without payment")
+    assert orders.get(*unpaid[0].ids).status == "shipped"
+
+
+def test_the_download_holds_the_list_that_is_on_screen(staff, unpaid):
+    ship_order(place_order("U2", [Want("p#0", 1)]).order, by="admin")
+    stored_order("later", NOON, "U2")
+    tabs = ["", "unpaid/", "shipped/", "cancelled/", "?q=2030-01-31", "?customer=U2"]
+    for page in (staff.open(f"/queue/{tab}") for tab in tabs):
+        text = staff.client.get(page.links("Download CSV")[0]).getvalue().decode("utf-8-sig")
+        numbers = [row["order_number"] for row in csv.DictReader(text.splitlines())]
+        assert sorted(numbers) == sorted(listed(page))

@@ -1,10 +1,16 @@
 import csv
 import io
+from datetime import UTC, date, datetime
 from decimal import Decimal
 
 import pytest
 
+from orders.models import orders
+from orders.periods import Period
+from orders.queries import every_order
+from tablestock import Listing
 from tablestock.table.upgrading import record
+from tests.support.shopping import stored_order
 
 
 @pytest.fixture(params=["command", "download"])
@@ -25,9 +31,9 @@ def column(rows, name):
     return [row[name] for row in rows]
 
 
-def test_the_last_column_sums_to_the_revenue_and_the_others_stay_in_place(march, export):
+def test_one_column_sums_to_the_revenue_and_the_others_stay_in_place(march, export):
     rows = export()
-    assert (list(rows[0])[9], list(rows[0])[-1]) == ("total", "revenue")
+    assert (list(rows[0])[9], list(rows[0])[12]) == ("total", "revenue")
     assert sum(map(Decimal, column(rows, "revenue"))) == Decimal("1023.00")
     assert sum(map(Decimal, column(rows, "total"))) == Decimal("6023.00")
 
@@ -66,3 +72,18 @@ def test_a_bad_range_or_status_is_named_and_no_file_is_replaced(
     assert file.read_text() == "last week’s"
     answer = staff.client.get("/queue/-/export/", options)
     assert (answer.status_code, words in answer.text) == (400, True)
+
+
+@pytest.mark.parametrize("period", [Period(), Period(date(2030, 1, 1))], ids=["all", "dated"])
+@pytest.mark.parametrize("statuses", [["placed"], ["placed", "shipped", "cancelled"]])
+def test_an_order_that_ships_while_the_file_is_sent_is_in_it_once(
+    period, statuses, shop, monkeypatch
+):
+    page = Listing.page
+    monkeypatch.setattr(Listing, "page", lambda self, cursor=None, size=0: page(self, cursor, 2))
+    made = [stored_order(str(n), datetime(2030, 1, n, tzinfo=UTC)) for n in range(1, 7)]
+    reading = every_order(period, statuses)
+    first = next(reading)
+    for order in made:
+        orders.update(order, status="shipped")
+    assert [order.id for order in (first, *reading)] == list("123456")

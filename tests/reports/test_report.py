@@ -1,7 +1,10 @@
 from datetime import UTC, datetime
+from decimal import Decimal
 
 import pytest
 
+from catalog.models import Product
+from catalog.operations import add_product
 from orders.operations import cancel_order, place_order
 from orders.wants import Want
 from reports import sales, shelves
@@ -104,6 +107,20 @@ def test_products_on_sale_that_are_running_out_are_listed_emptiest_first(staff):
     ours = {"five", "six", "none", "retired"}
     low = [row for row in rows(staff.open("/reports/"), "#low") if row[0] in ours]
     assert low == [["none", "Sold out"], ["five", "5"]]
+
+
+def test_a_product_that_is_not_counted_is_never_low_and_adds_no_units(staff, manage):
+    before = manage.json("check_stock")
+    add_product(Product(id="print", name="Print", price=Decimal(15), uncounted=True), by="admin")
+    place_order("U1", [Want("print", 3)])
+    page, after = staff.open("/reports/"), manage.json("check_stock")
+    assert (totals(page), "Print" in str(rows(page, "#low"))) == (["$45.00", "1", "3"], False)
+    assert [after[name] for name in ("units", "value", "waiting", "mismatches")] == [
+        before["units"],
+        before["value"],
+        0,
+        [],
+    ]
 
 
 def test_a_catalogue_too_large_to_check_at_once_is_checked_in_parts(staff, monkeypatch):

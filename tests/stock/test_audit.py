@@ -74,3 +74,13 @@ def test_a_shortfall_is_reported_but_is_no_mismatch(shop, manage):
     move("p#0", "counted", 1)
     figures = manage.json("check_stock")
     assert (figures["waiting"], figures["shortfalls"], figures["mismatches"]) == (3, {"p#0": 2}, [])
+
+
+def test_an_order_that_an_older_server_left_without_entries_is_named(shop, manage):
+    order = place_order("U1", [Want("p#0", 1)]).order
+    # Release 1 writes the row alone, and knows of no index.
+    tamper(order, placed_at="2030-01-31T12:00:00+00:00")
+    done = manage("check_stock")
+    assert (done.returncode, f"order '{order.id}' has no index entries" in done.stdout) == (1, True)
+    manage.json("upgrade_table")
+    assert manage.json("check_stock")["unlisted"] == []

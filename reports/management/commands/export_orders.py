@@ -1,11 +1,11 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterator
 from datetime import date
-from decimal import Decimal
 
 from orders.models import STATUSES
-from orders.period import Period
-from reports.exports import ORDER_HEADER, order_rows
+from orders.periods import Period
+from orders.queries import every_order
+from reports.exports import ORDER_HEADER, Cells, order_rows
 from tablestock.management import ExportCommand
 
 
@@ -21,9 +21,10 @@ class Command(ExportCommand):
             parser.add_argument(flag, dest=end, type=_day, metavar="DATE", help=help)
         parser.add_argument("--status", choices=STATUSES, help="Only orders that have this status.")
 
-    def rows(self) -> Iterator[tuple[str | int | Decimal, ...]]:
+    def rows(self) -> Iterator[Cells]:
         period = Period(self.options["first"], self.options["last"])
-        return order_rows(period, self.options["status"])
+        statuses = [status] if (status := self.options["status"]) else STATUSES
+        return order_rows(every_order(period, statuses))
 
 
 def _day(text: str) -> date:

@@ -1,7 +1,7 @@
 """A range of the shop's days, as reports and exports take it."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
@@ -51,7 +51,8 @@ class Period:
         if day is None:
             return None
         day = min(max(day, _EARLIEST), _LATEST) + timedelta(days=later)
-        return datetime.combine(day, time.min, self.zone)
+        # In UTC, since a moment before a local midnight can be in the wrong one of two equal hours.
+        return datetime.combine(day, time.min, self.zone).astimezone(UTC)
 
 
 class PeriodForm(forms.Form):
