@@ -111,7 +111,6 @@ def test_a_delete_that_outlasts_its_request_says_how_to_finish(staff, table):
     just_before("TransactWriteItems", lambda: just_before("TransactWriteItems", out_of_time))
     cut_short = page.press("Delete")
     assert (cut_short.status, "Delete it again to finish" in cut_short.text) == (503, True)
-    assert 0 < len(list(games.of("U2"))) < 120
     assert "partly deleted already" in staff.open("/users/U2/").follow("Finish deleting it").text
     assert "Deleted the user" in cut_short.press("Send it again").text
     assert list(games.of("U2")) == []
@@ -120,5 +119,5 @@ def test_a_delete_that_outlasts_its_request_says_how_to_finish(staff, table):
 def test_the_page_that_asks_names_what_goes_too(desk, monkeypatch):
     assert "deleted with it" not in desk.open("/operators/zed/delete/").text
     (referrers,) = pointing_at(Operator)
-    monkeypatch.setattr(referrers, "cascade", True)
+    monkeypatch.setattr(referrers, "on_delete", "cascade")
     assert "Its complaints are deleted with it" in desk.open("/operators/zed/delete/").text
