@@ -3,12 +3,12 @@
 from decimal import Decimal
 from typing import Any
 
-from catalog.models import Product, products
+from catalog.models import DeliveryOption, Product, products
 from catalog.money import rounded
 from catalog.operations import add_product, edit_product
 from catalog.samples import populate
 from catalog.shop import change_shop
-from storefront import drawing
+from storefront import demo_pictures as drawing
 from storefront.pictures import set_picture
 
 _WALLS = {"Kitchen": "#efe4d3", "Living": "#dfe7df", "Clothes": "#e2e6ee", "Paper": "#f1e0da"}
@@ -57,6 +57,16 @@ def open_demo_shop() -> None:
         home_text="Well-made things for every day, from small workshops. "
         "This is a demo: order what you like, and nothing is charged.",
         contact_text="Your address and opening hours go here. Staff change them under Settings.",
+        pay_by_transfer=True,
+        transfer_instructions="Your bank details go here. This is a demo, so send no money.",
+        pay_on_delivery=True,
+        delivery_options=(
+            DeliveryOption("By post", rounded(Decimal("4.90")), free_above=Decimal(60)),
+            DeliveryOption("Collect from the workshop", collection=True),
+        ),
+        tax_rate=Decimal(20),
+        prices_include_tax=True,
+        allow_guests=True,
     )
     for id, (name, variant, colour) in _SAMPLES.items():
         edit_product(products.get(id), **_described(name, variant))
@@ -77,6 +87,7 @@ def _described(name: str, variant: str) -> dict[str, Any]:
         "category": category,
         "group": name if variant else "",
         "variant": variant,
+        "tax_rate": Decimal(5) if category == "Paper" else None,
         "sku": f"TS-{thing.__name__}-{variant}".rstrip("-").upper(),
     }
 

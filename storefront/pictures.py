@@ -8,7 +8,7 @@ from catalog.caches import Cache
 from catalog.cards import arrange
 from catalog.models import Product, Shop, products
 from catalog.models.picture import Logo, Picture, logos, pictures
-from catalog.shop import read_shop, stored_shop
+from catalog.shop import stored_shop
 from tablestock import AlreadyExists, Children, Conflict, Invalid, retrying, transaction
 
 MAX_UPLOAD = 20_000_000
@@ -41,7 +41,11 @@ def set_logo(file: IO[bytes] | None) -> None:
     retrying(
         lambda: _replace(stored_shop(), "logo", sizes), "the logo", on=(AlreadyExists, Conflict)
     )
-    read_shop()
+
+
+def as_logo(file: IO[bytes]) -> bytes:
+    """What `set_logo` would store."""
+    return _reencoded(file, LOGO_SIDES)["small"]
 
 
 def _reencoded(file: IO[bytes] | None, sides: dict[str, int]) -> dict[str, bytes]:
@@ -53,7 +57,7 @@ def _reencoded(file: IO[bytes] | None, sides: dict[str, int]) -> dict[str, bytes
         )
     file.seek(0)
     # Imported late, so that a process which takes no upload never loads Pillow.
-    from storefront.imaging import reencode
+    from storefront.webp import reencode
 
     return reencode(file, sides)
 

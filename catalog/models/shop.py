@@ -9,12 +9,12 @@ from zoneinfo import ZoneInfo, available_timezones
 from catalog.models.product import HOST, Product
 from catalog.money import Money, Percent, rounded
 from tablestock import (
+    Amount,
     Email,
     Entity,
     Field,
     Flag,
     Independents,
-    Integer,
     Invalid,
     Text,
     TextList,
@@ -77,7 +77,9 @@ class DeliveryOptions(Field[Sequence[DeliveryOption]]):
         if len({option.name.casefold() for option in value}) < len(value):
             raise Invalid("Two delivery options have the same name. Rename one.")
         for option in value:
-            Text("Its name", max_length=MAX_OPTION_NAME, required=True).validate(option.name)
+            Text(
+                "The name of a delivery option", max_length=MAX_OPTION_NAME, required=True
+            ).validate(option.name)
             Money("Its price").validate(option.price)
             Money("Free above").validate(option.free_above)
 
@@ -101,29 +103,18 @@ class DeliveryOptions(Field[Sequence[DeliveryOption]]):
 class Shop(Entity):
     key = independent("#SHOP", listed=False)
 
-    name: Text = Text(
-        max_length=60, required=True, default="Tablestock", help_text="On every page and in mail."
-    )
+    name: Text = Text(max_length=60, required=True, default="Tablestock")
     logo: Text = Text()
-    home_text: Text = Text(
-        max_length=2_000, multiline=True, help_text="A welcome, above the products."
-    )
-    contact_text: Text = Text(
-        max_length=2_000,
-        multiline=True,
-        help_text="At the foot of every page: address, phone, hours.",
-    )
+    home_text: Text = Text(max_length=2_000, multiline=True)
+    contact_text: Text = Text(max_length=2_000, multiline=True)
     time_zone: Text = Text(default="UTC", validators=[_check_zone])
     hosts: Text = Text("picture_hosts", max_length=2_000, multiline=True, validators=[check_hosts])
-    ask_for_delivery: Flag = Flag(
-        help_text="Checkout then takes a name, an address or collection, and a phone or e-mail."
-    )
+    ask_for_delivery: Flag = Flag()
     delivery_options: DeliveryOptions = DeliveryOptions()
     pay_on_delivery: Flag = Flag()
     pay_by_transfer: Flag = Flag()
     transfer_instructions: Text = Text(max_length=2_000, multiline=True)
-    # Read it as `days_to_pay`, since an older row has none.
-    transfer_days: Integer = Integer(minimum=0, maximum=60)
+    transfer_days: Amount = Amount(places=0, minimum=1, maximum=60, default=DAYS_TO_PAY)
     tax_rate: Percent = Percent()
     prices_include_tax: Flag = Flag()
     allow_guests: Flag = Flag()
@@ -143,7 +134,7 @@ class Shop(Entity):
 
     @property
     def days_to_pay(self) -> int:
-        return self.transfer_days or DAYS_TO_PAY
+        return int(self.transfer_days or DAYS_TO_PAY)
 
     def tax_rate_of(self, product: Product) -> Decimal:
         """In percent. A product's own rate wins, even if it is 0."""

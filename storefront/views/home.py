@@ -9,8 +9,8 @@ from django.views.decorators.http import require_safe
 
 from catalog.caches import needs_the_truth
 from catalog.models import Product
-from storefront.browsing import SORTS, Browse
 from storefront.middleware import shop_of
+from storefront.queries import SORTS, Browse
 from tablestock import Invalid
 
 MAX_QUERY = 200

@@ -1,40 +1,49 @@
 """The page where staff name the shop and choose how it works."""
 
-from django.contrib import messages
+from typing import Any
+
+from django import forms
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods
+from django.urls import reverse
 
-from catalog.shop import FRESH_FOR, change_shop, read_shop
-from storefront.forms import SettingsForm
-from storefront.middleware import JUST_CHANGED
+from catalog.models import Shop
+from catalog.models.shop import shops
+from catalog.shop import read_shop, stored_shop
+from mail.settings import mail_is_on
+from orders.ways import ways_offered
+from storefront.forms import SETTINGS, SettingsForm
 from storefront.pictures import set_logo
-from tablestock import Invalid
-from tablestock.web import staff_only
+from tablestock import Entity
+from tablestock.web import Pages
 
 
-@staff_only
-@require_http_methods(["GET", "HEAD", "POST"])
-def settings_page(request: HttpRequest) -> HttpResponse:
-    sent = (request.POST, request.FILES) if request.method == "POST" else ()
-    form = SettingsForm(read_shop(), *sent)
-    if form.is_valid() and _save(form):
-        messages.success(request, "Saved the settings.")
-        response = redirect("settings")
-        response.set_cookie(JUST_CHANGED, "1", FRESH_FOR + 1, httponly=True, samesite="Lax")
-        return response
-    context = {"title": "Settings", "form": form}
-    return render(request, "storefront/settings.html", context, status=400 if sent else 200)
+class SettingsPages(Pages[Shop]):
+    """Only its edit page is mounted."""
 
+    repository = shops
+    fields = SETTINGS
 
-def _save(form: SettingsForm) -> bool:
-    logo = form.cleaned_data["logo"]
-    try:
-        if logo or form.cleaned_data.get("remove_logo"):
-            set_logo(logo)
-    except Invalid as error:
-        form.add_error("logo", str(error))
-        return False
-    if form.edits:
-        change_shop(**form.edits)
-    return True
+    def stored_entity(self, request: HttpRequest, *ids: str) -> Shop:
+        return stored_shop()
+
+    def address_of_page(self, entity_type: type[Entity], page: str, *ids: str) -> str:
+        return reverse("settings") if page in ("detail", "edit") else ""
+
+    def edit_form_for(self, request: HttpRequest, entity: Shop) -> type[forms.Form]:
+        return SettingsForm
+
+    def save_edited(
+        self, request: HttpRequest, entity: Shop, changes: dict[str, Any], data: dict[str, Any]
+    ) -> Shop:
+        super().save_edited(request, entity, changes, data)
+        if data["kept_logo"] or data["remove_logo"]:
+            set_logo(data["kept_logo"])
+        return read_shop()
+
+    def render_page(
+        self, request: HttpRequest, page: str, context: dict[str, Any], status: int
+    ) -> HttpResponse:
+        cards = any(way.online for way in ways_offered(context["entity"]))
+        more = {"crumbs": [], "takes_cards": cards, "mail_is_on": mail_is_on()}
+        title = "Settings" if page == "form" else "Someone else changed the settings"
+        return super().render_page(request, page, context | more | {"title": title}, status)

@@ -5,7 +5,7 @@ from catalog.operations import edit_product, remove_product
 from catalog.shop import shop_settings
 from orders.operations import place_order
 from orders.wants import Want
-from storefront.browsing import SORTS
+from storefront.queries import SORTS
 from tablestock.testing import count_calls
 from tests.storefront.wares import all_titles, cards, menu, stock_up, titles, variant, ware
 from tests.support.rows import all_rows, put_own_row
@@ -57,7 +57,7 @@ def test_where_the_index_finds_nothing_the_list_is_read(kitchen, visitor):
 
 
 def test_a_large_shop_says_at_once_that_nothing_matches(kitchen, visitor, monkeypatch):
-    monkeypatch.setattr("storefront.browsing.ROWS_SEARCHED", 2)
+    monkeypatch.setattr("storefront.queries.ROWS_SEARCHED", 2)
     page = visitor.open("/?q=ramic")
     assert "Nothing matches “ ramic ”" in page.text
     assert titles(page.follow("Keep looking, inside words too")) == ["Blue Ceramic Mug"]

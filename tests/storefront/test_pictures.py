@@ -9,8 +9,8 @@ from catalog.models import products
 from catalog.models.picture import pictures
 from catalog.operations import edit_product, remove_product
 from catalog.shop import change_shop
-from storefront.imaging import MAX_STORED
 from storefront.pictures import MAX_UPLOAD, set_picture
+from storefront.webp import MAX_STORED
 from tablestock.testing import temporary_table
 from tests.storefront.wares import sources, stock_up, upload, variant
 from tests.support.rows import all_rows, at_once

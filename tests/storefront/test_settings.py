@@ -1,8 +1,12 @@
 from datetime import UTC, datetime
+from decimal import Decimal
+from io import BytesIO
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from PIL import Image
 
+from catalog.models import DeliveryOption
 from catalog.models.shop import shops
 from catalog.shop import change_shop, read_shop, shop_settings, stored_shop
 from orders.models import orders
@@ -13,6 +17,13 @@ from tablestock import Unavailable
 from tablestock.testing import count_calls
 from tests.storefront.wares import cards, menu, sources, upload
 from tests.support.rows import tamper
+
+POST = {
+    "delivery_options_0_name": "Post | 2nd class",
+    "delivery_options_0_price": "4,90",
+    "delivery_options_0_free_above": "$50",
+}
+BY_POST = DeliveryOption("Post | 2nd class", Decimal("4.90"), Decimal(50))
 
 
 def test_the_name_logo_and_texts_show_as_typed(staff, stranger):
@@ -44,6 +55,12 @@ def test_a_pasted_address_allows_its_host(staff):
     [
         {"hosts": "a.example; script-src *"},
         {"time_zone": "Mars/Olympus"},
+        {"pay_by_transfer": "on"},
+        {"transfer_days": "0"},
+        {"tax_rate": "101"},
+        {"delivery_options_0_price": "4"},
+        {"delivery_options_0_name": "Post", "delivery_options_0_price": "4 | 5"},
+        {"delivery_options_0_name": "Post", "delivery_options_1_name": "post"},
         {"logo": SimpleUploadedFile("logo.png", b"no picture")},
     ],
     ids=str,
@@ -56,19 +73,44 @@ def test_a_bad_setting_saves_nothing_and_keeps_what_was_typed(staff, bad):
 
 def test_a_form_opened_earlier_undoes_no_other_change(staff):
     page = staff.open("/settings/")
-    change_shop(ask_for_delivery=True, home_text="Theirs")
+    change_shop(ask_for_delivery=True, home_text="Theirs", delivery_options=[BY_POST])
     page.press("Save", name="Mine")
     shop = read_shop()
     assert (shop.name, shop.home_text, shop.ask_for_delivery) == ("Mine", "Theirs", True)
+    assert shop.delivery_options == (BY_POST,)
 
 
 def test_a_setting_that_two_people_changed_is_replaced_only_on_purpose(staff):
     page = staff.open("/settings/")
-    change_shop(name="Theirs", home_text="Kept")
-    page = page.press("Save", name="Mine")
-    assert ("changed this to “Theirs”" in page.text, read_shop().name) == (True, "Theirs")
-    page.press("Save")
-    assert (read_shop().name, read_shop().home_text) == ("Mine", "Kept")
+    change_shop(name="Theirs", home_text="Kept", delivery_options=[DeliveryOption("Van")])
+    page = page.press("Save", name="Mine", logo=upload(), **POST)
+    assert (page.status, "Theirs" in page.text, read_shop().name) == (409, True, "Theirs")
+    page.press("Save these choices")
+    shop = read_shop()
+    assert (shop.name, shop.home_text, bool(shop.logo)) == ("Mine", "Kept", True)
+    assert shop.delivery_options == (BY_POST,)
+
+
+def test_a_chosen_logo_outlasts_errors_in_other_fields(staff):
+    page = staff.open("/settings/").press("Save", logo=upload(), name="")
+    page = page.press("Save", name="Mine", tax_rate="much")
+    assert (page.status, read_shop().logo) == (400, "")
+    logo = page.press("Save", tax_rate="").html.header.img["src"]
+    assert Image.open(BytesIO(staff.client.get(logo).content)).size == (30, 20)
+
+
+def test_staff_choose_ways_to_pay_delivery_tax_and_guests(staff):
+    typed = {"pay_by_transfer": "on", "transfer_instructions": "IBAN", "transfer_days": "3"}
+    typed |= {"tax_rate": "8.875", "allow_guests": "on", "orders_email": "shop@example.com"}
+    collection = {"delivery_options_2_name": "Collect", "delivery_options_2_collection": "on"}
+    page = staff.open("/settings/").press("Save", **typed, **POST, **collection)
+    shop = read_shop()
+    assert shop.delivery_options == (BY_POST, DeliveryOption("Collect", collection=True))
+    assert (shop.pay_by_transfer, shop.days_to_pay, shop.tax_rate) == (True, 3, Decimal("8.875"))
+    assert (shop.allow_guests, shop.orders_email) == (True, "shop@example.com")
+    assert "nothing new to save" in page.press("Save").text
+    page.press("Save", **dict.fromkeys(POST, ""))
+    assert [option.name for option in read_shop().delivery_options] == ["Collect"]
 
 
 def test_another_process_s_change_shows_when_the_settings_are_next_read(shop, monkeypatch):

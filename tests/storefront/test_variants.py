@@ -8,7 +8,7 @@ from catalog import stock
 from catalog.cards import variants_in
 from catalog.models import products
 from catalog.operations import add_product, add_variant, edit_product, remove_product, stage_product
-from storefront.browsing import SORTS
+from storefront.queries import SORTS
 from tablestock import transaction
 from tests.storefront.wares import all_titles, cards, menu, stock_up, titles, variant, ware
 from tests.support.rows import at_once, tamper
