@@ -32,9 +32,6 @@ def rounded(amount: Decimal, code: str = "") -> Decimal:
     return amount.quantize(smallest_unit(code), context=_EXACT)
 
 
-to_cents = rounded
-
-
 def money(amount: Decimal | None, code: str = "") -> str:
     """Such as $1,200.00 or ¥1,200. `code` is for an amount that was stored with its currency."""
     return "—" if amount is None else _written(amount, code or currency())

@@ -34,6 +34,8 @@ def tidy_drops(run: Upgrade) -> None:
     for lane in scan(Lane):
         lane_ids[lane.product_id].add(lane.id)
     for product in products.get_many(filter(None, lane_ids)).values():
+        if product.deleting:
+            continue
         own = product.drop.lane_ids if product.drop else []
         _remove_lanes(run, product, lane_ids[product.id].difference(own))
         if len(product.levels.lanes) == len(own) and not is_in_step(product.levels):

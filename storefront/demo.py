@@ -8,7 +8,7 @@ from catalog.money import rounded
 from catalog.operations import add_product, edit_product
 from catalog.samples import populate
 from catalog.shop import change_shop
-from storefront import demo_pictures as drawing
+from storefront import drawings
 from storefront.pictures import set_picture
 
 _WALLS = {"Kitchen": "#efe4d3", "Living": "#dfe7df", "Clothes": "#e2e6ee", "Paper": "#f1e0da"}
@@ -16,16 +16,20 @@ _BLUE, _GREEN, _RUST, _OCHRE, _IRON = "#3f6591", "#5d8a72", "#bd6244", "#d6a243"
 
 # For each name: its category, its drawing and its description.
 _WARES = {
-    "Stoneware mug": ("Kitchen", drawing.mug, "Dipped by hand, so no two match. Holds 350 ml."),
-    "Fruit bowl": ("Kitchen", drawing.bowl, "Glazed earthenware, 26 cm across."),
-    "Beeswax candle": ("Living", drawing.candle, "Burns for thirty hours, in a jar worth keeping."),
-    "Clay planter": ("Living", drawing.plant, "With a hole and a saucer. The plant is up to you."),
-    "Pleated lamp": ("Living", drawing.lamp, "A linen shade on an oak stem, 42 cm tall."),
-    "Pocket notebook": ("Paper", drawing.notebook, "Ninety-six plain pages that lie flat."),
-    "Cast iron teapot": ("Kitchen", drawing.teapot, "Keeps four cups hot. Enamelled inside."),
-    "Bud vase": ("Living", drawing.vase, "For the three stems that a walk brings home."),
-    "Canvas tote": ("Clothes", drawing.tote, "Heavy cotton, leather handles and one pocket."),
-    "Striped shirt": ("Clothes", drawing.shirt, "Thick cotton jersey, cut straight."),
+    "Stoneware mug": ("Kitchen", drawings.mug, "Dipped by hand, so no two match. Holds 350 ml."),
+    "Fruit bowl": ("Kitchen", drawings.bowl, "Glazed earthenware, 26 cm across."),
+    "Beeswax candle": (
+        "Living",
+        drawings.candle,
+        "Burns for thirty hours, in a jar worth keeping.",
+    ),
+    "Clay planter": ("Living", drawings.plant, "With a hole and a saucer. The plant is up to you."),
+    "Pleated lamp": ("Living", drawings.lamp, "A linen shade on an oak stem, 42 cm tall."),
+    "Pocket notebook": ("Paper", drawings.notebook, "Ninety-six plain pages that lie flat."),
+    "Cast iron teapot": ("Kitchen", drawings.teapot, "Keeps four cups hot. Enamelled inside."),
+    "Bud vase": ("Living", drawings.vase, "For the three stems that a walk brings home."),
+    "Canvas tote": ("Clothes", drawings.tote, "Heavy cotton, leather handles and one pocket."),
+    "Striped shirt": ("Clothes", drawings.shirt, "Thick cotton jersey, cut straight."),
 }
 # The samples keep their IDs, prices and stock.
 _SAMPLES = {
@@ -94,4 +98,4 @@ def _described(name: str, variant: str) -> dict[str, Any]:
 
 def _paint(id: str, name: str, colour: str) -> None:
     category, thing, _ = _WARES[name]
-    set_picture(id, drawing.draw(thing, colour, _WALLS[category]))
+    set_picture(id, drawings.draw(thing, colour, _WALLS[category]))

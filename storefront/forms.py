@@ -43,7 +43,7 @@ SECTIONS = {
         ),
         "transfer_days": (
             "Days to pay a transfer",
-            f"Then an unpaid order is cancelled and its units go back on sale. If empty, {DAYS_TO_PAY}.",
+            f"Then an unpaid order is cancelled, and its units go on sale. If empty, {DAYS_TO_PAY}.",
         ),
     },
     "Delivery": {
@@ -53,7 +53,7 @@ SECTIONS = {
         ),
         "ask_for_delivery": (
             "Ask for delivery details",
-            "A name, an address, and a phone or e-mail. With delivery options, checkout always asks.",
+            "A name, an address, and a phone or e-mail. Delivery options always ask for them.",
         ),
     },
     "Tax": {

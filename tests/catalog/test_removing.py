@@ -22,7 +22,7 @@ def test_a_product_that_was_ever_sold_is_archived_and_can_be_restored(staff, str
 
 
 def test_a_sale_that_lands_just_before_the_delete_stops_it(staff):
-    just_before("UpdateItem", lambda: place_order("U1", [Want("p#0", 1)]))
+    just_before("TransactWriteItems", lambda: place_order("U1", [Want("p#0", 1)]))
     assert staff.open("/products/p%230/delete/").press("Delete").status == 409
     assert products.get("p#0").quantity == 9
 
