@@ -61,7 +61,9 @@ def csrf_token(context: template.Context) -> str:
 
 def _mark_of(request: HttpRequest | None) -> str:
     user = getattr(request, "user", None)
-    return salted_hmac(SENDER, str(user.id)).hexdigest() if isinstance(user, SignedIn) else ""
+    if not isinstance(user, SignedIn):
+        return ""
+    return salted_hmac(SENDER, str(user.id), algorithm="sha256").hexdigest()[:32]
 
 
 class SentForm(NamedTuple):

@@ -1,5 +1,6 @@
 """Changing a password, and resetting one that is forgotten."""
 
+import hashlib
 from typing import Any
 
 from django.contrib import messages
@@ -7,7 +8,6 @@ from django.contrib.auth import views as auth
 from django.contrib.auth.forms import PasswordChangeForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.crypto import salted_hmac
 from django.views.decorators.debug import sensitive_post_parameters
 
 from accounts import passwords
@@ -66,7 +66,7 @@ def _is_done(request: HttpRequest) -> bool:
 
 def _page_of(request: HttpRequest) -> str:
     """Each rendering of a form has a token of its own, and both clicks send the same one."""
-    return salted_hmac("password form", request.POST.get("csrfmiddlewaretoken", "")).hexdigest()
+    return hashlib.sha256(request.POST.get("csrfmiddlewaretoken", "").encode()).hexdigest()
 
 
 def _changed(request: HttpRequest) -> HttpResponse:

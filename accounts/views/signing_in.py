@@ -58,7 +58,8 @@ class SignUpView(auth.RedirectURLMixin, FormView):  # type: ignore[type-arg]
     def form_valid(self, form: SignUpForm) -> HttpResponse:
         data = form.cleaned_data
         # The same until this browser signs in, so that it can send its sign-up again.
-        life = salted_hmac("sign-up", self.request.META.get("CSRF_COOKIE") or get_random_string(32))
+        browser = self.request.META.get("CSRF_COOKIE") or get_random_string(32)
+        life = salted_hmac("sign-up", browser, algorithm="sha256")
         try:
             account = operations.open_account(
                 data["username"], data["password1"], email=data["email"], life=life.hexdigest()[:16]

@@ -77,3 +77,37 @@ def test_a_late_form_leads_back_to_what_was_typed(visit):
     assert "signed in as admin" in text(page)
     press(page, "Send it now")
     assert page.inner_text("h1") == "From the first tab"
+
+
+def test_a_shared_browser_shows_the_next_person_nothing_that_the_last_one_typed(visit):
+    def type_details(page):
+        page.goto("/accounts/")
+        fill(page, name="Abel of Secret Street", email="abel@example.com")
+
+    # Refused for want of the password, so the form is what Back and reload send again.
+    page = visit("abel", "/")
+    type_details(page)
+    assert press(page, "Save") == 400
+    press(page, "Sign out")
+    sign_in(page, "nestor")
+    history = page.context.new_cdp_session(page)
+    (*_, refused) = (
+        entry["id"]
+        for entry in history.send("Page.getNavigationHistory")["entries"]
+        if entry["url"].endswith("/accounts/")
+    )
+    with page.expect_event("load"):
+        history.send("Page.navigateToHistoryEntry", {"entryId": refused})
+    with page.expect_response(lambda reply: reply.request.method == "POST") as reply:
+        page.reload()
+    assert (reply.value.status, "nestor" in page.inner_text("header")) == (403, True)
+    assert "Secret Street" not in page.content()
+
+    # The session ends, and someone else signs in where the form waits.
+    page = visit("abel", "/")
+    type_details(page)
+    page.context.clear_cookies(name="sessionid")
+    press(page, "Save")
+    fill(page, username="nestor", password=PASSWORD)
+    assert press(page, "Sign in") == 410
+    assert "Secret Street" not in page.content()
