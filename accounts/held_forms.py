@@ -44,7 +44,7 @@ _PASSWORDS = {
     "password2": "Password again",
 }
 # All that a stranger's form may hold if it is to be shown, since any two strangers look alike.
-_IMPERSONAL = re.compile(r"offer|next|username|remove|quantity.*")
+_IMPERSONAL = re.compile(r"offer|next|username|remove|option|quantity.*")
 
 # A builtin of the templates, in which this tag replaces Django's.
 register = template.Library()

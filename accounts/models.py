@@ -4,6 +4,7 @@ import hashlib
 import secrets
 
 from django.http import HttpRequest
+from django.utils.crypto import salted_hmac
 
 from catalog.models import User
 from catalog.models.user import PRIVATE
@@ -73,9 +74,10 @@ def signed_in(request: HttpRequest) -> SignedIn:
     return request.user
 
 
-def new_user_id() -> str:
+def new_user_id(token: str = "") -> str:
     """It is in the key of each of their orders for good, so it says nothing about them."""
-    return f"user-{secrets.token_hex(6)}"
+    digest = salted_hmac("user ID", token or secrets.token_hex(), algorithm="sha256")
+    return f"user-{digest.hexdigest()[:12]}"
 
 
 def guest_link_id(email: str) -> str:

@@ -69,20 +69,22 @@ def open_account(
 
 
 @outside_transaction()
-def guest_for(email: str, name: str = "") -> User:
-    """A private user with no account: the same for the same address, and a new one for none."""
+def guest_for(email: str, name: str = "", token: str = "") -> User:
+    """A private user with no account: the same for the same address, or without one, `token`."""
     values: dict[str, Any] = {"name": name or "Guest", "email": email.strip(), "guest": True}
+    id = new_user_id("" if email else token)
 
     def attempt() -> User:
         link = guest_links.get_or_none(guest_link_id(email)) if email else None
-        if link and (known := users.get_or_none(link.user_id)) and not known.erased:
+        known = users.get_or_none(link.user_id if link else id)
+        if known and not (link and known.erased):
             return known
         with transaction():
-            guest = users.create(User(id=new_user_id(), visibility=PRIVATE, **values))
+            guest = users.create(User(id=id, visibility=PRIVATE, **values))
             if link:
-                guest_links.update(link, user_id=guest.id)
+                guest_links.update(link, user_id=id)
             elif email:
-                guest_links.create(GuestLink(id=guest_link_id(email), user_id=guest.id))
+                guest_links.create(GuestLink(id=guest_link_id(email), user_id=id))
         return guest
 
     return retrying(attempt, "the guest", on=Refused)

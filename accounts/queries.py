@@ -40,22 +40,17 @@ def accounts_by_user(people: Iterable[User]) -> dict[str, Account]:
     return {account.user_id: account for account in found.values()}
 
 
+def guest_with(email: str) -> User | None:
+    """The guest who gave this whole address, in any case."""
+    link = guest_links.get_or_none(guest_link_id(email)) if "@" in email else None
+    return users.get_or_none(link.user_id) if link else None
+
+
 def find_by_account(text: str) -> tuple[list[User], bool]:
-    """The first users whose username or e-mail address has these words, and whether more do.
-
-    A guest is found by their whole address.
-    """
-    link = guest_links.get_or_none(guest_link_id(text)) if "@" in text else None
+    """The first users whose username or e-mail address has these words, and whether more do."""
     hits = accounts.through(Account.words, text).page()
-    found = users.get_many(it.user_id for it in [link, *hits] if it and it.user_id)
+    found = users.get_many(account.user_id for account in hits if account.user_id)
     return list(found.values()), bool(hits.next_cursor)
-
-
-def find_people(text: str) -> list[User]:
-    """The first hits by name, username or e-mail address. Private ones too, so for staff only."""
-    by_account, _ = find_by_account(text)
-    by_name = users.through(User.words, text).where(is_findable).page()
-    return list({user.id: user for user in [*by_account, *by_name]}.values())
 
 
 def is_findable(user: User) -> bool:

@@ -46,9 +46,10 @@ class UserPages(Pages[User]):
             return {}
         upgraded, more = is_upgraded(Account.words), False
         query = request.GET.get("q", "").strip()
-        if query and upgraded and "cursor" not in request.GET:
-            found, more = queries.find_by_account(query)
-            page = replace(page, items=list({user.id: user for user in [*found, *page]}.values()))
+        if query and "cursor" not in request.GET:
+            found, more = queries.find_by_account(query) if upgraded else ([], False)
+            people = filter(None, [queries.guest_with(query), *found, *page])
+            page = replace(page, items=list({user.id: user for user in people}.values()))
         accounts = queries.accounts_by_user(page)
         return {
             "page": page,

@@ -2,9 +2,9 @@ import pytest
 
 from accounts.models import GuestLink
 from accounts.operations import erase_user, guest_for
-from accounts.queries import email_of, find_people
+from accounts.queries import email_of, user_named
 from accounts.signals import erasing
-from catalog.models import Game, Membership, games, memberships, projects, users
+from catalog.models import Game, Membership, User, games, memberships, projects, users
 from mail.operations import queue_mail
 from orders.audit import audit_stock
 from orders.models import Delivery
@@ -72,7 +72,7 @@ def test_a_shipment_that_was_under_way_stores_and_sends_nothing_of_theirs(zelda,
 def test_a_user_whom_staff_add_has_an_id_that_does_not_name_them(staff):
     form = staff.open("/users/-/new/")
     pages = [form.press("Save", name="Jane Doe") for _ in "ab"]
-    (jane,) = find_people("jane")
+    (jane,) = users.through(User.words, "jane")
     assert {page.url for page in pages} == {f"/users/{jane.id}/"}
     assert "jane" not in jane.id.lower()
 
@@ -82,7 +82,7 @@ def test_an_id_that_was_typed_no_longer_finds_the_erased(staff):
     page.follow("Erase personal details").press("Erase")
     for url in ("/users/", "/users/?q=jane", "/users/?q=jane.doe&inside=1"):
         assert "Erased customer" not in staff.open(url).text
-    assert find_people("jane") == []
+    assert user_named("jane.doe") is None
     assert staff.post("/users/jane.doe/restore/", page.form("Sign out")[1]).status == 400
 
 
@@ -92,6 +92,7 @@ def test_one_address_is_one_guest_and_no_address_a_new_one_each_time(shop):
     assert len({guest.id for guest in guests}) == 1
     assert (email_of(guests[0].id).lower(), guests[0].public) == ("ann@example.com", False)
     assert guest_for("", "Mrs Patel").id != guest_for("", "Mrs Patel").id
+    assert len({guest_for("", "Mrs Patel", token).id for token in ("one", "one", "two")}) == 2
 
 
 def test_staff_erase_a_guest_by_their_address(staff, postbox):

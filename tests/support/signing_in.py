@@ -2,6 +2,9 @@
 
 from copy import deepcopy
 
+from accounts.models import PACKERS, PACKERS_MAY
+from accounts.operations import open_account
+from tablestock.auth import accounts, set_group
 from tests.support.visitors import Visitor
 
 PASSWORD, NEW_PASSWORD = "correct horse", "battery staple"
@@ -27,3 +30,8 @@ def twin_of(visitor):
     twin = Visitor()
     twin.client.cookies = deepcopy(visitor.client.cookies)
     return twin
+
+
+def new_packer():
+    account = open_account("packer", None)
+    return Visitor(accounts.update(account, groups=[set_group(PACKERS, PACKERS_MAY).id]))
