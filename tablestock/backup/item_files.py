@@ -2,17 +2,23 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tablestock.backup.item_tables import KEYS, table_records
-from tablestock.embedded import errors, items
+from tablestock.embedded import ItemChecker
+from tablestock.inspecting.workbench import _unwrapped as unwrapped
+from tablestock.sheets import BadFile, Hints, Layout, Numbers, Row, Sheet
 from tablestock.sheets.inputs import InputFile, open_file
-from tablestock.sheets.json_records import TOP, TYPE_TAGS, record_lists, records
-from tablestock.sheets.problems import BadFile, listed, printable, quoted
-from tablestock.table.schema.entities import INDEX, Item
+from tablestock.sheets.json_records import TOP, record_lists, records
+from tablestock.sheets.problems import listed, printable, quoted
+from tablestock.table.errors import Invalid
+from tablestock.table.schema import tables
+from tablestock.table.schema.entities import INDEX, Item, recognise
 from tablestock.table.transport.protocol import decode, encode
 
+KEYS = ("PK", "SK")
+LAYOUT = Layout("items", {key: [key] for key in (*KEYS, INDEX)}, vital=KEYS)
 PART_ENDINGS = (".json", ".jsonl", ".csv", ".gz")
 MANIFEST = "manifest-summary.json"
 WRAPPED_TWICE = 'Maps written as {"M": {"M": ...}}, which DynamoDB refuses, were unwrapped once'
@@ -22,14 +28,14 @@ def read_items(
     path: Path, notes: list[str], encoding: str | None = None, decimal: str | None = None
 ) -> Iterator[Item]:
     """Every item of a file or of an export's folder, in the form that botocore sends."""
-    count = 0
+    count, check = 0, ItemChecker(tables.definition("tablestock"))
     for part in _parts(path):
         try:
             with open_file(part) as file:
                 source = InputFile(file, encoding or "")
                 for number, record in _records(source, decimal or ""):
                     count += 1
-                    yield _checked(number, record, source)
+                    yield _checked(number, record, source, check)
                 notes += source.findings.warnings()
         except BadFile as error:
             if part == path:
@@ -42,6 +48,8 @@ def read_items(
             f"The export's manifest counts {expected} items, but its parts hold {count}. "
             "Copy the whole folder again."
         )
+    if not count and expected is None:
+        raise BadFile("The file holds no items. If it is a backup, copy it again.")
 
 
 def _parts(path: Path) -> list[Path]:
@@ -80,10 +88,10 @@ def _records(source: InputFile, decimal: str) -> Iterator[tuple[int, Any]]:
     elif source.start.startswith("$ion"):
         raise BadFile("The export is in Amazon Ion. Export again as DynamoDB JSON.")
     else:
-        yield from table_records(source, decimal)
+        yield from _csv_records(source, decimal)
 
 
-def _checked(number: int, record: Any, source: InputFile) -> Item:
+def _checked(number: int, record: Any, source: InputFile, check: ItemChecker) -> Item:
     if not isinstance(record, dict):
         raise BadFile(f"Record {number} is not an item.")
     if record.keys() == {"DeleteRequest"}:
@@ -91,26 +99,66 @@ def _checked(number: int, record: Any, source: InputFile) -> Item:
     if missing := [key for key in KEYS if key not in record]:
         raise BadFile(
             f"Record {number} has no {' and '.join(missing)}, but this table's items need both "
-            f"PK and SK. It has {listed(record)}."
+            f"PK and SK. It has {listed(record)}. A NoSQL Workbench model with other keys loads "
+            "with --as-table."
         )
     if not isinstance(record["PK"], dict):
         raise BadFile(f'Record {number} is plain JSON. Items need types, as in {{"S": "text"}}.')
-    if twice := {name: value["M"] for name, value in record.items() if _is_wrapped_twice(value)}:
-        record = record | twice
+    if (mended := {name: unwrapped(value) for name, value in record.items()}) != record:
         source.findings.warn(WRAPPED_TWICE)
     try:
-        item = items.StoredItem.parse(record).attributes
-        if INDEX in item:
-            items.key_part(INDEX, item[INDEX])
-    except errors.RequestError as error:
+        item = check(mended)
+    except ValueError as error:
         key = quoted(str(record["PK"].get("S", "")))
         raise BadFile(f"Record {number}, with PK {key}: {printable(str(error))}.") from error
     return decode(encode(item))  # which turns base64 into bytes
 
 
-def _is_wrapped_twice(value: Any) -> bool:
-    """NoSQL Workbench saves such maps. One with a member that is truly named M is left alone."""
-    match value:
-        case {"M": {"M": dict() as inner} as outer} if len(value) == len(outer) == 1:
-            return not (len(inner) == 1 and inner.keys() <= TYPE_TAGS)
-    return False
+def _csv_records(source: InputFile, decimal: str) -> Iterator[tuple[int, Item]]:
+    """A CSV has no types, so a cell is text unless its entity declares otherwise."""
+    sheet, numbers, findings = Sheet(source, [LAYOUT], Hints()), Numbers(decimal), source.findings
+    if not all(key in sheet.columns for key in KEYS):
+        raise BadFile(f"The file has no columns PK and SK. It has {listed(sheet.headers)}.")
+    if len(set(sheet.ignored)) < len(sheet.ignored):
+        raise BadFile("Two columns have the same name. Rename one.")
+    sheet.columns.update({header: sheet.headers.index(header) for header in sheet.ignored})
+    for row in sheet.rows():
+        for header, _, kind in _attributes(row):
+            if kind == "N":
+                numbers.see(header, row.number, row.cells[header])
+    numbers.settle(findings)
+    if findings.doubts:
+        raise findings.doubts[0]
+    for row in sheet.rows():
+        item = {
+            name: {kind: sheet.read(row, header, partial(_content, kind, numbers, header))}
+            for header, name, kind in _attributes(row)
+        }
+        if not findings.bad_rows:
+            yield row.number, item
+    if findings.bad_rows:
+        raise BadFile("\n".join(findings.errors()))
+
+
+def _attributes(row: Row) -> Iterator[tuple[str, str, str]]:
+    """The header, attribute name and type of each cell that is not blank."""
+    entity = recognise({key: {"S": row.cells[key]} for key in KEYS})
+    attributes = entity.get_attributes().values() if entity else ()
+    declared = {each.attr_name.casefold(): (each.attr_name, each.attr_type) for each in attributes}
+    for header, cell in row.cells.items():
+        name, kind = declared.get(header.casefold(), (header, "S"))
+        if name != header and name in row.cells:
+            name, kind = header, "S"
+        if cell:
+            yield header, name, kind
+
+
+def _content(kind: str, numbers: Numbers, header: str, cell: str) -> Any:
+    if kind == "S":
+        return str(cell)
+    if kind == "N":
+        return f"{numbers.read(header, cell):f}"
+    try:
+        return json.loads(cell.lower() if kind == "BOOL" else cell)
+    except (ValueError, RecursionError):
+        raise Invalid(f"is not DynamoDB JSON of the type {kind}") from None

@@ -1,15 +1,17 @@
 """`import_items`, for a site to extend with a warning in its own words."""
 
 from argparse import ArgumentParser
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
 from tablestock.backup.item_files import read_items
-from tablestock.backup.restore import Restored, import_items
+from tablestock.backup.model_tables import import_model
+from tablestock.backup.restores import Ledger, Restored, import_items
 from tablestock.management.files import FileCommand, add_file_arguments
-from tablestock.sheets.problems import counted
+from tablestock.sheets.problems import counted, listed
 from tablestock.sheets.progress import progress
+from tablestock.table.schema.entities import Entity
 
 
 class RestoreCommand(FileCommand):
@@ -21,6 +23,10 @@ class RestoreCommand(FileCommand):
         "The table had data of its own, so totals that span rows may no longer add up. "
         "A full restore goes into an empty table."
     )
+    # A table is in use if its rows of the first types are not the file's.
+    # A file that would then add a row of the second types is refused.
+    balance_types: Collection[type[Entity]] = ()
+    entry_types: Collection[type[Entity]] = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_file_arguments(
@@ -34,15 +40,27 @@ class RestoreCommand(FileCommand):
             action="store_true",
             help="Replace rows that differ, except for guarded attributes such as quantities.",
         )
+        parser.add_argument(
+            "--as-table",
+            action="store_true",
+            help="Load a NoSQL Workbench model as the table that it describes, with its own name, "
+            "keys and indexes. Only on the embedded backend.",
+        )
 
     def handle(self, *args: Any, file: Path, dry_run: bool, **options: Any) -> None:
         notes: list[str] = []
-        items = read_items(file, notes, options["encoding"], options["decimal"])
-        with progress() as track:
-            done = import_items(items, overwrite=options["overwrite"], dry_run=dry_run, track=track)
+        flags = {"overwrite": options["overwrite"], "dry_run": dry_run}
+        if options["as_table"]:
+            tables, done = import_model(file, **flags)
+        else:
+            items = read_items(file, notes, options["encoding"], options["decimal"])
+            ledger = Ledger(self.balance_types, self.entry_types)
+            with progress() as track:
+                tables, done = [], import_items(items, ledger=ledger, track=track, **flags)
         warnings = [*dict.fromkeys(notes), *self._warnings(done)]
+        place = f" in {listed(tables)}" if tables else ""
         summary = (
-            f"{counted(done.items, 'item')}: {done.created:,} created, "
+            f"{counted(done.items, 'item')}{place}: {done.created:,} created, "
             f"{done.replaced:,} replaced, {done.unchanged:,} unchanged."
         )
         if dry_run:

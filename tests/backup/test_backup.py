@@ -14,7 +14,7 @@ from orders.models import orders
 from orders.operations import cancel_order, place_order
 from orders.wants import Want
 from tablestock import Conflict, current_table
-from tablestock.backup.exporting import export_items
+from tablestock.backup.backups import export_items
 from tablestock.table.schema.entities import is_derived
 from tablestock.table.schema.keys import Address
 from tablestock.table.settings import TableSettings
@@ -125,14 +125,6 @@ def test_a_dry_run_counts_and_writes_nothing(backup, tmp_path):
     with another_table(tmp_path):
         assert figures("import_items", backup, "--dry-run")["created"] > 10
         assert current_table().is_empty()
-
-
-def test_an_interrupted_restore_is_finished_by_running_it_again(backup, tmp_path):
-    whole = originals()
-    with another_table(tmp_path):
-        run("import_items", saved(tmp_path, "".join(backup.read_text().splitlines(True)[:5])))
-        done = figures("import_items", backup)
-        assert (done["unchanged"], done["warning_messages"], originals()) == (5, [], whole)
 
 
 def test_a_differing_row_is_not_replaced_without_overwrite(backup):

@@ -9,8 +9,8 @@ from decimal import Decimal
 import pytest
 
 from tablestock import Invalid, Refused, Unavailable, scan, transaction
-from tablestock.backup.exporting import export_items
-from tablestock.backup.restore import import_items
+from tablestock.backup.backups import export_items
+from tablestock.backup.restores import import_items
 from tablestock.table.upgrading.running import upgrade_table
 from tests.support import faults
 from tests.support.faulty_wire import faulty_table

@@ -4,12 +4,14 @@ from decimal import Decimal
 
 import pytest
 
+from accounts.operations import open_account
 from catalog import stock
 from catalog.models import products
 from catalog.operations import edit_product
 from orders.conflicts import OrderConflict
 from orders.operations import place_order
 from tablestock import current_table
+from tests.support.files import refusal
 from tests.support.rows import all_rows
 from tests.support.stock import add, buy, levels, want
 
@@ -26,7 +28,7 @@ def backup(manage, tmp_path):
 
 
 def empty_the_table():
-    for row in all_rows():
+    for row in (row for row in all_rows() if row["SK"] != {"S": "COMPLETE"}):
         key = {name: row[name] for name in ("PK", "SK")}
         current_table().call("DeleteItem", TableName=current_table().name, Key=key)
 
@@ -53,15 +55,23 @@ def test_a_restored_price_reaches_the_lanes(manage, backup):
         place_order("U2", old_form)
 
 
-@pytest.mark.parametrize("late", ["#LANE#", "PRODUCT#tee"])
-def test_an_upgrade_in_mid_restore_takes_no_half_of_a_drop_for_a_leftover(
-    manage, backup, tmp_path, late
-):
-    rows = backup.read_text().splitlines(keepends=True)
-    held_back = [row for row in rows if late in row][:3]
+def test_an_order_is_not_restored_beside_stock_that_never_gave_its_units(backup):
     empty_the_table()
-    for part in ([row for row in rows if row not in held_back], held_back):
-        (tmp_path / "part.jsonl").write_text("".join(part))
-        manage.json("import_items", tmp_path / "part.jsonl")
-        manage.json("upgrade_table")
+    add("tee", 5)
+    for flags in ([], ["--overwrite"]):
+        assert "The table is in use" in refusal("import_items", backup, *flags)
+
+
+def test_a_later_backup_is_not_laid_over_an_earlier_one(manage, backup, tmp_path):
+    buy("p#0", 1)
+    manage.json("export_items", tmp_path / "later.jsonl")
+    empty_the_table()
+    manage.json("import_items", backup)
+    assert "The table is in use" in refusal("import_items", tmp_path / "later.jsonl", "--overwrite")
+
+
+def test_a_shop_that_has_only_an_account_is_not_in_use(manage, backup):
+    empty_the_table()
+    open_account("first", None, staff=True)
+    manage.json("import_items", backup)
     assert levels("tee") == (1000, 2, 998, 0)

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from tablestock.backup.exporting import export_items
+from tablestock.backup.backups import export_items
 from tablestock.management.base import TableCommand
 from tablestock.sheets.problems import counted, printable
 from tablestock.sheets.progress import progress

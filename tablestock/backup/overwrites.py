@@ -10,29 +10,32 @@ from pynamodb.expressions.operand import Path
 
 from tablestock.table.schema.entities import INDEX, Entity, Item, recognise
 from tablestock.table.schema.keys import ChildKey
+from tablestock.table.writing.deletes import DELETES
 from tablestock.table.writing.writes import VERSION
 
 
 def comparable(value: dict[str, Any]) -> object:
-    """Equal for values that DynamoDB holds equal: 1.0 and 1, or a set in another order."""
+    """Equal for values that DynamoDB holds equal: 1.0 and 1, or a set in another order.
+
+    A backup's digest is made from it, so its form stays.
+    """
     ((kind, content),) = value.items()
     match kind:
         case "N":
             return kind, _exact(content)
         case "NS":
-            return kind, frozenset(map(_exact, content))
+            return kind, sorted(map(_exact, content))
         case "SS" | "BS":
-            return kind, frozenset(content)
+            return kind, sorted(content)
         case "L":
-            return kind, tuple(map(comparable, content))
+            return kind, list(map(comparable, content))
         case "M":
-            return kind, frozenset((name, comparable(member)) for name, member in content.items())
+            return kind, [(name, comparable(content[name])) for name in sorted(content)]
     return kind, content
 
 
-def _exact(number: str) -> str:
-    # As text, since -1 and -2 have the same hash.
-    return str(Decimal(number).as_integer_ratio())
+def _exact(number: str) -> tuple[int, int]:
+    return Decimal(number).as_integer_ratio()
 
 
 def differences(item: Item, stored: Item) -> set[str]:
@@ -59,7 +62,7 @@ def guarded_names(stored: Item) -> set[str]:
     names = {attributes[name].attr_name for name in guarded}
     if isinstance(entity.key, ChildKey) and entity.key.grouped_by in guarded:
         names.add(INDEX)
-    return names | {Entity.life.attr_name, Entity.deleting.attr_name}
+    return names | {Entity.life.attr_name, Entity.deleting.attr_name, DELETES}
 
 
 def replacement(item: Item, stored: Item) -> Item | None:
