@@ -80,7 +80,12 @@ def test_a_user_whom_staff_add_has_an_id_that_does_not_name_them(staff):
 def test_an_id_that_was_typed_no_longer_finds_the_erased(staff):
     page = staff.open("/users/-/new/").press("Save", id="jane.doe", name="Jane Doe")
     page.follow("Erase personal details").press("Erase")
-    for url in ("/users/", "/users/?q=jane", "/users/?q=jane.doe&inside=1"):
+    for url in (
+        "/users/",
+        "/users/?q=jane",
+        "/users/?q=jane.doe&inside=1",
+        "/users/?q=jane.doe&jump=1",
+    ):
         assert "Erased customer" not in staff.open(url).text
     assert user_named("jane.doe") is None
     assert staff.post("/users/jane.doe/restore/", page.form("Sign out")[1]).status == 400
