@@ -9,10 +9,18 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
+from django.core import checks
 from ulid import ULID
 
 from tablestock import Invalid, transaction
-from tablestock.tasks.framework import BaseTaskBackend, Task, TaskResult, TaskResultStatus, signals
+from tablestock.tasks.framework import (
+    BaseTaskBackend,
+    Task,
+    TaskResult,
+    TaskResultStatus,
+    signals,
+    task_backends,
+)
 from tablestock.tasks.models import FAILED, Job, job_id, now
 
 _about: ContextVar[Mapping[str, Any] | None] = ContextVar("about", default=None)
@@ -44,6 +52,16 @@ class TableBackend(BaseTaskBackend):
             writes.create(job)
             writes.on_commit(lambda: signals.task_enqueued.send(type(self), task_result=result))
         return result
+
+
+# On import, so that it also stops a project that uses `task` and has not installed the app.
+@checks.register("tablestock")
+def check_settings(**_: Any) -> list[checks.CheckMessage]:
+    if any(isinstance(backend, TableBackend) for backend in task_backends.all()):
+        return []
+    message = "Tasks are not kept in the table, so one could run for a write that was refused."
+    hint = 'Set TASKS = {"default": {"BACKEND": "tablestock.tasks.TableBackend"}}.'
+    return [checks.Error(message, hint, id="tablestock_tasks.E001")]
 
 
 @contextmanager

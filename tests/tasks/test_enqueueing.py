@@ -112,5 +112,5 @@ def test_a_backup_keeps_tasks_but_not_those_about_a_person(calls, tmp_path):
 
 def test_the_system_check_refuses_settings_that_keep_no_task_in_the_table(monkeypatch):
     assert checks.run_checks(tags=["tablestock"]) == []
-    monkeypatch.setattr("tablestock.tasks.apps.task_backends.all", list)
+    monkeypatch.setattr("tablestock.tasks.backend.task_backends.all", list)
     assert [it.id for it in checks.run_checks(tags=["tablestock"])] == ["tablestock_tasks.E001"]
