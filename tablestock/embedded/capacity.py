@@ -23,13 +23,13 @@ class Meter:
         self._detail = request.get("ReturnConsumedCapacity", "NONE")
         self._factor = 2 if transactional else 1
         self._table: defaultdict[str, float] = defaultdict(float)
-        self._indexes: defaultdict[tuple[str, Order], float] = defaultdict(float)
+        self._indexes: dict[str, dict[Order, float]] = {}
 
     def read(self, table: str, size: int, *, consistent: bool, index: Order | None = None) -> None:
         units = _units(size, READ_UNIT_BYTES) * self._factor * (1 if consistent else 0.5)
         self._table[table] += 0 if index else units
         if index:
-            self._indexes[table, index] += units
+            self._charge(table, index, units)
 
     def write(
         self, table: str, old: StoredItem | None, new: StoredItem | None, moves: Iterable[Move]
@@ -37,12 +37,19 @@ class Meter:
         larger = _units(max(old.size if old else 0, new.size if new else 0), WRITE_UNIT_BYTES)
         self._table[table] += larger * self._factor
         for index, before, after in moves:
+            if old and new and before == after and index.projected is None:
+                self._charge(table, index, larger if old.body != new.body else 0)
+                continue
             held = [index.view(item) for item, at in ((old, before), (new, after)) if item and at]
             units = [_units(item.size, WRITE_UNIT_BYTES) for item in held]
             if before == after:
                 units = [max(units)] if held[0].body != held[1].body else []
             # An index is written after the commit, so a transaction does not double its share.
-            self._indexes[table, index] += sum(units)
+            self._charge(table, index, sum(units))
+
+    def _charge(self, table: str, index: Order, units: float) -> None:
+        indexes = self._indexes.setdefault(table, {})
+        indexes[index] = indexes.get(index, 0) + units
 
     def for_one_table(self) -> Json:
         """The reply's `ConsumedCapacity` member, if it was asked for."""
@@ -58,7 +65,7 @@ class Meter:
 
     def _entry(self, table: str) -> Json:
         own = self._table[table]
-        indexes = {index: units for (name, index), units in self._indexes.items() if name == table}
+        indexes = self._indexes.get(table, {})
         entry: Json = {"TableName": table, "CapacityUnits": own + sum(indexes.values())}
         if self._detail == "INDEXES":
             entry["Table"] = {"CapacityUnits": own}

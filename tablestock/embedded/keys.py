@@ -33,20 +33,19 @@ class KeyAttribute(NamedTuple):
 
     def encode(self, value: object) -> bytes:
         """The value's part of a position. Raises unless this key can hold it."""
-        text = value.get(self.kind) if type(value) is dict and len(value) == 1 else None
+        name, kind, max_bytes = self
+        text = value.get(kind) if type(value) is dict and len(value) == 1 else None
         if type(text) is not str:
-            raise BadRequest(f"Type mismatch for key {self.name}: expected {self.kind}")
-        if self.kind == "S":
-            part = utf8(text)
+            raise BadRequest(f"Type mismatch for key {name}: expected {kind}")
+        if kind == "S":
+            part = text.encode() if text.isascii() else utf8(text)
         else:
-            text = canonical_map({self.name: value})[0][self.name][self.kind]
-            part = _sortable(Decimal(text)) if self.kind == "N" else base64.b64decode(text)
+            text = canonical_map({name: value})[0][name][kind]
+            part = _sortable(Decimal(text)) if kind == "N" else base64.b64decode(text)
         if not part:
-            raise BadRequest(f"The value of the key {self.name} cannot be empty")
-        if len(part) > self.max_bytes:
-            raise BadRequest(
-                f"The key {self.name} exceeds the size limit of {self.max_bytes} bytes"
-            )
+            raise BadRequest(f"The value of the key {name} cannot be empty")
+        if len(part) > max_bytes:
+            raise BadRequest(f"The key {name} exceeds the size limit of {max_bytes} bytes")
         return part.replace(b"\0", _ZERO) + END
 
 
@@ -98,8 +97,14 @@ class Order:
     def projected(self) -> frozenset[str] | None:
         return None if self.included is None else self.included | self.names
 
+    def values(self, attributes: Json) -> list[Json | None]:
+        return list(map(attributes.get, self.names))
+
     def position(self, attributes: Json) -> bytes:
-        return b"".join([key.encode(attributes[key.name]) for key in self.attributes])
+        position = b""
+        for key in self.attributes:
+            position += key.encode(attributes[key.name])
+        return position
 
     def parse(self, key: object) -> bytes:
         """The position of a request's `Key` or `ExclusiveStartKey`."""
@@ -194,7 +199,9 @@ class Schema:
         """What replacing `old` with `new` does in each index that holds either."""
         moves = []
         for index in self.indexes.values():
-            before, after = index.entry(old), index.entry(new)
+            before = index.entry(old)
+            stays = old and new and index.values(old.attributes) == index.values(new.attributes)
+            after = before if stays else index.entry(new)
             if before or after:
                 moves.append(Move(index, before, after))
         return moves

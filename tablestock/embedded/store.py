@@ -39,9 +39,6 @@ class StoredTable(NamedTuple):
     ttl_attribute: str | None
     ttl_changed: float | None
 
-    def admit(self, item: StoredItem) -> StoredItem:
-        return self.schema.admit(item)
-
 
 def check_name(name: str) -> str:
     if not _NAME.fullmatch(name):
@@ -142,9 +139,6 @@ class Store:
             f"SELECT {_ITEM} FROM items WHERE table_id = ? AND position = ?", (table.id, key)
         ).fetchone()
         return _item(*row) if row else None
-
-    def put(self, table: StoredTable, item: StoredItem) -> None:
-        self.replace(table, None, item)
 
     def replace(
         self, table: StoredTable, old: StoredItem | None, new: StoredItem | None

@@ -59,7 +59,7 @@ def _table(table: Json) -> ModelTable:
         place = owner.get("FacetName", table["TableName"])
         for number, row in enumerate(owner.get("TableData") or (), 1):
             try:
-                item = check({name: _unwrapped(value) for name, value in row.items()})
+                item = check({name: unwrapped(value) for name, value in row.items()})
             except ValueError as error:
                 raise ValueError(f"Row {number} of {place!r}: {error}.") from None
             # Facets are views, so one row can be in several, each time with some attributes.
@@ -113,9 +113,12 @@ def _types(attributes: list[Json]) -> dict[str, str]:
     return {str(each["AttributeName"]): str(each["AttributeType"]) for each in attributes}
 
 
-def _unwrapped(value: Any) -> Any:
+def unwrapped(value: Any) -> Any:
     """Workbench saves some maps wrapped twice. One whose member is truly named M is left alone."""
     match value:
         case {"M": {"M": dict() as inner} as outer} if len(value) == len(outer) == 1:
             return value if len(inner) == 1 and inner.keys() <= TYPE_TAGS else outer
     return value
+
+
+_unwrapped = unwrapped

@@ -84,7 +84,7 @@ def _needs_whole_items(request: Json, expressions: Expressions, order: Order) ->
         raise BadRequest("ALL_PROJECTED_ATTRIBUTES can be used only with an IndexName")
     if order.projected is None:
         return False
-    parts = filter(None, (expressions.condition, expressions.projection))
+    parts = [part for part in (expressions.condition, expressions.projection) if part]
     lacking = {str(path[0]) for part in parts for path in part.paths} - order.projected
     if not lacking and select != "ALL_ATTRIBUTES":
         return False
