@@ -5,13 +5,19 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import IntEnum
 from itertools import chain, islice, zip_longest
+from typing import NamedTuple
+
+from django.utils.formats import date_format
+from django.utils.timezone import localtime
 
 from catalog.cards import variants_in
-from catalog.models import Product, products
+from catalog.models import Product, Shop, products
 from catalog.models.product import MAX_SIBLINGS, title_of
+from storefront.pictures import Source, source_of
 
 # What one call can read.
 MAX_READ = 100
+FEW = 2
 
 
 class Supply(IntEnum):
@@ -20,28 +26,30 @@ class Supply(IntEnum):
     IN_STOCK, OPENS_LATER, SOLD_OUT, NOT_ON_SALE = range(4)
 
 
-@dataclass(frozen=True)
-class Card:
-    # The variant that it leads to.
-    product: Product
+class Card(NamedTuple):
+    """Plain values, so that a card that looks the same need not be rendered again."""
+
+    # These are of the variant that it leads to.
+    id: str
+    category: str
+    price: Decimal | None
+    badge: str
+    # The badge is for something that can still be had.
+    urgent: bool
+
     title: str
     choices: int
     price_varies: bool
-    sold_out: bool
-    # Those whose picture it may show.
-    variants: list[Product]
+    picture: Source
     # Another program's products do not say, and count as the oldest.
     added: float
-
-    @property
-    def price(self) -> Decimal | None:
-        return self.product.price if self.product.on_sale else None
 
 
 @dataclass
 class _Group:
     # Those that were read, the front first.
     variants: list[Product]
+    # Only one of several variants needs it.
     title: str
     choices: int
     # The IDs of the others, the cheapest first.
@@ -51,14 +59,17 @@ class _Group:
 
     @classmethod
     def behind(cls, front: Product) -> "_Group":
-        siblings = front.siblings if front.group else ()
-        return cls([front], front.card_title or front.title, 1 + len(siblings), list(siblings))
+        if not (front.group and front.siblings):
+            return cls([front], "", 1)
+        title = front.card_title or front.title
+        return cls([front], title, 1 + len(front.siblings), list(front.siblings))
 
 
 @dataclass(frozen=True)
 class CardMaker:
     """Makes the cards of one page."""
 
+    shop: Shop
     category: str
     # Whether a drop's units may be as they were a few seconds ago.
     recent: bool
@@ -106,30 +117,50 @@ class CardMaker:
     def _supply(self, product: Product, group: _Group) -> Supply:
         if not product.on_sale:
             return Supply.NOT_ON_SALE
+        if not (drop := product.drop):
+            return Supply.IN_STOCK if product.available else Supply.SOLD_OUT
         # A drop's units cost a call, which is worth it only to choose between variants.
-        if self.recent and group.choices > 1:
-            product.use_recent_levels()
-        if not (product.available if group.choices > 1 else product.in_stock):
-            return Supply.SOLD_OUT
-        return Supply.OPENS_LATER if product.drop and not product.drop.is_open else Supply.IN_STOCK
+        if group.choices > 1:
+            if self.recent:
+                product.use_recent_levels()
+            if not product.available:
+                return Supply.SOLD_OUT
+        return Supply.IN_STOCK if drop.is_open else Supply.OPENS_LATER
 
     def _card(self, group: _Group) -> Card:
-        def rank(it: Product) -> tuple[Supply, bool, Decimal]:
-            elsewhere = self.category not in ("", it.category)
-            return self._supply(it, group), elsewhere, it.price or Decimal(0)
-
-        front, best = group.variants[0], min(group.variants, key=rank)
-        supply, _, price = rank(best)
-        dearer = any(each[0] == supply and each[2] > price for each in map(rank, group.variants))
+        front, several = group.variants[0], group.choices > 1
+        ranks = [
+            (self._supply(it, group), self.category not in ("", it.category), it.price or 0, place)
+            for place, it in enumerate(group.variants)
+        ]
+        supply, _, price, place = min(ranks)
+        best = group.variants[place]
+        dearer = any(rank[0] == supply and rank[2] > price for rank in ranks)
+        lenders = [best, *group.variants, *filter(None, [group.lender])] if several else [best]
         return Card(
-            best,
-            group.title if group.choices > 1 else str(best),
-            group.choices,
+            best.id,
+            best.category,
+            None if supply == Supply.NOT_ON_SALE else best.price,
+            _badge(best, supply, several),
+            urgent=supply != Supply.SOLD_OUT,
+            title=(group.title if several else str(best))[:200],
+            choices=group.choices,
             price_varies=dearer or (bool(group.unread) and front.price_varies),
-            sold_out=supply == Supply.SOLD_OUT,
-            variants=[*group.variants[:MAX_READ], *filter(None, [group.lender])],
+            picture=source_of(lenders, self.shop),
             added=_added(front),
         )
+
+
+def _badge(product: Product, supply: Supply, several: bool) -> str:
+    if supply >= Supply.SOLD_OUT:
+        return "Sold out" if supply == Supply.SOLD_OUT else ""
+    if drop := product.drop:
+        return (
+            "Drop"
+            if drop.is_open
+            else f"Opens {date_format(localtime(drop.opens_at), 'j M Y, H:i e')}"
+        )
+    return "" if several or (left := product.available) > FEW else f"Only {left} left"
 
 
 def _is_replaced(variants: list[Product]) -> bool:

@@ -43,7 +43,7 @@ SECTIONS = {
         ),
         "transfer_days": (
             "Days to pay a transfer",
-            f"Then an unpaid order is cancelled, and its units go on sale. If empty, {DAYS_TO_PAY}.",
+            f"Then an unpaid order is cancelled and its units go on sale. If empty, {DAYS_TO_PAY}.",
         ),
     },
     "Delivery": {

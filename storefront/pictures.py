@@ -1,8 +1,9 @@
 """Storing, reading and removing the pictures of products, and the shop's logo."""
 
 import hashlib
+from collections.abc import Sequence
 from functools import partial
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from catalog.caches import Cache
 from catalog.cards import arrange
@@ -17,6 +18,26 @@ PICTURE_SIDES = {"small": 520, "large": 1200}
 LOGO_SIDES = {"small": 400}
 # A picture is named after its content, so only its removal can make a copy wrong.
 _served = Cache[bytes](32_000_000, len, max_age=600)
+
+
+class Source(NamedTuple):
+    """Where a picture is: uploaded under a product, or at an address. Without either, a tile."""
+
+    product_id: str = ""
+    name: str = ""
+    url: str = ""
+    # What the tile takes its initials and colour from.
+    title: str = ""
+
+
+def source_of(variants: Sequence[Product], shop: Shop) -> Source:
+    """The first picture that may be shown. A product that has none borrows a variant's."""
+    for product in variants:
+        if product.picture:
+            return Source(product.id, product.picture)
+        if product.picture_url and product.picture_host in shop.picture_hosts:
+            return Source(url=product.picture_url)
+    return Source(title=variants[0].title[:200])
 
 
 def read_picture(stored: Children[Any, Any], owner_id: str, name: str) -> bytes:

@@ -55,14 +55,15 @@ class Found(NamedTuple):
     index_had_none: bool = False
 
 
-# Weighed in products.
-_recent = Cache[Found](3_000, lambda found: 1 + sum(len(card.variants) for card in found.page))
+# Weighed in cards.
+_recent = Cache[Found](10_000, lambda found: 10 + len(found.page))
 
 
 @dataclass(frozen=True)
 class Browse:
     """What a buyer asks the storefront for."""
 
+    shop: Shop
     query: str
     category: str
     sort: Sort
@@ -84,11 +85,11 @@ class Browse:
         page = self._read(grouped=indexed)
         return Found(page, in_order=_is_alone(page), index_had_none=indexed)
 
-    def categories_named(self, shop: Shop) -> list[str]:
+    def categories_named(self) -> list[str]:
         """Someone who searches for “knitwear” wants that category, whatever its products' names."""
         if not self.query:
             return []
-        return [name for name in shop.categories if Product.words.matches(self.query, name)]
+        return [name for name in self.shop.categories if Product.words.matches(self.query, name)]
 
     @property
     def _sorted_index(self) -> Any:
@@ -96,7 +97,7 @@ class Browse:
 
     @property
     def _cards(self) -> CardMaker:
-        return CardMaker(self.category, self.recent)
+        return CardMaker(self.shop, self.category, self.recent)
 
     def _sorted(self) -> Page[Card]:
         within = [self.category] if self.category else []

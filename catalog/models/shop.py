@@ -140,8 +140,5 @@ class Shop(Entity):
         """In percent. A product's own rate wins, even if it is 0."""
         return (self.tax_rate if product.tax_rate is None else product.tax_rate) or Decimal(0)
 
-    def shows_picture_of(self, product: Product) -> bool:
-        return bool(product.picture) or product.picture_host in self.picture_hosts
-
 
 shops = Independents(Shop)

@@ -29,26 +29,26 @@ def home(request: HttpRequest) -> HttpResponse:
     category = category[: Product.category.max_length]
     sort = sort if sort in SORTS else "name"
     recent = not needs_the_truth(request)
-    browse = Browse(query, category, SORTS[sort], cursor, recent)
+    browse = Browse(shop, query, category, SORTS[sort], cursor, recent)
     found = browse.find_recent() if recent and not request.user.is_authenticated else browse.find()
     # With those on the page, which another program may have written since the menu was made.
-    menu = {*shop.categories[:MAX_IN_MENU], *(card.product.category for card in found.page)} - {""}
+    menu = {"", *shop.categories[:MAX_IN_MENU], *(card.category for card in found.page)}
     sorting = "" if sort == "name" else sort
     context = {
         "title": f"Search for “{query}”" if query else category or "Shop",
         **found._asdict(),
-        "named": browse.categories_named(shop)[:MAX_IN_MENU],
+        "named": browse.categories_named()[:MAX_IN_MENU],
         "query": query,
         "category": category,
         "sort": sort,
-        "everything": _link(q=query, sort=sorting),
+        "is_front_page": not (query or category or cursor),
         "categories": [
-            (name, _link(q=query, sort=sorting, category=name))
+            (name or "All", _link(q=query, sort=sorting, category=name), name == category)
             for name in sorted(menu, key=str.casefold)
         ],
         "more_categories": len(shop.categories) > MAX_IN_MENU,
         "sorts": [
-            (value, each.label, _link(q=query, category=category, sort=value))
+            (each.label, _link(q=query, category=category, sort=value), value == sort)
             for value, each in SORTS.items()
         ],
     }

@@ -65,7 +65,7 @@ def test_a_large_shop_says_at_once_that_nothing_matches(kitchen, visitor, monkey
 
 def test_a_search_for_a_category_s_name_leads_to_it(kitchen, visitor):
     link = visitor.open("/?q=COFFEE").html.select_one(".named a")
-    assert titles(visitor.open(link["href"])) == ["Blue Ceramic Mug", "Zinc mug"]
+    assert titles(visitor.open("/" + link["href"])) == ["Blue Ceramic Mug", "Zinc mug"]
 
 
 def test_the_menu_has_the_categories_that_hold_something(kitchen, visitor):

@@ -61,7 +61,8 @@ def test_a_drop_s_units_may_be_old_but_not_for_staff_or_whoever_ordered(buyer, o
     stock.start_drop(products.get("p#0"))
     buyer.open(url).press("Order now", quantity=2)
     left = [
-        who.open(url).html.select_one(".figure .badge").text for who in (other_buyer, buyer, staff)
+        who.open(url).html.select_one(".figure .badge").text.strip()
+        for who in (other_buyer, buyer, staff)
     ]
     assert left == ["10 left", "8 left", "8 left"]
     buy("p#0", 8)

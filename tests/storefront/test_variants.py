@@ -37,7 +37,7 @@ def test_a_group_is_one_card_under_every_sort_and_search_across_pages(visitor):
 def test_a_card_gives_the_lowest_price_and_its_page_the_choice(shirts, visitor):
     assert cards(visitor.open("/")) == ["Shirt From $5.00 3 choices"]
     choices = visitor.open("/products/S-Shirt/").html.select("[aria-label=Choices] a")
-    assert [choice.get_text() for choice in choices] == ["S", "M", "XL $7.00"]
+    assert [" ".join(choice.text.split()) for choice in choices] == ["S", "M", "XL $7.00"]
     cart = visitor.open(choices[2]["href"]).press("Add to cart")
     assert "Shirt (XL)" in cart.text
 
