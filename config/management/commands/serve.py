@@ -9,7 +9,14 @@ from django.core.management import CommandError, CommandParser, call_command
 
 from accounts.operations import open_account
 from config.serving.worker import serve_on
-from tablestock import Misconfigured, Unavailable, current_table, is_upgraded
+from tablestock import (
+    Misconfigured,
+    NeedsUpgrade,
+    Unavailable,
+    check_table,
+    current_table,
+    is_upgraded,
+)
 from tablestock.management import TableCommand, whole_number
 
 FORKS = sys.platform != "win32"
@@ -59,7 +66,8 @@ class Command(TableCommand):
     def _check_table(self) -> None:
         try:
             current_table().ping()
-        except Misconfigured:
+            check_table()
+        except (Misconfigured, NeedsUpgrade):
             raise
         except Unavailable as error:
             self.stderr.write(f"{error} Pages answer 503 until it is back.")
