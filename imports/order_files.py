@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from catalog.models import products
-from imports.products.headers import NOT_SET, names
+from imports.products.headers import NOT_SET, names, word
 from imports.queries import Catalogue
 from orders.conflicts import AlreadyOrdered, OrderConflict
 from orders.operations import place_order
@@ -88,7 +88,7 @@ def read_orders(sheet: Sheet) -> tuple[dict[str, list[Line]], Counter[str]]:
 
     orders: dict[str, list[Line]] = {}
     for row in sheet.rows():
-        sent = row.cells.get("line_status", "").casefold() in CLOSED["shipped"]
+        sent = word(row.cells.get("line_status", "")) in CLOSED["shipped"]
         if row.cells["order"] not in closed and not sent:
             name = row.cells.get("name", "")
             row.cells["product"] = row.cells["product"] or name
@@ -103,13 +103,11 @@ def read_orders(sheet: Sheet) -> tuple[dict[str, list[Line]], Counter[str]]:
 
 
 def _how_closed(row: Row) -> str:
-    if row.cells.get("cancelled", "").casefold() not in NOT_SET:
+    if word(row.cells.get("cancelled", "")) not in NOT_SET:
         return "cancelled"
-    said = {
-        row.cells.get(field, "").casefold().removeprefix("wc-") for field in ("status", "shipping")
-    }
+    said = {word(row.cells.get(field, "")).removeprefix("wc-") for field in ("status", "shipping")}
     # A payment that is complete says nothing of the goods.
-    said |= {row.cells.get("payment", "").casefold()}.difference(CLOSED["shipped"])
+    said |= {word(row.cells.get("payment", ""))}.difference(CLOSED["shipped"])
     return next((how for how, words in CLOSED.items() if said.intersection(words)), "")
 
 

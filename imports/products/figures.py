@@ -6,7 +6,7 @@ from decimal import Decimal
 from catalog.models import MAX_STOCK
 from catalog.money import MAX_PRICE, currency, rounded
 from catalog.prices import checked_price, header_currency, is_foreign, split_currency
-from imports.products.headers import NO, UNLIMITED, YES, Platform
+from imports.products.headers import NO, UNLIMITED, YES, Platform, word
 from tablestock import Invalid
 from tablestock.sheets import BadFile, Numbers, Row, Sheet
 
@@ -50,10 +50,10 @@ class Figures:
         cells = row.cells
         if cells.get("recount"):
             cells["stock"] = cells["recount"]
-        untracked = self._platform.untracked(cells) or cells.get("counted", "").lower() in NO
+        untracked = self._platform.untracked(cells) or word(cells.get("counted", "")) in NO
         for field in self._stocks:
-            cells[field] = self._platform.stock_words.get(cells[field].lower(), cells[field])
-            if cells[field].lower() in UNLIMITED:
+            cells[field] = self._platform.stock_words.get(word(cells[field]), cells[field])
+            if word(cells[field]) in UNLIMITED:
                 cells[field], untracked = "", True
             self._numbers.see(self._used[field], row.number, cells[field])
         cells["untracked"] = "yes" * untracked
@@ -112,7 +112,7 @@ class Figures:
         return self._sheet.read(row, "price", convert)
 
     def _amount(self, cell: str) -> Decimal | None:
-        if cell.lower() in ("", self._platform.no_price):
+        if not cell or cell.lower() == self._platform.no_price:
             return None
         return self._numbers.read(self._used.get("price", ""), split_currency(cell)[0])
 
@@ -124,7 +124,7 @@ class Figures:
         if any(units < 0 for units in found):
             self._sheet.findings.warn("Negative stock was read as 0", row.number)
         total = sum(max(units, 0) for units in found) if found else None
-        return total, row.cells.get("counted", "").lower() in YES or None
+        return total, word(row.cells.get("counted", "")) in YES or None
 
     def _units(self, row: Row, field: str) -> int | None:
         def convert(cell: str) -> int | None:
@@ -150,7 +150,7 @@ def _other_prices(sheet: Sheet, platform: Platform) -> dict[int, str]:
         return {}
     warnings, taken = {}, f"The price was taken from “{sheet.used['price']}”"
     for header in sheet.ignored:
-        if header in platform.never or _NO_SELLING_PRICE.search(header):
+        if platform.bars(header) or _NO_SELLING_PRICE.search(header):
             continue
         if _PRICE_LIKE.search(header):
             warnings[sheet.headers.index(header)] = f"{taken}, but “{header}” differs"
@@ -174,8 +174,9 @@ def _stock_fields(sheet: Sheet, platform: Platform, counting: bool) -> list[str]
     if len(places) > 1:
         summed = " and ".join(f"“{place}”" for place in places[:10])
         sheet.findings.warn(f"The stock is the sum of {summed}{' and more' * (len(places) > 10)}")
-    columns |= {f"stock at {place}": sheet.headers.index(place) for place in places}
-    return [f"stock at {place}" for place in places]
+    found = {f"stock at place {n}": sheet.headers.index(it) for n, it in enumerate(places, 1)}
+    columns |= found
+    return list(found)
 
 
 def _location_columns(sheet: Sheet, platform: Platform) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 
-from imports.products.headers import FLAGS, NO, NOT_SET, YES, Platform
+from imports.products.headers import FLAGS, NO, NOT_SET, YES, Platform, word
 from tablestock.sheets import Row, Sheet
 
 _WORDS = dict.fromkeys(["", *YES], True) | dict.fromkeys(NO, False)
@@ -30,11 +30,13 @@ class Flags:
 
     def _add_unusual_columns(self) -> None:
         sheet, others = self._sheet, self._platform.other_flags
-        for header in sheet.ignored:
-            if (others and re.search(others, header)) or _OTHER_STATUS.search(header):
+        for number, header in enumerate(sheet.ignored, 1):
+            if (others and re.search(others, header, re.IGNORECASE)) or _OTHER_STATUS.search(
+                header
+            ):
                 continue
             if kind := _kind_of(header):
-                sheet.columns[f"{kind} by {header}"] = sheet.headers.index(header)
+                sheet.columns[f"{kind} flag {number}"] = sheet.headers.index(header)
             elif _FLAG_LIKE.search(header):
                 note = f"The column “{header}” was not taken to say what is on sale"
                 sheet.findings.warn(note, ask="published")
@@ -43,10 +45,10 @@ class Flags:
         """Whether it was off sale at its source, or its parent was."""
         sheet, family = self._sheet, [row.cells, parent.cells] if parent else [row.cells]
         sheet.read(row, "archived", str)  # a cell that cannot be read is an error
-        if any(cells.get("archived", "").casefold() not in NOT_SET for cells in family):
+        if any(word(cells.get("archived", "")) not in NOT_SET for cells in family):
             return True
         answers = [
-            (field, self._says_sold(field, cells[field].casefold(), is_variant=bool(parent)))
+            (field, self._says_sold(field, word(cells[field]), is_variant=bool(parent)))
             for cells in family
             for field in self._fields
         ]
@@ -59,18 +61,18 @@ class Flags:
                 sheet.findings.warn(note, row.number, ask="published")
         return not all(sold for _, sold in answers)
 
-    def _says_sold(self, field: str, word: str, *, is_variant: bool) -> bool | None:
-        if word == self._platform.only_as_variant:
+    def _says_sold(self, field: str, said: str, *, is_variant: bool) -> bool | None:
+        if said == self._platform.only_as_variant:
             return is_variant
         if field.startswith("hidden"):
-            return word in NOT_SET
-        return self._platform.words.get(word, _WORDS.get(word))
+            return said in NOT_SET
+        return self._platform.words.get(said, _WORDS.get(said))
 
 
 def _kind_of(header: str) -> str:
     """“Show in shop?” is a flag and nothing else. “Published date” is not."""
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).lower())
-    telling = [word for word in words if not re.fullmatch(_FILLER, word)]
-    if not telling or not all(re.fullmatch(f"{_SHOWN}|{_HIDDEN}", word) for word in telling):
+    telling = [each for each in words if not re.fullmatch(_FILLER, each)]
+    if not telling or not all(re.fullmatch(f"{_SHOWN}|{_HIDDEN}", each) for each in telling):
         return ""
     return "hidden" if re.fullmatch(_HIDDEN, telling[0]) else "visible"

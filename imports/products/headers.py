@@ -1,6 +1,7 @@
 """The headers and words of any product list, and the terms that describe a platform's."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -16,11 +17,15 @@ def names(text: str) -> list[str]:
     return re.split(r",\s+", text)
 
 
+def word(cell: str) -> str:
+    """A keyword such as yes or shipped, however it was typed."""
+    return unicodedata.normalize("NFKC", cell).casefold().rstrip(".")
+
+
 _ON_HAND = "stock on hand, quantity on hand, qty on hand"
 # The field that fills an attribute, where that has another name.
 FIELD_OF = {"picture_url": "picture"}
 FIELDS = {
-    **{FIELD_OF.get(name, name): [name, label] for name, label in DETAILS.items()},
     "id": names(
         """id, product id, sku, product sku, seller sku, item id, product code, item code,
         product number, product no, item number, item no, article number, article no,
@@ -58,6 +63,8 @@ FIELDS = {
     "status": names("status, product status, post status, listing status"),
     "hidden": names("hidden, is hidden, disabled, inactive, draft"),
 }
+for _name, _label in DETAILS.items():
+    FIELDS.setdefault(FIELD_OF.get(_name, _name), []).extend([_name, _label])
 # What a user may point to a column, with its label.
 CHOICES = {
     "id": "ID",

@@ -172,7 +172,7 @@ SQUARE = Platform(
     reshape=shapes.by_name,
     sole_variant="Regular",
     no_price="variable",
-    locations="Current Quantity",
+    locations="(?i)current.?quantity",
     stock_words={"no": ""},
     untracked=lambda cells: (
         {v for k, v in cells.items() if k.startswith("stock at")} in ({""}, {"No"})
@@ -247,12 +247,12 @@ ODOO = Platform(
         "published": ["Can be Sold", "sale_ok"],
     },
     signs=[_REFERENCE, ["Name"]],
-    never=["Description", "description"],  # internal notes
+    never=["Description"],  # internal notes
     html="perhaps",
     reshape=shapes.odoo,
     untracked=lambda cells: (
         cells.get("tracker", "yes").lower() in ("", *NO)
-        or cells.get("type") in ("Service", "Consumable")
+        or cells.get("type", "").lower() in ("service", "consumable")
     ),
     words={"": False},  # as it writes False
     swatch=r"(?:^|(?<= / ))[^:/]+: ",

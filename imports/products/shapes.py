@@ -14,7 +14,7 @@ from imports.products.headers import NO, OPTIONS, Cells
 from tablestock.sheets import Row, Sheet, Unreadable
 
 _NO_SIZES = (
-    "The file has no stock or price for each size or other option, so no variants were made. "
+    "The file has no stock or price for each size or colour, so the sizes were not made. "
     "Each listing is one product; add its variants on its page"
 )
 _SHARED_STOCK = "Stock that a product shares among its variants was given to none of them"

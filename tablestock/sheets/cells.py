@@ -60,7 +60,7 @@ def tidy(cell: str) -> str:
         return Verbatim(formula[1])
     if not text.isascii() and DRESSED_DIGITS.fullmatch(text):
         return unicodedata.normalize("NFKC", text).replace(" ", "")
-    return unicodedata.normalize("NFC", text)
+    return unicodedata.normalize("NFC", text.replace("\xa0", " "))
 
 
 def needs_guard(text: str) -> bool:

@@ -32,6 +32,9 @@ class Layout:
         present = set(map(_plain, headers))
         return all(present.intersection(map(_plain, group)) for group in self.signs)
 
+    def bars(self, header: str) -> bool:
+        return header.casefold() in map(str.casefold, self.never)
+
     def candidates(self, headers: Sequence[str], chosen: Mapping[str, str]) -> dict[str, list[int]]:
         """For each field that is there, the columns with an equally good claim to hold it."""
         found = {field: _named(headers, name) if name else [] for field, name in chosen.items()}
@@ -39,10 +42,10 @@ class Layout:
         for index, header in enumerate(headers):
             if header:
                 by_name.setdefault(_plain(header, self.units), []).append(index)
-        barred = [index for index, header in enumerate(headers) if header in self.never]
+        barred = {i: text.casefold() for i, text in enumerate(headers) if self.bars(text)}
         for field, names in self.fields.items():
             taken = {i for other in chosen if {field, other} - self.alike for i in found[other]}
-            taken |= {i for i in barred if headers[i] not in names}
+            taken |= {i for i, text in barred.items() if text not in map(str.casefold, names)}
             claims = ([i for i in by_name.get(_plain(n), []) if i not in taken] for n in names)
             found.setdefault(field, next(filter(None, claims), []))
         return {field: found[field] for field in self.fields if found[field]}

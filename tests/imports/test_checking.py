@@ -181,6 +181,7 @@ def test_the_shops_own_currency_and_a_cost_price_get_no_warning(load):
         ("Visible?", "yes", "No"),
         ("Status", "Active", "draft"),
         ("Hidden", "", "x"),
+        ("Visible", "ＹＥＳ.", "No."),
         ("Show online?", "yes", "no"),
         ("hideFromShop", "no", "yes"),
         ("Status", "live", "soon"),

@@ -57,6 +57,7 @@ FORMS = {
     "thousands spaces": text(";", prices=("1\xa0234,5", "3,25"), stocks=("1 200", "3")),
     "currency signs": text(prices=("$1234.50", "$ 3.25")),
     "whole numbers with a point": text(stocks=("1200.0", "3.0")),
+    "no-break spaces": CLEAN.replace("Café ", "Café\xa0"),
     "separate accents": unicodedata.normalize("NFD", CLEAN),
     **{
         encoding: CLEAN.encode(encoding)

@@ -168,7 +168,8 @@ def stock():
     return {p.id: p.levels.available if p.counted else None for p in products.all()}
 
 
-def test_square(load):
+@pytest.mark.parametrize("case", [str, str.upper])
+def test_square(case, load):
     text = export(
         "square",
         "Token|Item Name|Variation Name|SKU|Categories|Square Online Item Visibility|Price|Archived"
@@ -178,8 +179,10 @@ def test_square(load):
         "T3|Coffee|Regular||Drinks|visible|2.00|N||||",
         "T4|Tip jar|Regular|||unavailable|1.00|N||3||",
     )
-    assert warnings(load(text)) == [
-        "The stock is the sum of “Current Quantity Quay Store” and “Current Quantity Barn”",
+    head, _, rows = text.partition("\n")
+    places = case("“Current Quantity Quay Store”"), case("“Current Quantity Barn”")
+    assert warnings(load(f"{case(head)}\n{rows}")) == [
+        f"The stock is the sum of {' and '.join(places)}",
         "With no price, a new product is not yet on sale: row 3",
         f"{HIDDEN}: row 5",
     ]
@@ -220,7 +223,7 @@ def test_etsy(load):
         "Spoon|9|USD|1|||",
     )
     (warning,) = warnings(load(text))
-    assert ("no variants were made" in warning, warning.endswith("row 2")) == (True, True)
+    assert ("sizes were not made" in warning, warning.endswith("row 2")) == (True, True)
     assert offers() == {
         "potters-bowl": "Potter's bowl|30.00|5|||",
         "spoon": "Spoon|8.00|2|||SP",

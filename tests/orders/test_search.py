@@ -8,6 +8,7 @@ from catalog.models import User, users
 from catalog.shop import change_shop
 from orders import search
 from orders.models import Delivery, orders
+from tablestock.table.upgrading import record
 from tests.support.shopping import listed, stored_order
 
 NOON = datetime(2030, 1, 31, 12, tzinfo=UTC)
@@ -111,3 +112,12 @@ def test_an_order_that_ships_between_two_pages_is_still_found(staff, monkeypatch
     assert ("No order was found" in first.text, "searched back to" in first.text) == (False, True)
     orders.update(old, status="shipped")
     assert listed(pages(first)[-1]) == [old.label]
+
+
+def test_the_desk_works_on_a_table_that_another_program_has_filled(staff):
+    order = stored_order("A", NOON, reference="INV-7", delivery=ZOE)
+    record.record(lambda _: {})
+    assert listed(staff.open("/queue/")) == [order.label]
+    for query in (order.label, "a", "inv-7", "U1", "york", "2030-01-31"):
+        page = staff.open(f"/queue/?q={query}")
+        assert (listed(page), "upgrade_table" in page.text) == ([order.label], True)
