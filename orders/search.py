@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from django.core import signing
 
+from accounts.queries import guest_with, is_findable
 from catalog.models import User, users
 from orders.models import STATUSES, Order, orders, typed_number
 from orders.periods import Period
@@ -127,13 +128,12 @@ def _search(text: str, day: date | None, at: _Places) -> Found:
             found.needs_upgrade = True
             return Page([])
 
-    exact = partial(_exact, text) if at == _Places() else lambda: ([], [])
     (hits, customers), (stretch, edge), (references, names, logins) = side_by_side(
-        exact,
+        lambda: _exact(text) if at == _Places() else ([], []),
         partial(_stretch, at.before_id, _matcher(text, day)),
         lambda: side_by_side(
             partial(page_of, _with_reference(text), at.references),
-            partial(page_of, users.through(User.words, text), at.names),
+            partial(page_of, users.through(User.words, text).where(is_findable), at.names),
             partial(page_of, accounts.through(Account.words, text), at.accounts),
         ),
     )
@@ -151,12 +151,15 @@ def _search(text: str, day: date | None, at: _Places) -> Found:
 
 
 def _exact(text: str) -> tuple[list[Order], list[str]]:
-    """The orders that have this ID or number, and the customer who has this ID."""
+    """The orders that have this ID or number, and the customer with this ID or guest's address."""
     # An ID read over the phone may be typed in lower case.
     by_id = [partial(_with_id, id) for id in dict.fromkeys([text.upper(), text])]
     by_number = partial(_with_number, _typed_number(text))
-    hits, user = side_by_side(lambda: side_by_side(by_number, *by_id), partial(_user, text))
-    return [order for each in hits for order in each], [user.id] if user else []
+    hits, *people = side_by_side(
+        lambda: side_by_side(by_number, *by_id), partial(_user, text), partial(guest_with, text)
+    )
+    ids = [user.id for user in people if user and is_findable(user)]
+    return [order for each in hits for order in each], ids
 
 
 def _with_id(id: str) -> list[Order]:

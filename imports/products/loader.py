@@ -93,7 +93,7 @@ class Loader(Totals):
                 "archived": entry.archived,
                 "uncounted": change.uncount,
             }
-            stage_product(writes, Product(id=entry.id, **state, **values), **note)
+            stage_product(writes, Product(id=entry.id, **(values | state)), **note)
         elif change.sets_stock:
             stock.stage_level(writes, product, units, shelf=shelf, **note, **values)
         elif values:

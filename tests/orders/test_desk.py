@@ -9,7 +9,9 @@ from orders.forms.selection import tick_value
 from orders.models import Delivery, orders
 from orders.operations import Choices, cancel_order, mark_paid, place_order, ship_order
 from orders.wants import Want
+from tests.support.rounds import calls_in_a_row
 from tests.support.shopping import listed, stored_order
+from tests.support.signing_in import new_packer
 from tests.support.stock import buy, move
 
 NOON = datetime(2030, 1, 31, 12, tzinfo=UTC)
@@ -178,3 +180,36 @@ def test_the_download_holds_the_list_that_is_on_screen(staff, unpaid):
         text = staff.client.get(page.links("Download CSV")[0]).getvalue().decode("utf-8-sig")
         numbers = [row["order_number"] for row in csv.DictReader(text.splitlines())]
         assert sorted(numbers) == sorted(listed(page))
+
+
+def test_a_packer_searches_prints_and_ships_and_is_led_to_nothing_else(shop):
+    packer, order = new_packer(), buy("p#0", 8)
+    move("p#0", "counted", 2)
+    queue = packer.open(f"/queue/?q={order.label}")
+    links = [link["href"] for link in queue.html.main.select("a[href^='/']")]
+    assert {packer.open(link).status for link in links} == {200}
+    assert (
+        "Shipped 1 order" in press_for(queue, "Packing slips", [order]).press("Ship 1 order").text
+    )
+    closed = ("/reports/", "/queue/-/export/", "/products/-/export/", "/products/-/import/")
+    assert {packer.open(url).status for url in closed} == {403}
+
+
+@pytest.mark.parametrize(
+    ("url", "most"),
+    [
+        *((f"/queue/{tab}", 4) for tab in ("", "unpaid/", "shipped/", "?customer=U1")),
+        *(
+            (f"/queue/?q={text}", 6)
+            for text in ("abel", "york", "a@b.example", "4821-7730", "31/1/30")
+        ),
+        ("/reports/?from=2030-01-31", 6),
+    ],
+)
+def test_a_page_makes_few_calls_one_after_another(url, most, staff, buyer, unpaid, monkeypatch):
+    stored_order("A", NOON, number="48217730", delivery=Delivery("Zoë", "York"))
+    stored_order("B", NOON, status="shipped")
+    staff.open(url)
+    with calls_in_a_row(monkeypatch) as count:
+        assert staff.open(url).status == 200
+    assert 2 <= count.longest <= most

@@ -3,7 +3,8 @@ from urllib.parse import quote
 
 import pytest
 
-from accounts.operations import open_account
+from accounts.operations import guest_for, open_account
+from accounts.queries import ERASED
 from catalog.models import User, users
 from catalog.shop import change_shop
 from orders import search
@@ -121,3 +122,15 @@ def test_the_desk_works_on_a_table_that_another_program_has_filled(staff):
     for query in (order.label, "a", "inv-7", "U1", "york", "2030-01-31"):
         page = staff.open(f"/queue/?q={query}")
         assert (listed(page), "upgrade_table" in page.text) == ([order.label], True)
+
+
+def test_a_guest_s_order_is_found_by_their_address(staff):
+    order = stored_order("A", NOON, guest_for("gil@post.example").id)
+    assert listed(staff.open("/queue/?q=Gil@post.example")) == [order.label]
+
+
+def test_the_id_of_an_erased_customer_finds_nothing(staff):
+    user = users.create(User(id="jane.doe", name="Jane Doe"))
+    stored_order("A", NOON, user.id, "shipped")
+    users.update(user, name=ERASED, archived=True, erased=True)
+    assert [listed(staff.open(f"/queue/?q={query}")) for query in ("jane.doe", "doe")] == [[], []]
