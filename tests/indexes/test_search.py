@@ -64,3 +64,22 @@ def test_the_first_32_words_count_and_a_name_of_more_can_be_replaced():
     cases.update(cases.get("0000"), name=" ".join(f"b{n}x" for n in range(45)))
     assert (len(found("a0x")), len(found("b0x"))) == (0, 1)
     assert_entries_are_true()
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("mugs", ["Mug", "Mugs and a mug"]),
+        ("red boxes", ["Red box"]),
+        ("berries", ["Berry"]),
+        ("knives", ["Knife"]),
+        ("glasses", ["Glass"]),
+        ("pants", []),
+    ],
+)
+def test_a_plural_finds_its_singular_and_no_other_word_that_starts_so(query, found):
+    names = ["Mug", "Mugs and a mug", "Mugger", "Red box", "Berry", "Knife", "Glass", "Pantry"]
+    for number, name in enumerate(names):
+        cases.create(Case(id=str(number), name=name))
+    assert [case.name for case in cases.through(Case.words, query)] == found
+    assert [name for name in names if Case.words.matches(query, name)] == found

@@ -5,12 +5,13 @@ import hashlib
 import itertools
 import re
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from tablestock.table.schema.declarations import Derivable, Term, names_in
 from tablestock.table.schema.entities import TTL_ATTRIBUTE, Entity, Item
+from tablestock.table.schema.fields.field import is_secret
 from tablestock.table.schema.indexes import functions
 from tablestock.table.schema.indexes.ordering import exact_key
 from tablestock.table.schema.keys import DERIVED, Address
@@ -134,6 +135,15 @@ class Index:
     def total_of(self, entry: Address) -> Address | None:
         """The row that adds up this entry and its neighbours, if there is one."""
         return None
+
+    def mistakes(self) -> Iterator[tuple[str, str]]:
+        """What is wrong with its declaration, and what to do about it."""
+        attributes = self.entity_type.own_attributes()
+        # Unique values are hashed, and a condition leaves no trace.
+        shown = () if self.exclusive else names_in(*self.terms, *self.groups)
+        for name in sorted(name for name in shown if name in attributes):
+            if is_secret(attributes[name]):
+                yield f"{self} would put the secret {name} in its keys.", "Leave it out."
 
 
 def partition(tag: str, group: str, shard: int = 0) -> str:

@@ -5,9 +5,9 @@ from datetime import datetime
 from decimal import MAX_PREC, Decimal, localcontext
 from typing import Any
 
-from tablestock.table.schema.declarations import IDS, Derivable
-from tablestock.table.schema.entities import Entity, Item
-from tablestock.table.schema.fields import Amount, Date, Integer
+from tablestock.table.schema.declarations import IDS, Derivable, names_in
+from tablestock.table.schema.entities import TTL_ATTRIBUTE, Entity, Item
+from tablestock.table.schema.fields import Amount, Date, Float, Integer, Number
 from tablestock.table.schema.indexes import folding
 from tablestock.table.schema.indexes.index import Index, Within, cut, digest, each, id_key
 from tablestock.table.schema.indexes.ordering import AFTER_END, END, exact_key, sort_key
@@ -69,6 +69,15 @@ class Referrers(Sorted):
         """What the target must have, to be in the referrer's tenant."""
         return tuple((theirs, getattr(referrer, own)) for own, theirs in self.held)
 
+    def mistakes(self) -> Iterator[tuple[str, str]]:
+        for own, theirs in self.held:
+            known = own in IDS or own in self.entity_type.own_attributes()
+            if not (known and theirs in self.target.own_attributes()):
+                yield (
+                    f"{self} is within {own!r}, which it and {self.target.__name__} must both have.",
+                    'Where their names differ, pair them: within={"parent_id": "org"}.',
+                )
+
 
 class Unique(Index):
     exclusive = True
@@ -98,6 +107,14 @@ class Unique(Index):
     def places(self, entity: Entity) -> Iterator[tuple[Address, Item]]:
         if address := self.address(entity):
             yield address, {}
+
+    def mistakes(self) -> Iterator[tuple[str, str]]:
+        for name in names_in(*self.groups, self.when):
+            if getattr(self.entity_type.own_attributes().get(name), "on_delete", "") == "clear":
+                yield (
+                    f"Clearing {name} could give two entities the same value of {self}.",
+                    f"Make {name} one of its values: an empty value is not claimed.",
+                )
 
 
 class Searchable(Index):
@@ -146,6 +163,15 @@ class Counted(Index):
         for group in self.groups_of(entity) if amount else ():
             partition = self.partition(group, self.shard_of(ids))
             yield Address(partition, AFTER_END + ids), {AMOUNT: {"N": exact_key(amount)}}
+
+    def mistakes(self) -> Iterator[tuple[str, str]]:
+        yield from super().mistakes()
+        attributes = self.entity_type.own_attributes()
+        if any(it.attr_name == TTL_ATTRIBUTE for it in attributes.values()):
+            yield f"{self} would go on counting rows that have expired.", "Use a list's count()."
+        for name in (term.attribute for term in self.terms if term.attribute):
+            if not isinstance(attributes.get(name), Integer | Number | Float):
+                yield f"{self} sums {name}, which is no number.", "Name a number, or a function."
 
 
 def added_up(rows: Iterable[Item | None], less: Item | None = None) -> Decimal:
