@@ -1,3 +1,5 @@
+import pytest
+
 from tablestock import write_each
 from tablestock.testing import count_calls
 from tests.support.helpdesk import Case, assert_entries_are_true, cases, ids

@@ -59,13 +59,16 @@ def test_another_tenant_s_target_is_as_good_as_missing():
 
 
 def test_no_transaction_joins_two_tenants():
+    def refer(id, stage):
+        with transaction() as writes:
+            stage(writes)
+            writes.create(Ticket(id="a", org="acme", board=id))
+
     theirs = boards.create(Board(id="theirs", org="other"))
-    with pytest.raises(NotFound), transaction() as writes:
-        writes.create(Board(id="new", org="other"))
-        writes.create(Ticket(id="a", org="acme", board="new"))
-    with pytest.raises(NotFound), transaction() as writes:
-        writes.update(theirs, org="other")
-        writes.create(Ticket(id="a", org="acme", board="theirs"))
+    with pytest.raises(NotFound):
+        refer("new", lambda writes: writes.create(Board(id="new", org="other")))
+    with pytest.raises(NotFound):
+        refer("theirs", lambda writes: writes.update(theirs, org="other"))
 
 
 def test_neither_end_of_a_reference_leaves_the_other_behind():
@@ -83,4 +86,6 @@ def test_neither_end_of_a_reference_leaves_the_other_behind():
 def test_an_upgrade_names_a_reference_that_crosses_tenants():
     boards.create(Board(id="b", org="acme"))
     tamper(tickets.create(Ticket(id="a", org="acme", board="b")), org="other")
-    assert upgrade_table().warnings.examples == ["The board “b” of the ticket “a” belongs elsewhere."]
+    assert upgrade_table().warnings.examples == [
+        "The board “b” of the ticket “a” belongs elsewhere."
+    ]

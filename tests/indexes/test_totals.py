@@ -72,7 +72,9 @@ def test_an_upgrade_finds_and_mends_what_another_program_did_to_rows_and_totals(
     tamper(tickets.get("b"), hours=5)
     put_row(*Ticket.open.totals(["acme"])[0][:2], amount=40)
     before = all_rows()
-    assert "A total of Ticket.open is out" in " ".join(upgrade_table(check=True).differences.examples)
+    assert "A total of Ticket.open is out" in " ".join(
+        upgrade_table(check=True).differences.examples
+    )
     assert all_rows() == before
     upgrade_table()
     assert totals() == (2, 6)

@@ -29,30 +29,18 @@ from tablestock.table.upgrading.running import upgrade_table
 from tests.support.faulty_wire import faulty_table
 from tests.support.helpdesk import Agent, Case, agents, assert_entries_are_true, cases, ids
 from tests.support.rows import all_rows, just_before, put_own_row, tamper
+from tests.support.versions import Version
 
 
 def version(listed=True, **members):
     members = {"name": Text(), "agent": Text(), **members}
-    kind = type("Box", (Entity,), {"key": independent("DESK_BOX", listed=listed), **members})
-    entity_types.remove(kind)
-    return kind
+    return Process(type("Box", (Entity,), {"key": independent("DESK_BOX", listed=listed), **members}))
 
 
-class Process:
-    """One version's declarations, and its own copy of the record."""
-
+class Process(Version):
     def __init__(self, kind):
-        self.kind, self.boxes, self.copies = kind, Independents(kind), {}
-
-    @contextmanager
-    def running(self):
-        others = [kind for kind in entity_types if kind.__name__ != "Box"]
-        before, copies = list(entity_types), record._copies
-        entity_types[:], record._copies = [*others, self.kind], self.copies
-        try:
-            yield self
-        finally:
-            entity_types[:], record._copies = before, copies
+        super().__init__(kind)
+        self.kind, self.boxes = kind, Independents(kind)
 
     def add(self, id, **values):
         with self.running():
@@ -75,13 +63,13 @@ def wire(tmp_path, copies_expire):
 
 @pytest.fixture
 def old(wire):
-    return Process(version())
+    return version()
 
 
 @pytest.fixture
 def new(wire):
     indexes = {"by_name": sorted_by("name"), "one_name": unique("name")}
-    process = Process(version(agent=Reference(Agent), **indexes))
+    process = version(agent=Reference(Agent), **indexes)
     process.upgrade()
     agents.create(Agent(id="zed"))
     process.add("a", name="A", agent="zed")
@@ -92,7 +80,9 @@ def test_an_older_upgrade_removes_nothing_and_names_what_prune_would(old, new, w
     before = all_rows()
     done = old.upgrade()
     assert (done.differences.count, all_rows()) == (0, before)
-    assert "Box.one_name is not declared here, but has entries (1)" in " ".join(done.warnings.examples)
+    assert "Box.one_name is not declared here, but has entries (1)" in " ".join(
+        done.warnings.examples
+    )
     wire.clock.now += 5
     with pytest.raises(AlreadyExists):
         new.add("b", name="A")
@@ -154,7 +144,7 @@ def test_a_write_that_outlasts_a_whole_upgrade_owns_up(old, new, wire):
 
 
 def test_a_type_that_was_written_unlisted_is_not_listed_in_part(new, wire):
-    unlisted = Process(version(listed=False))
+    unlisted = version(listed=False)
     unlisted.upgrade()
     with new.running():
         assert ids(new.boxes.all()) == ["a"]
@@ -168,12 +158,12 @@ def test_a_type_that_was_written_unlisted_is_not_listed_in_part(new, wire):
 
 
 def test_a_new_type_keeps_its_values_unique_before_any_upgrade_but_an_old_one_waits(wire):
-    first = Process(version(one_name=unique("name")))
+    first = version(one_name=unique("name"))
     first.add("a", name="A", agent="zed")
     with pytest.raises(AlreadyExists):
         first.add("b", name="A")
     with pytest.raises(NeedsUpgrade):
-        Process(version(one_agent=unique("agent"))).add("b", agent="zed")
+        version(one_agent=unique("agent")).add("b", agent="zed")
 
 
 def test_code_that_is_older_than_the_layout_reads_but_does_not_write():
@@ -258,7 +248,7 @@ def test_an_index_needs_the_upgrade_when_what_its_function_does_changes(
         (path := tmp_path / f"{len(list(tmp_path.iterdir()))}.py").write_text(source)
         names = {"__name__": "boxes"}
         exec(compile(source, path, "exec"), names)
-        return Process(version(by_name=names["index"]))
+        return version(by_name=names["index"])
 
     declared(SOURCE).upgrade()
     with declared(SOURCE.replace(before, after)).running() as changed:
@@ -267,7 +257,7 @@ def test_an_index_needs_the_upgrade_when_what_its_function_does_changes(
 
 def test_a_function_that_has_no_file_is_told_from_another_too():
     marks = [
-        version(by_name=sorted_by(eval(f"lambda name: name[:{end}]"))).by_name.fingerprint
+        version(by_name=sorted_by(eval(f"lambda name: name[:{end}]"))).kind.by_name.fingerprint
         for end in (1, 2, 1)
     ]
     assert marks[0] == marks[2] != marks[1]

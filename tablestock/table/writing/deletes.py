@@ -17,7 +17,7 @@ from pynamodb.expressions.condition import Condition
 from pynamodb.expressions.operand import Path
 
 from tablestock.table.batching import batches
-from tablestock.table.errors import Conflict, InUse, NeedsUpgrade, NotFound, Unavailable
+from tablestock.table.errors import Conflict, InUse, Misconfigured, NeedsUpgrade, NotFound, Unavailable
 from tablestock.table.schema.entities import Entity, entity_types, key_item
 from tablestock.table.schema.indexes import pointing_at
 from tablestock.table.schema.indexes.index import digest
@@ -81,7 +81,7 @@ class _Cascade:
         try:
             while retrying(self._step_or_catch_up, f"the {root.noun()} “{root}”", on=_Overtaken):
                 pass
-        except NeedsUpgrade:
+        except (Misconfigured, NeedsUpgrade):
             raise
         except Unavailable as error:
             raise Unavailable(

@@ -74,7 +74,7 @@ class Referrers(Sorted):
             known = own in IDS or own in self.entity_type.own_attributes()
             if not (known and theirs in self.target.own_attributes()):
                 yield (
-                    f"{self} is within {own!r}, which it and {self.target.__name__} must both have.",
+                    f"{self} is within {own!r}, which {self.target.__name__} must have too.",
                     'Where their names differ, pair them: within={"parent_id": "org"}.',
                 )
 
