@@ -1,6 +1,5 @@
 """Two versions of the code on one table."""
 
-from contextlib import contextmanager
 from dataclasses import replace
 
 import pytest
@@ -23,7 +22,7 @@ from tablestock import (
     sorted_by,
     unique,
 )
-from tablestock.table.schema.entities import entity_types, key_item
+from tablestock.table.schema.entities import key_item
 from tablestock.table.upgrading import record
 from tablestock.table.upgrading.running import upgrade_table
 from tests.support.faulty_wire import faulty_table
@@ -34,7 +33,9 @@ from tests.support.versions import Version
 
 def version(listed=True, **members):
     members = {"name": Text(), "agent": Text(), **members}
-    return Process(type("Box", (Entity,), {"key": independent("DESK_BOX", listed=listed), **members}))
+    return Process(
+        type("Box", (Entity,), {"key": independent("DESK_BOX", listed=listed), **members})
+    )
 
 
 class Process(Version):

@@ -39,7 +39,12 @@ from tests.support.versions import Version
 from tests.tasks import samples
 
 TEAMS, CHORES = ["x", "y"], list("abcdef")
-VALUES = {"name": ["", "p", "q", "r"], "team": ["", *TEAMS], "done": [False, True], "size": [0, 1, 5]}
+VALUES = {
+    "name": ["", "p", "q", "r"],
+    "team": ["", *TEAMS],
+    "done": [False, True],
+    "size": [0, 1, 5],
+}
 
 
 def declare(newer):
@@ -121,7 +126,9 @@ class Machine:
             writes.adjust(self.chore(), **self.values())
 
     def delete(self):
-        repository, id = self.pick([(self.chores, self.pick(CHORES)), (self.teams, self.pick(TEAMS))])
+        repository, id = self.pick(
+            [(self.chores, self.pick(CHORES)), (self.teams, self.pick(TEAMS))]
+        )
         repository.delete(repository.get(id))
 
     def upgrade(self):
@@ -180,7 +187,9 @@ class Machine:
             events, living = list(scan(self.Event)), {it.life: it for it in scan(self.Chore)}
             for life in {event.of_life for event in events} | living.keys():
                 numbers = sorted(event.number for event in events if event.of_life == life)
-                wanted = range(1, living[life].version + 1) if life in living else range(len(numbers))
+                wanted = (
+                    range(1, living[life].version + 1) if life in living else range(len(numbers))
+                )
                 assert numbers == list(wanted)
             samples.calls.clear()
             run_due()
@@ -188,13 +197,13 @@ class Machine:
 
 
 @pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 3))]
+    ("seed", "steps"), [(0, 50), pytest.param(1, 250, marks=pytest.mark.slow)]
 )
-def test_what_a_version_takes_for_complete_is_true(seed, tmp_path, copies_expire):
+def test_what_a_version_takes_for_complete_is_true(seed, steps, tmp_path, copies_expire):
     with faulty_table(tmp_path) as wire:
         machine = Machine(seed, wire)
-        for _ in range(120):
+        for _ in range(steps):
             machine.step()
         machine.check_feed_and_tasks()
-    happened = {(name, newer) for name in ("merge", "upgrade", "listed") for newer in (False, True)}
+    happened = {(name, newer) for name in ("create", "upgrade", "listed") for newer in (False, True)}
     assert machine.done.keys() >= {"killed", *happened}

@@ -1,5 +1,6 @@
 """One upgrade: a Scan that mends what is derived, then the apps' steps, then the record."""
 
+import logging
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from functools import partial
@@ -13,6 +14,8 @@ from tablestock.table.upgrading.entries import EntryMender
 from tablestock.table.upgrading.record import LAYOUT, Marks, Record
 from tablestock.table.upgrading.steps import Step, Upgrade, steps
 from tablestock.table.writing.transactions import outside_transaction
+
+logger = logging.getLogger("tablestock")
 
 _ROWS_AT_ONCE = 200
 
@@ -127,4 +130,10 @@ def _listed(tags: Iterable[str]) -> str:
     return ", ".join(tag.strip("#") for tag in sorted(tags))
 
 
-record.when_outdated.append(upgrade_table)
+def _upgrade_unasked() -> None:
+    logger.warning("Upgrading the table, which an earlier release wrote. This happens once.")
+    for obstacle in upgrade_table().obstacles.examples:
+        logger.warning("%s Then run upgrade_table.", obstacle)
+
+
+record.when_outdated.append(_upgrade_unasked)

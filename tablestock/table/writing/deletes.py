@@ -17,7 +17,14 @@ from pynamodb.expressions.condition import Condition
 from pynamodb.expressions.operand import Path
 
 from tablestock.table.batching import batches
-from tablestock.table.errors import Conflict, InUse, Misconfigured, NeedsUpgrade, NotFound, Unavailable
+from tablestock.table.errors import (
+    Conflict,
+    InUse,
+    Misconfigured,
+    NeedsUpgrade,
+    NotFound,
+    Unavailable,
+)
 from tablestock.table.schema.entities import Entity, entity_types, key_item
 from tablestock.table.schema.indexes import pointing_at
 from tablestock.table.schema.indexes.index import digest
