@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tablestock.embedded import ItemChecker
-from tablestock.inspecting.workbench import _unwrapped as unwrapped
+from tablestock.inspecting.workbench import unwrapped
 from tablestock.sheets import BadFile, Hints, Layout, Numbers, Row, Sheet
 from tablestock.sheets.inputs import InputFile, open_file
 from tablestock.sheets.json_records import TOP, record_lists, records

@@ -196,14 +196,14 @@ class Machine:
         assert sorted(samples.calls) == sorted(ids(events))
 
 
-@pytest.mark.parametrize(
-    ("seed", "steps"), [(0, 50), pytest.param(1, 250, marks=pytest.mark.slow)]
-)
+@pytest.mark.parametrize(("seed", "steps"), [(0, 50), pytest.param(1, 250, marks=pytest.mark.slow)])
 def test_what_a_version_takes_for_complete_is_true(seed, steps, tmp_path, copies_expire):
     with faulty_table(tmp_path) as wire:
         machine = Machine(seed, wire)
         for _ in range(steps):
             machine.step()
         machine.check_feed_and_tasks()
-    happened = {(name, newer) for name in ("create", "upgrade", "listed") for newer in (False, True)}
+    happened = {
+        (name, newer) for name in ("create", "upgrade", "listed") for newer in (False, True)
+    }
     assert machine.done.keys() >= {"killed", *happened}
