@@ -90,3 +90,9 @@ def bill_for(lines: Sequence[Line], shop: Shop, option: DeliveryOption | None) -
         return terms.made_out_for(lines, ZERO)
     terms = terms._replace(option=option.name, delivery_rate=shop.tax_rate or ZERO)
     return terms.made_out_for(lines, option.charge(sum((line.total for line in lines), ZERO)))
+
+
+def option_named(shop: Shop, name: str) -> DeliveryOption | None:
+    """The first if none has this name, and `None` if the shop has no options."""
+    named = [option for option in shop.delivery_options if option.name == name]
+    return next(iter(named or shop.delivery_options), None)

@@ -50,8 +50,8 @@ class Seen:
         )
 
     @classmethod
-    def gone(cls, product_id: str) -> "Seen":
-        return cls("", product_id, None, 0)
+    def gone(cls, name: str) -> "Seen":
+        return cls("", name, None, 0)
 
     def line(self, product_id: str, units: int, shop_rate: Decimal | None) -> Line:
         price = rounded(self.price or ZERO)

@@ -1,45 +1,38 @@
-"""The order form: an offer, signed, and a quantity for each of its lines."""
+"""The order form: an offer, signed, with a quantity for each of its lines and the choices."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from decimal import Decimal
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
 
 from django import forms
 
 from catalog.models import Product
-from catalog.money import rounded
-from orders.offers import Offer
+from orders.checkout.offers import Offer
+from orders.models import Line
 from orders.wants import MAX_QUANTITY, Want
 from tablestock import Invalid
 from tablestock.web import SignedField
 
-_SALT = "offer"
+# Change it with the offer's shape, so that a page from before an upgrade is out of date.
+_SALT = "offer 3"
+_CHOICES = ("option", "way", "customer")
 
 
-@dataclass(frozen=True)
-class ShownLine:
+class ShownLine(NamedTuple):
     want: Want
     field: forms.BoundField
-    # How many of it can be ordered, and what those cost.
-    units: int
-    total: Decimal | None
+    # What the bill has of it.
+    billed: Line
     # For its picture, on a page that has read it.
     product: Product | None
 
 
 class OrderForm(forms.Form):
     def __init__(
-        self,
-        offer: Offer,
-        data: Any = None,
-        *,
-        most: Mapping[str, int] = {},
-        products: Mapping[str, Product] = {},
+        self, offer: Offer, data: Any = None, *, products: Mapping[str, Product] = {}
     ) -> None:
-        """`most` has how many can be ordered of each product that falls short."""
         super().__init__(data)
-        self.shown, self._most, self._products = offer, most, products
+        self.shown, self._products = offer, products
         self.fields["offer"] = SignedField(_SALT, None if self.is_bound else offer.packed())
         numbered = [f"quantity-{number}" for number in range(len(offer.wants))]
         self._wants = dict(
@@ -77,17 +70,16 @@ class OrderForm(forms.Form):
             if name not in self.errors and self.cleaned_data[name] != want.quantity
         }
 
+    def entered(self) -> Offer:
+        """What was shown, as the buyer changed it. Placing it checks the choices."""
+        chosen: dict[str, Any] = {
+            name: self.data[name].strip()[:250] for name in _CHOICES if name in self.data
+        }
+        return replace(self.shown.with_quantities(self.edits()), **chosen)
+
     def lines(self) -> list[ShownLine]:
         lines = []
-        for name, want in self._wants.items():
-            assert want.seen
-            self.fields[name].widget.attrs["aria-label"] = f"Quantity of {want.seen.name}"
-            units = min(want.quantity, self._most.get(want.product_id, want.quantity))
-            price = want.seen.price
-            total = rounded(price) * units if units and price is not None else None
-            product = self._products.get(want.product_id)
-            lines.append(ShownLine(want, self[name], units, total, product))
+        for (name, want), billed in zip(self._wants.items(), self.shown.lines(), strict=True):
+            self.fields[name].widget.attrs["aria-label"] = f"Quantity of {billed.name}"
+            lines.append(ShownLine(want, self[name], billed, self._products.get(want.product_id)))
         return lines
-
-    def total(self) -> Decimal:
-        return sum((line.total for line in self.lines() if line.total), Decimal(0))

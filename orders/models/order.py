@@ -131,6 +131,21 @@ class Order(Entity):
     def restocked(self) -> Counter[str]:
         return self._units_in(each for each in self.returns if each.restocked)
 
+    @property
+    def returned_lines(self) -> list[tuple[Return, list[Line]]]:
+        """Each return, with the lines that came back in it."""
+        return [
+            (
+                it,
+                [
+                    line._replace(quantity=n)
+                    for line, n in zip(self.lines, it.units, strict=True)
+                    if n
+                ],
+            )
+            for it in self.returns
+        ]
+
     def _units_in(self, returns: Iterable[Return]) -> Counter[str]:
         units: Counter[str] = Counter()
         for each in returns:

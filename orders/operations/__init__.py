@@ -17,7 +17,16 @@ from orders.operations.payments import (
     record_payment,
     send_refunds,
 )
-from orders.operations.placement import POLICIES, RESOLVE, STRICT, Choices, Placed, place_order
+from orders.operations.placement import (
+    POLICIES,
+    RESOLVE,
+    STRICT,
+    Choices,
+    Placed,
+    asks_for_details,
+    place_order,
+    selling_terms,
+)
 from orders.operations.returns import next_return_id, return_units
 
 __all__ = [
@@ -27,6 +36,7 @@ __all__ = [
     "Choices",
     "Placed",
     "add_note",
+    "asks_for_details",
     "buyer_may_cancel",
     "can_mark_paid",
     "cancel_order",
@@ -39,6 +49,7 @@ __all__ = [
     "place_order",
     "record_payment",
     "return_units",
+    "selling_terms",
     "send_refunds",
     "set_tracking",
     "ship_order",

@@ -1,13 +1,14 @@
 """Recording a move on an order. Every change to a placed order is written here."""
 
 from collections.abc import Callable
+from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
 from django.utils import timezone
 
 from catalog.stock import sales
-from catalog.stock.turns import Overtaken
+from catalog.stock.news import Overtaken
 from orders.bills import ZERO
 from orders.conflicts import MoveRefused
 from orders.models import Event, Order, Refund, orders
@@ -53,7 +54,14 @@ def require_room(order: Order) -> None:
 
 
 def record(
-    order: Order, move: Move, *, by: str, text: str = "", amount: Decimal = ZERO, **values: Any
+    order: Order,
+    move: Move,
+    *,
+    by: str,
+    text: str = "",
+    amount: Decimal = ZERO,
+    at: datetime | None = None,
+    **values: Any,
 ) -> Order:
     """Write the move and its `values`, unless the order has changed. It joins an open transaction.
 
@@ -61,7 +69,7 @@ def record(
     too much, and since the order's version guards the write, none refunds twice.
     """
     require(order, move)
-    events = [*order.events, Event(timezone.now(), move.name, by, text, amount)]
+    events = [*order.events, Event(at or timezone.now(), move.name, by, text, amount)]
     if move.to:
         values["status"] = move.to
     if refund := _refund_of_excess(_as_if(order, values)):

@@ -13,8 +13,8 @@ from ulid import ULID
 
 from catalog.models import DeliveryOption, Product, Shop, User
 from catalog.shop import read_shop, shop_settings
-from catalog.stock.turns import Overtaken
-from orders.bills import Bill, bill_for
+from catalog.stock.news import Overtaken
+from orders.bills import Bill, bill_for, option_named
 from orders.conflicts import (
     AccountNeeded,
     AlreadyOrdered,
@@ -141,12 +141,6 @@ def selling_terms() -> Shop:
 
 def asks_for_details(shop: Shop) -> bool:
     return shop.ask_for_delivery or bool(shop.delivery_options)
-
-
-def option_named(shop: Shop, name: str) -> DeliveryOption | None:
-    """The first if none has this name, and `None` if the shop has no options."""
-    named = [option for option in shop.delivery_options if option.name == name]
-    return next(iter(named or shop.delivery_options), None)
 
 
 def _chosen(

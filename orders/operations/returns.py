@@ -76,6 +76,6 @@ def _store(order: Order, new: Return, by: str) -> Order:
                 if line.product_id in stocked:
                     sales.restock(writes, stocked[line.product_id], units, order.taken_at)
             returns = (*order.returns, new)
-            return record(order, RETURN, by=by, amount=new.credit.total, returns=returns)
+            return record(order, RETURN, by=by, at=new.at, amount=new.credit.total, returns=returns)
     except TooLarge as error:
         raise TooLarge("That is too much to take back at once. Do it in two parts.") from error

@@ -10,7 +10,7 @@ from catalog.models import User
 from catalog.models.lane import Drop
 from catalog.models.stocked import Stocked
 from catalog.stock import drops, limits, sales
-from catalog.stock.turns import Overtaken, Turn, in_turn, turn_for
+from catalog.stock.news import News, Overtaken, expect_no_news, news_of
 from orders.conflicts import OrderConflict, find_faults, what_moved
 from orders.models import Line
 from orders.wants import Seen, Want
@@ -64,9 +64,9 @@ class Sale(Generic[T]):
         faults = find_faults(self.wants, self._current, strict=self.strict, buyer_id=self.buyer_id)
         at_fault = {fault.want.product_id for fault in faults}
         for id, product in self._current.items():
-            turn = turn_for(id, product.stamp)
-            turn.doubted = id in at_fault or product.available < PLENTY
-            turn.empty_lanes = frozenset(it.id for it in product.levels.lanes if not it.quantity)
+            news = news_of(id, product.stamp)
+            news.doubted = id in at_fault or product.available < PLENTY
+            news.empty_lanes = frozenset(it.id for it in product.levels.lanes if not it.quantity)
         if faults:
             raise OrderConflict(faults, self._current)
         moved = (what_moved(want.seen, self._current[want.product_id]) for want in self.wants)
@@ -75,9 +75,9 @@ class Sale(Generic[T]):
     def _write(self) -> T:
         terms = {want.product_id: self._terms(want) for want in self.wants}
         in_drops = {id: seen.drop for id, seen in terms.items() if seen.drop}
-        turns = {id: turn_for(id, seen.stamp) for id, seen in terms.items()}
+        news = {id: news_of(id, seen.stamp) for id, seen in terms.items()}
         lanes = {
-            want.product_id: self._lanes(want, drop, turns[want.product_id])
+            want.product_id: self._lanes(want, drop, news[want.product_id])
             for want in self.wants
             if (drop := in_drops.get(want.product_id))
         }
@@ -86,37 +86,38 @@ class Sale(Generic[T]):
             for want in self.wants
         )
         limited = tuple(drop.id for drop in in_drops.values() if drop.limit)
-        contested = [turns[id] for id, seen in terms.items() if seen.counted and not seen.drop]
-        with in_turn(contested, since=self._known_at):
-            try:
-                with transaction(wait=not in_drops) as writes:
-                    # First, so that a repeat is the first refusal whatever else is wrong.
-                    order = self.stage_order(writes, lines, limited)
-                    for want in self.wants:
-                        self._take(writes, want, terms[want.product_id], lanes)
-            except Refused as error:
-                if not sales.is_about_stock(error):
-                    raise
-                for refusal in error.failures:
-                    if refusal.entity_type is self.kind:
-                        turns[refusal.ids[0]].tell_others()
-                raise Overtaken from error
+        contested = [news[id] for id, seen in terms.items() if seen.counted and not seen.drop]
+        try:
+            with transaction(wait=not in_drops) as writes:
+                writes.before_send(lambda: expect_no_news(contested, since=self._known_at))
+                # First, so that a repeat is the first refusal whatever else is wrong.
+                order = self.stage_order(writes, lines, limited)
+                for want in self.wants:
+                    self._take(writes, want, terms[want.product_id], lanes)
+        except Refused as error:
+            if not sales.is_about_stock(error):
+                raise
+            for refusal in error.failures:
+                if refusal.entity_type is self.kind:
+                    news[refusal.ids[0]].tell_others()
+            raise Overtaken from error
         return order
 
     def _terms(self, want: Want) -> Seen:
         return Seen.of(self._current[want.product_id]) if self._current else cast(Seen, want.seen)
 
-    def _lanes(self, want: Want, drop: Drop, turn: Turn) -> dict[str, int]:
+    def _lanes(self, want: Want, drop: Drop, news: News) -> dict[str, int]:
         if not self._current:
-            return {turn.choose_lane(drop.lane_ids): want.quantity}
+            return {news.choose_lane(drop.lane_ids): want.quantity}
         product = self._current[want.product_id]
         taken = sales.shares(drops.selling_lanes(product.levels), want.quantity)
         if sum(taken.values()) == want.quantity:
             return taken
         # The units exist, but a change to the drop is half done. One buyer finishes it.
-        with in_turn([turn], since=self._known_at):
+        with news.mending:
+            expect_no_news([news], since=self._known_at)
             drops.mend(product)
-            turn.tell_others()
+            news.tell_others()
         raise Overtaken
 
     def _take(
@@ -143,7 +144,7 @@ class Sale(Generic[T]):
 
 def _needs_no_read(want: Want) -> bool:
     seen = want.seen
-    if not (seen and seen.complete) or turn_for(want.product_id, seen.stamp).doubted:
+    if not (seen and seen.complete) or news_of(want.product_id, seen.stamp).doubted:
         return False
     if drop := seen.drop:
         most = min(seen.quantity // drop.lanes, drop.limit or want.quantity)

@@ -1,15 +1,22 @@
-"""Who is shopping, and their cart."""
+"""Who is shopping, with their cart and their checkout."""
 
+import secrets
+
+from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 
 from accounts.models import signed_in
 from orders.cart import Cart
-from orders.offers import Offer
-from tablestock.auth import Throttle
+from orders.checkout.drafts import Drafts
+from orders.checkout.offers import Offer
+from orders.checkout.till import Till
+from tablestock.auth import Throttle, client_address
 
 # In a quarter of an hour. A school or a phone network shares one address among many people.
 NEW_CARTS_AT_ADDRESS = 100
+# Each stores a guest, and mails an address that nobody has proved.
+GUEST_ORDERS_AT_ADDRESS = 50
 
 
 def buyer_id(request: HttpRequest) -> str:
@@ -39,3 +46,23 @@ def sign_in_again(request: HttpRequest, offer: Offer) -> HttpResponse | None:
     if offer.buyer_id and not request.user.is_authenticated:
         return redirect_to_login(request.get_full_path())
     return None
+
+
+def till_for(request: HttpRequest, cart: Cart) -> Till:
+    username, policy = request.user.get_username(), settings.TABLESTOCK_ORDER_POLICY
+    return Till(buyer_id(request), username, client_address(request), cart, policy)
+
+
+def drafts_of(request: HttpRequest, *, start: bool = False) -> Drafts:
+    """With `start`, a stranger gets the token under which theirs are kept."""
+    if owner := buyer_id(request) or request.session.get("guest"):
+        return Drafts(owner)
+    token = secrets.token_urlsafe()
+    if start:
+        cart_to_fill(request)
+        request.session["guest"] = token
+    return Drafts(token)
+
+
+def count_guest_order(request: HttpRequest) -> None:
+    Throttle.for_address(request, "guest order", GUEST_ORDERS_AT_ADDRESS).count()

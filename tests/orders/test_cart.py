@@ -3,9 +3,11 @@ from decimal import Decimal
 from functools import partial
 
 from accounts.operations import open_account
-from catalog.models import products
+from catalog.models import Product, products
+from catalog.operations import add_product
+from catalog.shop import change_shop
 from orders.models import orders
-from orders.operations import place_order
+from orders.operations import cancel_order, place_order
 from orders.views import shoppers
 from orders.wants import Want
 from tests.support.rows import all_rows, at_once, put_own_row
@@ -186,3 +188,41 @@ def test_a_stranger_s_cart_that_expired_is_put_back_from_its_page(stranger):
     stranger.client.session.delete()
     cart.press("Update quantities", **{"quantity-1": 3})
     assert held(stranger) == [1, 3]
+
+
+def test_units_that_came_back_since_the_cart_was_shown_are_not_ordered_unseen(buyer):
+    fill(buyer, {"p#1": 4})
+    rival = place_order("U2", [Want("p#1", 3)]).order
+    cart = buyer.open("/cart/")
+    cancel_order(rival, by="nestor")
+    review = cart.press("Place order")
+    assert (total(cart), review.status, list(orders.of("U1"))) == ("$24.50", 409, [])
+    assert total(review) == total(review.press("Order what is available")) == "$98.00"
+
+
+def test_a_free_line_that_was_not_included_is_not_ordered_unseen(buyer):
+    products.update(products.get("p#4"), price=Decimal(0))
+    fill(buyer, {"p#0": 1, "p#4": 1})
+    rival = place_order("U2", [Want("p#4", 1)]).order
+    cart = buyer.open("/cart/")
+    cancel_order(rival, by="nestor")
+    assert "Product 4: 1 can be ordered now" in cart.press("Place order").text
+    assert list(orders.of("U1")) == []
+
+
+def test_a_product_that_is_gone_keeps_its_name_in_the_cart(buyer):
+    fill(buyer, {"p#3": 1})
+    products.delete(products.get("p#3"))
+    assert "Product 3 is no longer in the catalogue" in buyer.open("/cart/").text
+
+
+def test_every_line_names_its_variant(buyer, staff, postbox):
+    add_product(
+        Product(id="s", name="Men's tee", variant="S", price=Decimal(9), quantity=2), by="x"
+    )
+    change_shop(orders_email="shop@example.com")
+    cart = fill(buyer, {"s": 1})
+    order = cart.press("Place order")
+    slip = staff.open(order.url).follow("Packing slip")
+    texts = [cart.text, order.text, slip.text, postbox.deliver()[0].get_content()]
+    assert ["Men's tee (S)" in text for text in texts] == [True] * 4

@@ -2,6 +2,7 @@ from decimal import Decimal
 
 import pytest
 
+from accounts.operations import open_account
 from accounts.signals import erasing
 from catalog.models import User, products
 from catalog.shop import change_shop
@@ -11,7 +12,7 @@ from orders.operations import cancel_order, place_order
 from orders.wants import Want
 from tests.support.rows import all_rows
 from tests.support.shopping import DETAILS, fill, total
-from tests.support.visitors import form_values
+from tests.support.visitors import Visitor, form_values
 
 PLENTY = "/products/p%230/"
 ZOE = Delivery("Zoë <b>Ash</b>", "1 Mill Lane, York", "01904 555 010", "", "Ring twice")
@@ -49,7 +50,8 @@ def test_details_are_kept_on_the_order_for_the_buyer_and_staff_alone(buyer, othe
 def test_details_are_remembered_for_the_same_buyer(buyer, other_buyer):
     buyer.open(PLENTY).press("Order now").press("Place order", **DETAILS)
     again = buyer.open(PLENTY).press("Order now")
-    assert (typed(again), "no-store" in again.response["Cache-Control"]) == (DETAILS, True)
+    assert typed(again) == DETAILS | {"delivery-note": ""}
+    assert "no-store" in again.response["Cache-Control"]
     assert not any(typed(other_buyer.open(PLENTY).press("Order now")).values())
 
 
@@ -109,3 +111,41 @@ def test_erasing_a_buyer_takes_their_details_off_their_orders_and_leaves_the_fig
         erasing.send(User, user_id="U1", username="zoe-ash")
     assert not any(trace in str(all_rows()) for trace in ("Zoë", "Mill Lane", "zoe-ash"))
     assert (audit_stock(), orders.get(*theirs.ids).delivery.name) == (before, "Kit")
+
+
+def test_checkout_starts_without_the_last_note_and_with_the_account_s_present_address():
+    place_order("U1", [Want("p#0", 1)], delivery=ZOE._replace(email="old@example.com"))
+    buyer = Visitor(open_account("abel", None, user_id="U1", email="new@example.com"))
+    values = form_values(buyer.open(PLENTY).press("Order now").html.main.form)
+    assert (values["delivery-note"], values["delivery-email"]) == ("", "new@example.com")
+
+
+def test_what_was_typed_is_there_after_reloading_and_after_going_back_to_the_cart(buyer):
+    bad = DETAILS | {"delivery-phone": "soon"}
+    page = fill(buyer, {"p#0": 1}).press("Continue to checkout").press("Place order", **bad)
+    assert typed(buyer.open(page.url)) == bad
+    assert typed(buyer.open("/cart/").press("Continue to checkout")) == bad
+
+
+def test_a_checkout_that_is_opened_again_shows_today_s_price(buyer):
+    page = buyer.open(PLENTY).press("Order now")
+    products.update(products.get("p#0"), price=Decimal(12))
+    assert total(buyer.open(page.url)) == "$12.00"
+
+
+def test_the_next_buyer_gets_the_last_one_s_details_from_neither_page_nor_form(buyer, other_buyer):
+    bad = DETAILS | {"delivery-phone": "soon"}
+    page = buyer.open(PLENTY).press("Order now").press("Place order", **bad)
+    url, sent = page.form("Place order")
+    token = other_buyer.open(PLENTY).form("Order now")[1]["csrfmiddlewaretoken"]
+    sent["csrfmiddlewaretoken"] = token
+    seen = [other_buyer.post(url, sent), other_buyer.post(url, sent | {"quantity": "x"})]
+    seen += [other_buyer.open(page.url), other_buyer.open(PLENTY).press("Order now")]
+    assert not any("Mill Lane" in str(each.html) for each in seen)
+
+
+def test_erasure_takes_the_details_of_a_checkout_that_is_open(buyer):
+    buyer.open(PLENTY).press("Order now").press("Place order", **DETAILS | {"delivery-phone": "x"})
+    assert "Mill Lane" in str(all_rows())
+    erasing.send(User, user_id="U1", username="abel")
+    assert "Mill Lane" not in str(all_rows())

@@ -13,7 +13,8 @@ PLENTY = "/products/p%230/"
 
 def test_a_drop_can_be_carted_before_it_opens_and_is_not_in_the_total(buyer):
     stock.start_drop(products.get("p#0"), opens_at=datetime(2099, 1, 3, 10, tzinfo=UTC))
-    assert "ordered from 3 Jan 2099, 10:00 UTC" in buyer.open(PLENTY).text
+    page = buyer.open(PLENTY).text
+    assert ("ordered from 3 Jan 2099, 10:00 UTC" in page, "Order now" in page) == (True, False)
     cart = fill(buyer, {"p#0": 1, "p#1": 1})
     assert ("opens on 3 Jan 2099" in cart.text, total(cart)) == (True, "$24.50")
     cart.press("Place order").press("Order what is available")

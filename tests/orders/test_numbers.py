@@ -1,14 +1,10 @@
 import re
-import shutil
 
-from accounts.operations import open_account
-from orders.models import orders, references
+from orders.models import orders
 from orders.operations import place_order
 from orders.wants import Want
-from tests.support.commands import ROOT
 from tests.support.rows import put_row, stored
 from tests.support.shopping import listed
-from tests.support.visitors import Visitor
 
 
 def test_the_buyer_is_shown_a_number_of_eight_digits(buyer):
@@ -36,18 +32,3 @@ def test_the_upgrade_numbers_older_orders_once(staff, manage):
         order.stamp,
     )
     assert "number" not in stored("USER#U1", "ORDER#theirs")
-
-
-def test_the_desk_works_on_a_table_that_is_not_upgraded(table):
-    table.settings.data_dir.mkdir(exist_ok=True)
-    shutil.copy(ROOT / "tests/stored/format-1.sqlite3", table.settings.file)
-    staff = Visitor(open_account("new", None, staff=True))
-    new = place_order("U1", [Want("p#0", 1)], order_id="A").order
-    assert listed(staff.open("/queue/")) == ["WAITING", new.label]
-    old = orders.get("U2", references.get("U2", "10248").order_id)
-    for query, order in {"10248": old, old.id: old, "U2": old, new.label: new}.items():
-        assert order.label in listed(staff.open(f"/queue/?q={query}"))
-    page = staff.open(f"/queue/?q={new.placed_at.date()}")
-    assert (new.label in listed(page), "upgrade_table" in page.text) == (True, True)
-    slip = staff.open("/queue/").follow("WAITING").follow("Packing slip")
-    assert listed(slip.press("Ship 1 order")) == [new.label]

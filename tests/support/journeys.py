@@ -8,7 +8,6 @@ from decimal import Decimal
 from django.contrib.auth.hashers import check_password
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from accounts.entities import accounts
 from accounts.operations import open_account
 from catalog.models import (
     Game,
@@ -23,6 +22,7 @@ from catalog.models import (
 from orders.models import orders
 from orders.operations import place_order
 from orders.wants import Want
+from tablestock.auth import accounts
 from tablestock.table.transport.rows import Source
 from tests.support.visitors import Visitor
 from tests.support.walking import PASSWORD, Form, fill_cart, form, quantities, stock

@@ -1,0 +1,15 @@
+"""The checkout pages that a visitor has open. `orders.checkout.drafts` reads and writes them."""
+
+from tablestock import Entity, Independents, Integer, Text, independent
+
+
+class OpenCheckouts(Entity):
+    key = independent("#CHECKOUT", listed=False)
+    never_shown = True
+    transient = True
+
+    pages: Text = Text(max_length=300_000)
+    expires_at: Integer = Integer()
+
+
+open_checkouts = Independents(OpenCheckouts)

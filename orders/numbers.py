@@ -1,1 +1,0 @@
-from orders.models import typed_number as typed_number

@@ -1,1 +1,0 @@
-from orders.operations import ship_orders as ship_orders

@@ -1,0 +1,1 @@
+from tests.support.paying import provider  # noqa: F401
