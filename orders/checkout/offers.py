@@ -84,7 +84,7 @@ class Offer:
     def unpacked(cls, packed: dict[str, Any]) -> Self:
         wants = [Want(id, units, Seen.unpacked(seen)) for id, units, seen in packed["wants"]]
         bill = packed["bill"] and unpack(Bill, packed["bill"])
-        return cls(**packed | {"wants": wants, "bill": bill})
+        return replace(cls(**packed), wants=wants, bill=bill)
 
 
 def as_they_are(quantities: Mapping[str, int], current: Mapping[str, Product]) -> list[Want]:

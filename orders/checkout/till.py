@@ -139,7 +139,7 @@ def _review(reason: Reason, offer: Offer, earlier: Order | None = None) -> Revie
 
 def _buyer_of(offer: Offer, delivery: Delivery) -> User:
     if not (offer.kind == PHONE and offer.customer):
-        return guest_for(delivery.email, name=delivery.name)
+        return guest_for(delivery.email, name=delivery.name, token=offer.order_id)
     if customer := user_named(offer.customer):
         return customer
     raise Invalid(

@@ -116,3 +116,9 @@ def test_a_phone_order_for_a_guest_needs_neither_an_address_to_mail_nor_the_sett
     page = fill(staff, {"p#0": 1}).press("Order for a customer").press("Place order", **DETAILS)
     (order,) = placed()
     assert (users.get(order.parent_id).guest, order.buyer_url in page.text) == (True, True)
+
+
+def test_a_double_click_on_a_phone_order_places_one(staff):
+    form = fill(staff, {"p#0": 1}).press("Order for a customer").form("Place order", **DETAILS)
+    at_once(*[lambda: staff.client.post(*form)] * 4)
+    assert len(placed()) == 1

@@ -7,6 +7,7 @@ from orders.operations import cancel_order, place_order, ship_order
 from orders.wants import Want
 from tablestock import Conflict
 from tests.support.rows import at_once, erase, put_row
+from tests.support.signing_in import new_packer
 
 
 @pytest.fixture
@@ -69,3 +70,11 @@ def test_another_program_s_order_row_breaks_no_page(buyer):
     put_row("USER#U1", "ORDER#theirs", lines=[{"sku": 1}], status=7)
     assert buyer.open("/orders/").follow("theirs").status == 200
     assert audit_stock().orders == 0
+
+
+def test_a_packer_ships_and_is_offered_nothing_else(order):
+    page = new_packer().open(order.buyer_url)
+    assert [label for label in ("Cancel order", "Their orders") if page.links(label)] == []
+    url, sent = page.form("Ship order")
+    assert page.visitor.post(url.replace("/ship/", "/cancel/"), sent).status == 403
+    assert "RR1" in page.press("Ship order", tracking="RR1").text
