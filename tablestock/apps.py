@@ -13,8 +13,9 @@ from django.utils.module_loading import module_has_submodule
 
 from tablestock.table.errors import Misconfigured
 from tablestock.table.reading import cursors
-from tablestock.table.schema.collisions import find_problems
-from tablestock.table.schema.entities import entity_types
+from tablestock.table.schema.checks import find_problems
+from tablestock.table.schema.entities import all_entity_types
+from tablestock.table.schema.tables import table_named
 from tablestock.table.settings import TableSettings
 from tablestock.table.transport.connection import configure
 from tablestock.web.checks import check_pages
@@ -60,7 +61,14 @@ def secret_keys() -> list[str | bytes]:
 
 
 def check_keys(**_: Any) -> list[checks.CheckMessage]:
-    return [
+    errors: list[checks.CheckMessage] = [
         checks.Error(problem.message, problem.hint, problem.entity_type.__name__, "tablestock.E001")
-        for problem in find_problems(entity_types)
+        for problem in find_problems(all_entity_types())
     ]
+    if not table_named(name := table_settings().table).ours:
+        message = (
+            f"“{name}” is declared as a Table, and is also where Tablestock keeps its own rows."
+        )
+        hint = 'Give TABLESTOCK["TABLE"] another name. That table need not exist until it is used.'
+        errors.append(checks.Error(message, hint, id="tablestock.E001"))
+    return errors

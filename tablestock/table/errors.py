@@ -76,9 +76,11 @@ class Refused(TableError):
         self.failures: tuple[Refused, ...] = (self,)
 
     def __str__(self) -> str:
-        owner = f" of “{self.ids[0]}”" if len(self.ids) > 1 else ""
+        key = self.entity_type.key
+        owner = f" of “{self.ids[0]}”" if key.parent and len(self.ids) > 1 else ""
+        ids = " / ".join(self.ids[1:] if owner else self.ids)
         # Nobody knows an automatic ID.
-        name = self.current if self.current and self.entity_type.key.auto_id else self.ids[-1]
+        name = self.current if self.current and key.auto_id else ids
         return f"The {self.entity_type.noun()} “{name}”{owner} {self.reason}."
 
 

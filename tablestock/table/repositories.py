@@ -1,89 +1,194 @@
-"""Typed reads and writes for each of the three kinds of entity."""
+"""Typed reads and writes for each kind of key."""
 
+import copy
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Any, ClassVar, Generic, ParamSpec, TypeVar, cast
+from typing import Any, ClassVar, Generic, ParamSpec, Self, TypeVar, cast
 
-from tablestock.table.errors import NotFound
-from tablestock.table.reading import lookups
+from tablestock.table.errors import Invalid, NotFound, Refused
+from tablestock.table.reading import lookups, native
 from tablestock.table.reading.paging import Listing
-from tablestock.table.reading.readers import Merged, Sifted
-from tablestock.table.schema.entities import LIFE, Entity, recognise
+from tablestock.table.reading.readers import Merged, Nothing, Scanned, Sifted
+from tablestock.table.schema.entities import LIFE, Entity, has_expired, recognise
 from tablestock.table.schema.fields import Reference, Text
-from tablestock.table.schema.indexes import Index, Referrers, declared
+from tablestock.table.schema.foreign import NativeIndex, TemplateKey
+from tablestock.table.schema.indexes import Index, Referrers, Searchable, Unique, declared
 from tablestock.table.schema.keys import OWN_ROW, ChildKey, IndependentKey, Key, LinkKey
+from tablestock.table.schema.tables import Item
 from tablestock.table.transport import rows
 from tablestock.table.transport.rows import Source
+from tablestock.table.transport.threads import side_by_side
 from tablestock.table.upgrading.record import require_groups
 from tablestock.table.writing import deletes
 from tablestock.table.writing.planner import Plan
 from tablestock.table.writing.transactions import open_transaction, transaction
-from tablestock.table.writing.writes import LIVE, VERSION, change
+from tablestock.table.writing.writes import VERSION, belongs, change, creation, live
 
 E = TypeVar("E", bound=Entity)
+K = TypeVar("K")
+T = TypeVar("T", bound=Entity)
 # The entity's constructor, which gives `update` and `merge` their checked keywords.
 P = ParamSpec("P")
 
 
 class Repository(Generic[E, P]):
-    """What all three kinds can do. Reads by key are consistent."""
+    """What all kinds can do. Reads by key are consistent."""
 
     _key_type: ClassVar[type[Key]]
 
     def __init__(self, entity_type: Callable[P, E]) -> None:
         self.entity_type = cast(type[E], entity_type)
+        # The values that every entity must have, if it is scoped.
+        self.tenant: Mapping[str, Any] = {}
         if not isinstance(self.entity_type.key, self._key_type):
             raise TypeError(
                 f"{type(self).__name__} cannot serve the key of {self.entity_type.__name__}."
             )
 
+    def scoped(self, **tenant: Any) -> Self:
+        """The same, but to it an entity without these values does not exist."""
+        known = {*self.entity_type.own_attributes(), *self.entity_type.key.parts}
+        for name, value in (tenant or {"": None}).items():
+            if name not in known:
+                raise TypeError(f"Name the tenant by attributes of {self.entity_type.__name__}.")
+            if value in (None, "") or self.tenant.get(name, value) != value:
+                raise Invalid(f"A repository cannot be scoped to {name}={value!r}.")
+        scoped = copy.copy(self)
+        scoped.tenant = {**self.tenant, **tenant}
+        return scoped
+
     def create(self, entity: E, *, token: str = "") -> E:
         """The stored entity, or `AlreadyExists`, or `NotFound` for its parent or a target."""
+        self._check_type(entity)
+        for name, value in self.tenant.items():
+            if not entity._item and getattr(entity, name) in (None, ""):
+                setattr(entity, name, value)
+        write = creation(entity, token)
+        created, write.tenant = cast(E, write.result(None)), self.tenant
+        self._check_stays({name: getattr(created, name) for name in self.tenant})
         with transaction() as writes:
-            return writes.create(self._own(entity), token=token)
+            writes._add(write)
+        return created
 
     def update(self, entity: E, /, *others: P.args, **values: P.kwargs) -> E:
         """The new entity, or `Conflict` if anyone has written it since it was read."""
         _check_keywords(others, values)
-        return self._change(self._own(entity), values, [VERSION])
+        return self._change(entity, values, [VERSION])
 
     def merge(self, entity: E, /, *others: P.args, **values: P.kwargs) -> E:
         """The new entity, or `Conflict` only if one of these same attributes has changed."""
         _check_keywords(others, values)
-        return self._change(self._own(entity), values, list(values))
+        return self._change(entity, values, list(values))
 
     def delete(self, entity: E) -> None:
         """Delete it and its children, or raise `Conflict`, `NotFound` or `InUse`."""
+        self._check_own(entity)
         if block := open_transaction():
-            block.delete(self._own(entity))
-        else:
-            deletes.delete(self._own(entity))
+            block._delete(entity, self.tenant)
+            return
+        try:
+            deletes.delete(entity)
+        except Refused as error:
+            if isinstance(error.current, self.entity_type) and not self._shown(error.current):
+                raise NotFound(self.entity_type, entity.ids) from None
+            raise
 
-    def get_or_none(self, *ids: str) -> E | None:
-        item = rows.get(self.entity_type.key.address(*ids))
-        return self.entity_type.from_item(item) if item else None
+    def get_or_none(self, *ids: Any) -> E | None:
+        return self._found(rows.get(self.entity_type.key.address(*ids)), ids)
 
     def get_by(self, **values: Any) -> E:
         """The entity that holds a unique value, or `NotFound`."""
-        return cast(E, lookups.get_by(self.entity_type, values))
+        sought = dict(values)
+        for index in declared(self.entity_type):
+            if isinstance(index, Unique) and {*values} < index.keywords <= {*values, *self.tenant}:
+                sought = {name: {**self.tenant, **values}[name] for name in index.keywords}
+        if entity := self._shown(cast(E, lookups.get_by(self.entity_type, sought))):
+            return entity
+        raise NotFound(self.entity_type, (", ".join(map(str, sought.values())),))
 
-    def through(self, index: Index | Reference, *value: Any) -> Listing[E]:
+    def through(self, index: Index | Reference | NativeIndex, *values: Any) -> Listing[E]:
         """A sorted list, the hits for some words, or the entities that refer to one target."""
+        own = self._declared(index)
+        names = [*own.scope, *([""] if isinstance(own, Searchable) else [])]
+        values = self._with_tenant(names, values)
+        return self._within(lookups.through(own, *values), zip(names, values, strict=False))
+
+    def total(self, index: Index, *values: Any) -> Any:
+        """A declared count or sum."""
+        own = self._declared(index)
+        values = self._with_tenant(list(own.scope), values)
+        if not self.tenant.items() <= dict(zip(own.scope, values, strict=False)).items():
+            raise Invalid(f"{own} with these values is not one tenant's total.")
+        return lookups.total(own, *values)
+
+    def scan(self) -> Listing[E]:
+        """All of the type, in no order. Each page reads at most 500 of the table's rows."""
+        table = self.entity_type.key.table
+        return self._within(Listing(Scanned(table), self.entity_type.from_item, _searching=True))
+
+    def related(self, entity: E) -> Listing[Entity]:
+        """The other rows of its partition, of every type that is declared."""
+        self._check_own(entity)
+        address = entity.row_key
+        return self._partition(Source(address.pk, table=address.table)).where(
+            lambda other: other.row_key != address
+        )
+
+    def _partition(self, source: Source) -> Listing[Entity]:
+        convert = partial(recognise, table=source.table)
+        reader = Merged([source]) if source.table.ours else native.Partition(source)
+        tenant = self.tenant.items()
+        # A type that does not name the tenant belongs to whoever has the partition.
+        return Listing(reader, convert).where(
+            lambda it: all(getattr(it, name, value) == value for name, value in tenant)
+        )
+
+    def _declared(self, index: object) -> Index:
         for own in declared(self.entity_type):
             reference = isinstance(own, Referrers) and getattr(self.entity_type, own.name, None)
             if own is index or reference is index:
-                return lookups.through(own, *value)
+                return own
         raise TypeError(f"That is no index or reference of {self.entity_type.__name__}.")
 
-    def _own(self, entity: E) -> E:
+    def _with_tenant(self, names: list[str], values: tuple[Any, ...]) -> tuple[Any, ...]:
+        """The tenant's own values may be left out."""
+        if len(values) != sum(name not in self.tenant for name in names):
+            return values
+        given = iter(values)
+        return tuple(self.tenant[name] if name in self.tenant else next(given) for name in names)
+
+    def _within(self, listing: Listing[T], fixed: Iterable[tuple[str, Any]] = ()) -> Listing[T]:
+        """The tenant's part of a list. `fixed` is what its query asks for already."""
+        asked = {name: value for name, value in fixed if name in self.tenant}
+        if any(self.tenant[name] != value for name, value in asked.items()):
+            return Listing(Nothing(), self.entity_type.from_item)  # type: ignore[arg-type]
+        if asked.keys() == self.tenant.keys():
+            return listing
+        return listing.search(partial(belongs, tenant=self.tenant))
+
+    def _check_type(self, entity: E) -> None:
         if not isinstance(entity, self.entity_type):
             raise TypeError(
                 f"This repository takes {self.entity_type.__name__}, not {type(entity).__name__}."
             )
-        return entity
+
+    def _check_own(self, entity: E) -> None:
+        self._check_type(entity)
+        if not belongs(entity, self.tenant):
+            raise NotFound(self.entity_type, entity.ids)
+
+    def _check_stays(self, values: Mapping[str, Any]) -> None:
+        moved = [name for name, value in self.tenant.items() if values.get(name, value) != value]
+        if moved:
+            raise Invalid.of({name: f"{name} must be “{self.tenant[name]}”." for name in moved})
 
     def _change(self, entity: E, values: Mapping[str, Any], expects: list[str]) -> E:
-        write = change(entity, LIVE, (), values, expects)
+        self._check_own(entity)
+        self._check_stays(values)
+        write = change(entity, live(type(entity)), (), values, expects)
+        if self.tenant:
+            write.tenant = self.tenant
+            write.expects = [*write.expects, *self.tenant.keys() & entity.own_attributes().keys()]
         if block := open_transaction():
             block._add(write)
             return cast(E, write.foreseen(entity))
@@ -91,25 +196,36 @@ class Repository(Generic[E, P]):
         if row is None:
             # A transaction returns no row. After a merge, it may hold others' changes too.
             row = None if VERSION in expects else rows.get(entity.row_key)
-            if row is None or row.get(LIFE) != entity._item.get(LIFE):
-                return cast(E, write.foreseen(entity))
-        return cast(E, entity.from_item(row))
+        same = row is not None and row.get(LIFE) == entity._item.get(LIFE)
+        stored = entity.from_item(row) if row and same else None
+        return (
+            stored if stored and belongs(stored, self.tenant) else cast(E, write.foreseen(entity))
+        )
 
-    def _get(self, *ids: str) -> E:
-        if (entity := self.get_or_none(*ids)) is None:
-            raise NotFound(self.entity_type, ids)
+    def _shown(self, entity: E | None) -> E | None:
+        if entity is None or has_expired(entity) or not belongs(entity, self.tenant):
+            return None
         return entity
 
-    def _get_many(self, parent_ids: tuple[str, ...], ids: Iterable[str]) -> dict[str, E]:
-        if isinstance(ids, str):
-            raise TypeError(f"get_many takes several IDs, such as [{ids!r}].")
-        addresses = [self.entity_type.key.address(*parent_ids, id) for id in ids]
-        found = rows.get_many(addresses)
-        items = (found[address] for address in addresses if address in found)
-        return {entity.id: entity for entity in map(self.entity_type.from_item, items) if entity}
+    def _found(self, item: Item | None, ids: tuple[Any, ...]) -> E | None:
+        return self._shown(self.entity_type.from_item(item)) if item else None
 
-    def _list(self, *sources: Source) -> Listing[E]:
-        return Listing(Merged(sources), self.entity_type.from_item)
+    def _get(self, *ids: Any) -> E:
+        if (entity := self.get_or_none(*ids)) is None:
+            raise NotFound(self.entity_type, self.entity_type.key.ids(*ids))
+        return entity
+
+    def _get_many(self, given: Iterable[K], ids_of: Callable[[K], tuple[Any, ...]]) -> dict[K, E]:
+        if isinstance(given, str):
+            raise TypeError(f"get_many takes several IDs, such as [{given!r}].")
+        addresses = {it: self.entity_type.key.address(*ids_of(it)) for it in given}
+        stored = rows.get_many(addresses.values())
+        found = {it: self._found(stored.get(at), ids_of(it)) for it, at in addresses.items()}
+        return {it: entity for it, entity in found.items() if entity}
+
+    def _list(self, *sources: Source, ready: Callable[[], None] = lambda: None) -> Listing[E]:
+        reader = Merged(sources, ready, exact=not self.entity_type._ttl)
+        return Listing(reader, self.entity_type.from_item)
 
 
 def _check_keywords(others: tuple[Any, ...], values: Mapping[str, Any]) -> None:
@@ -125,7 +241,7 @@ class Independents(Repository[E, P]):
 
     def get_many(self, ids: Iterable[str]) -> dict[str, E]:
         """Those that exist, by ID."""
-        return self._get_many((), ids)
+        return self._get_many(ids, lambda id: (id,))
 
     def all(self) -> Listing[E]:
         """All of the type in ID order, from the index, which may lag."""
@@ -133,13 +249,14 @@ class Independents(Repository[E, P]):
         if not key.listed:
             raise TypeError(f"{self.entity_type.__name__} is declared with listed=False.")
         source = Source(key.prefix, indexed=True, sk_prefix=f"{OWN_ROW}#")
-        ready = partial(require_groups, self.entity_type)
-        return Listing(Merged([source], ready), self.entity_type.from_item)
+        return self._within(self._list(source, ready=partial(require_groups, self.entity_type)))
 
     def children(self, id: str) -> Listing[Entity]:
         """One parent's children of every type, in the order of their prefixes and IDs."""
         own = self.entity_type.key.address(id)
-        return Listing(Merged([Source(own.pk)]), recognise).where(lambda it: it.row_key != own)
+        if self.tenant and self.get_or_none(id) is None:
+            return Listing(Nothing(), recognise)
+        return self._partition(Source(own.pk)).where(lambda it: it.row_key != own)
 
 
 class Children(Repository[E, P]):
@@ -150,25 +267,27 @@ class Children(Repository[E, P]):
 
     def get_many(self, parent_id: str, ids: Iterable[str]) -> dict[str, E]:
         """Those that exist, by ID."""
-        return self._get_many((parent_id,), ids)
+        return self._get_many(ids, lambda id: (parent_id, id))
 
     def of(self, parent_id: str) -> Listing[E]:
         """One parent's children in ID order."""
         key = cast(ChildKey, self.entity_type.key)
-        return self._list(Source(key.partition(parent_id), sk_prefix=f"{key.prefix}#"))
+        source = Source(key.partition(parent_id), sk_prefix=f"{key.prefix}#")
+        return self._within(self._list(source), [("parent_id", parent_id)])
 
     def in_group(self, group: str) -> Listing[E]:
         """All parents' children with this `grouped_by` value, from the index, which may lag."""
         key = self._grouped_key()
         sources = [Source(shard, True, f"{key.prefix}#") for shard in key.group_keys(group)]
-        ready = partial(require_groups, self.entity_type)
-        return Listing(Merged(sources, ready), self.entity_type.from_item)
+        return self._within(self._list(*sources, ready=partial(require_groups, self.entity_type)))
 
     def find(self, id: str) -> E:
         """A grouped child whose parent is not known: one index query for each choice of group."""
         key = self._grouped_key()
-        for group in cast(Text, getattr(self.entity_type, key.grouped_by)).choices:
-            for entity in self._list(Source(key.group_key(group, id), True, "", key.sort_key(id))):
+        groups = cast(Text, getattr(self.entity_type, key.grouped_by)).choices
+        sources = (Source(key.group_key(group, id), True, "", key.sort_key(id)) for group in groups)
+        for entity in side_by_side(*(self._within(self._list(it)).first for it in sources)):
+            if entity:
                 return self.get(entity.parent_id, id)
         require_groups(self.entity_type)
         raise NotFound(self.entity_type, (id,))
@@ -187,4 +306,64 @@ class Links(Children[E, P]):
         """The links to one target, from the index, which may lag."""
         key = cast(LinkKey, self.entity_type.key)
         source = Source(key.target_key(target_id), True, "", key.sort_key(target_id))
-        return Listing(Sifted(Merged([source])), self.entity_type.from_item)
+        listing = Listing(Sifted(Merged([source])), self.entity_type.from_item)
+        return self._within(listing, [("id", target_id)])
+
+
+class Rows(Repository[E, P]):
+    """A type of somebody else's table. Its IDs are the values of its key's parts, in order."""
+
+    _key_type = TemplateKey
+
+    @property
+    def _key(self) -> TemplateKey:
+        return cast(TemplateKey, self.entity_type.key)
+
+    def get(self, *ids: Any) -> E:
+        return self._get(*ids)
+
+    def get_many(self, ids: Iterable[K]) -> dict[K, E]:
+        """Those that exist, by what was given for each: a tuple, if the key has several parts."""
+        return self._get_many(ids, lambda it: it if isinstance(it, tuple) else (it,))
+
+    def of(self, *values: Any) -> Listing[E]:
+        """Its rows in one partition, perhaps with the first parts of the sort key fixed too."""
+        return self._typed(None, list(self._key.parts), values)
+
+    def through(self, index: Index | Reference | NativeIndex, *values: Any) -> Listing[E]:
+        """As `of`, in one of the table's indexes. A global one may lag."""
+        if not isinstance(index, NativeIndex):
+            return super().through(index, *values)
+        return self._typed(self._native(index), [*index.partition_parts, *index.sort_parts], values)
+
+    def partition(self, *values: Any, through: NativeIndex | None = None) -> Listing[Entity]:
+        """The rows of every declared type in one of this type's partitions."""
+        source = native.partition(self._key, through and self._native(through), values).source
+        names = through.partition_parts if through else self._key.partition_parts
+        return self._within(self._partition(source), zip(names, values, strict=True))
+
+    def _typed(
+        self, index: NativeIndex | None, names: list[str], values: tuple[Any, ...]
+    ) -> Listing[E]:
+        listing = Listing(
+            native.typed(self._key, index, values), self.entity_type.from_item, _mixed=True
+        )
+        # Where letter case is folded, one key may hold the rows of two tenants.
+        listing = listing.where(partial(belongs, tenant=self.tenant))
+        return self._within(listing, zip(names, values, strict=False))
+
+    def _native(self, index: NativeIndex) -> NativeIndex:
+        if index not in self._key.indexes.values():
+            raise TypeError(f"That is no index of {self.entity_type.__name__}.")
+        return index
+
+    def _found(self, item: Item | None, ids: tuple[Any, ...]) -> E | None:
+        entity = super()._found(item, ids)
+        # ("a#b", "c") and ("a", "b#c") may spell the same key.
+        return entity if entity and self._key.same_ids(entity.ids, ids) else None
+
+
+def repository_for(entity_type: type[E]) -> Any:
+    """The repository that fits a type's key."""
+    kinds: list[Any] = [Links, Children, Independents, Rows]
+    return next(kind for kind in kinds if isinstance(entity_type.key, kind._key_type))(entity_type)

@@ -1,8 +1,8 @@
 """Recognising a form that is sent again must not mistake another form for it."""
 
-from accounts.entities import accounts
 from orders.operations import place_order
 from orders.wants import Want
+from tablestock.auth import accounts
 from tests.support import faults
 from tests.support.journeys import import_a_list
 from tests.support.visitors import Visitor

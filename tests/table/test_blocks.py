@@ -4,19 +4,10 @@ import pytest
 
 from catalog.models import Game, Project, User, games, projects, users
 from tablestock import Conflict, Invalid, NotFound, transaction, write_each
-from tablestock.table.writing.planner import hooks
 from tablestock.table.writing.transactions import on_write, outside_transaction
 from tests.support.rows import all_rows, at_once
 
 pytestmark = pytest.mark.usefixtures("shop")
-
-
-@pytest.fixture(autouse=True)
-def forget_hooks():
-    before = {kind: list(functions) for kind, functions in hooks.items()}
-    yield
-    hooks.clear()
-    hooks.update(before)
 
 
 def game(id, parent_id="U1"):

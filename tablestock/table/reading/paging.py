@@ -7,9 +7,8 @@ from typing import Any, Generic, TypeVar
 from tablestock.table.errors import Invalid
 from tablestock.table.reading import cursors
 from tablestock.table.reading.cursors import Position
-from tablestock.table.reading.readers import MAX_CALLS, Reader
-from tablestock.table.schema.entities import Item
-from tablestock.table.schema.keys import Address
+from tablestock.table.reading.readers import MAX_CALLS, Reader, Scanned
+from tablestock.table.schema.entities import Entity, Item, has_expired
 
 T = TypeVar("T")
 
@@ -41,6 +40,9 @@ class Listing(Generic[T]):
     _convert: Callable[[Item], T | None]
     _descending: bool = False
     _searching: bool = False
+    # Rows of other types lie between its own, so a page reads on if it is short.
+    _mixed: bool = False
+    _keeps: tuple[Callable[[T], bool], ...] = ()
 
     def reversed(self) -> "Listing[T]":
         return replace(self, _descending=not self._descending)
@@ -56,12 +58,7 @@ class Listing(Generic[T]):
 
     def where(self, keep: Callable[[T], bool]) -> "Listing[T]":
         """Leave a few rows out. Pages get shorter rather than cost more."""
-
-        def convert(item: Item) -> T | None:
-            value = self._convert(item)
-            return value if value is not None and keep(value) else None
-
-        return replace(self, _convert=convert)
+        return replace(self, _keeps=(*self._keeps, keep))
 
     def search(self, matches: Callable[[T], bool]) -> "Listing[T]":
         """Look for a few rows. Each page reads on until it is full or out of reads."""
@@ -77,7 +74,9 @@ class Listing(Generic[T]):
         return next(self._walk(1), None)
 
     def count(self) -> int:
-        return sum(1 for _ in self)
+        """DynamoDB counts the rows if it can tell which belong. Otherwise they are all read."""
+        count = None if self._keeps else getattr(self._reader, "count", lambda: None)()
+        return sum(1 for _ in self) if count is None else count
 
     def _walk(self, size: int) -> Iterator[T]:
         found, after = self._collect(None, False, size)
@@ -93,29 +92,36 @@ class Listing(Generic[T]):
         backwards = bool(start and start.backwards)
         found, onward = self._collect(start.edge if start else None, backwards, size)
         ahead = self._cursor(onward, backwards)
-        behind = self._cursor(found[0][0], not backwards) if start and found else None
+        turns = start and found and not isinstance(self._reader, Scanned)
+        behind = self._cursor(found[0][0], not backwards) if turns else None
         items = [value for _, value in found]
         short = onward is not None and len(items) < size
         if backwards:
             return Page(items[::-1], behind, ahead, short)
         return Page(items, ahead, behind, short)
 
-    def _cursor(self, edge: Address | None, backwards: bool) -> str | None:
+    def _cursor(self, edge: Any, backwards: bool) -> str | None:
         return cursors.encode(Position(edge, backwards), self._reader) if edge else None
 
-    def _collect(
-        self, after: Address | None, backwards: bool, size: int
-    ) -> tuple[list[tuple[Address, T]], Address | None]:
+    def _collect(self, after: Any, backwards: bool, size: int) -> tuple[list[tuple[Any, T]], Any]:
         """Up to `size` values in reading order, and where the following page starts."""
         # One row more than the page tells whether another page follows.
-        limit, enough = (SEARCH_ROWS_PER_CALL, size + 1) if self._searching else (size + 1, 1)
-        found: list[tuple[Address, T]] = []
+        limit = SEARCH_ROWS_PER_CALL if self._searching else size + 1
+        enough = size + 1 if self._searching or self._mixed else 1
+        found: list[tuple[Any, T]] = []
         for _ in range(MAX_CALLS):
             read, after = self._reader.read(limit, after, self._descending != backwards)
-            values = ((at, self._convert(row)) for at, row in read if row)
+            values = ((at, self._value(row)) for at, row in read if row)
             found += [(at, value) for at, value in values if value is not None]
             if after is None or not read or len(found) >= enough:
                 break
+            limit = max(limit, SEARCH_ROWS_PER_CALL) if self._mixed else limit
         if len(found) > size:
             return found[:size], found[size - 1][0]
         return found, after
+
+    def _value(self, row: Item | Entity) -> T | None:
+        value: Any = self._convert(row) if isinstance(row, dict) else row
+        if value is None or (isinstance(value, Entity) and has_expired(value)):
+            return None
+        return value if not self._keeps or all(keep(value) for keep in self._keeps) else None

@@ -6,25 +6,26 @@ from datetime import date, datetime
 from functools import partial
 from typing import Any, Protocol, Self
 
-from tablestock.table.schema.entities import Item, address_of
+from tablestock.table.schema.entities import Entity, Item, address_of
 from tablestock.table.schema.indexes import Index, Sorted, owner_of
 from tablestock.table.schema.indexes.index import ID_END, cut
 from tablestock.table.schema.indexes.ordering import AFTER_END
 from tablestock.table.schema.keys import MAX_SORT_KEY_BYTES, Address
+from tablestock.table.schema.tables import Schema
+from tablestock.table.schema.templates import LAST
 from tablestock.table.transport import rows
 from tablestock.table.transport.rows import Source
 from tablestock.table.transport.threads import side_by_side
 
 # No page asks one source more often than this, so a reading search reads at most 500 rows.
 MAX_CALLS = 5
-LAST = "\U0010ffff"
 
-# Each position that was read with its row, and where to go on unless that was all.
-Read = tuple[list[tuple[Address, Item | None]], Address | None]
+# Each position that was read with its row or entity, and where to go on unless that was all.
+Read = tuple[Sequence[tuple[Any, Item | Entity | None]], Any]
 
 
 class Reader(Protocol):
-    def read(self, limit: int, after: Address | None, descending: bool) -> Read: ...
+    def read(self, limit: int, after: Any, descending: bool) -> Read: ...
 
     def narrowed(self, low: Any, high: Any, *, prefix: bool) -> "Reader":
         """From `low` to `high`, or with `prefix` to all that start with `high`."""
@@ -37,8 +38,18 @@ class Merged:
     sources: Sequence[Source]
     # Raises if the stored rows are not ready for this query.
     ready: Callable[[], None] = field(default=lambda: None, repr=False)
+    # Every row that they give is one of the list, so that DynamoDB can count them.
+    exact: bool = field(default=False, repr=False)
 
-    def read(self, limit: int, after: Address | None, descending: bool) -> Read:
+    def count(self) -> int | None:
+        if not self.exact:
+            return None
+        self.ready()
+        return sum(side_by_side(*(source.count for source in self.sources)))
+
+    def read(
+        self, limit: int, after: Address | None, descending: bool
+    ) -> tuple[list[tuple[Address, Item]], Address | None]:
         self.ready()
         items: list[Item] = []
         stops: list[Address] = []
@@ -94,8 +105,9 @@ class Sifted:
         found, stop = self.whole.read(limit, after, descending)
         return [(at, row if row and self._keeps(row) else None) for at, row in found], stop
 
-    def _keeps(self, row: Item) -> bool:
-        return bool(self.low <= row["PK"]["S"][1:].partition("#")[2] <= self.high)
+    def _keeps(self, row: Item | Entity) -> bool:
+        address = row.row_key if isinstance(row, Entity) else address_of(row)
+        return self.low <= address.pk[1:].partition("#")[2] <= self.high
 
     def narrowed(self, low: Any, high: Any, *, prefix: bool) -> Reader:
         high = LAST if high is None else high + (LAST if prefix else "")
@@ -111,8 +123,11 @@ class Indexed:
 
     def read(self, limit: int, after: Address | None, descending: bool) -> Read:
         found, stop = self.entries.read(limit, after, descending)
-        entries = [entry for _, entry in found if entry]
-        return list(zip(map(address_of, entries), owners(self.index, entries), strict=True)), stop
+        entities = owners(self.index, [entry for _, entry in found])
+        return [(at, entity) for (at, _), entity in zip(found, entities, strict=True)], stop
+
+    def count(self) -> int | None:
+        return replace(self.entries, exact=not self.index.entity_type._ttl).count()
 
     def narrowed(self, low: Any, high: Any, *, prefix: bool) -> Reader:
         if not self.index.terms:
@@ -128,11 +143,39 @@ class Indexed:
         return replace(self, entries=self.entries.ranged(start, self.index.key_of(high) + end))
 
 
-def owners(index: Index, entries: Sequence[Item]) -> list[Item | None]:
-    """The row of each entry, or `None` where it is gone or no longer gives that entry."""
-    stored = rows.get_many(map(owner_of, entries))
-    found = [stored.get(owner_of(entry)) for entry in entries]
+def owners(index: Index, entries: Sequence[Item]) -> list[Entity | None]:
+    """The entity of each entry, or `None` where it is gone or no longer gives that entry."""
+    addresses = [owner_of(entry) for entry in entries]
+    stored = rows.get_many(addresses)
+    found = (index.entity_type.from_item(stored[at]) if at in stored else None for at in addresses)
     return [
-        row if row and entry in index.entries(index.entity_type.from_item(row)).values() else None
-        for entry, row in zip(entries, found, strict=True)
+        entity if entry in index.entries(entity).values() else None
+        for entry, entity in zip(entries, found, strict=True)
     ]
+
+
+@dataclass(frozen=True)
+class Scanned:
+    """A whole table, in no useful order and forwards only."""
+
+    table: Schema
+
+    def read(self, limit: int, after: Any, descending: bool) -> Read:
+        if descending:
+            raise TypeError("A scan has no order to reverse.")
+        table = self.table
+        start = table.key_item(Address(after[0], after[1])) if after else None
+        items, stop = rows.scan_page(table, limit, start)
+        return [(table.address_of(it)[:2], it) for it in items], stop and table.address_of(stop)[:2]
+
+    def narrowed(self, low: Any, high: Any, *, prefix: bool) -> Reader:
+        raise TypeError("A scan has no order to narrow by. Use where, or an index.")
+
+
+@dataclass(frozen=True)
+class Nothing:
+    def read(self, limit: int, after: Any, descending: bool) -> Read:
+        return [], None
+
+    def narrowed(self, low: Any, high: Any, *, prefix: bool) -> Reader:
+        return self

@@ -2,44 +2,79 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 import secrets
-from collections.abc import Iterator, Mapping
-from functools import cache, cached_property
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import UTC, datetime
+from decimal import Decimal
+from functools import cache, partial
 from typing import Any, ClassVar, NoReturn, Self, dataclass_transform
 
 from pynamodb.attributes import Attribute, MapAttribute, UnicodeAttribute, VersionAttribute
-from pynamodb.exceptions import AttributeDeserializationError
 from pynamodb.expressions.condition import Condition
-from pynamodb.expressions.operand import Path
-from pynamodb.indexes import AllProjection, GlobalSecondaryIndex
 from pynamodb.models import Model
 from ulid import ULID
 
 from tablestock.table.errors import Invalid
-from tablestock.table.schema.fields import Field, Flag, Integer
-from tablestock.table.schema.keys import DERIVED, Address, ChildKey, Key
+from tablestock.table.schema.fields.field import UNREADABLE, Field, Stored, is_secret
+from tablestock.table.schema.fields.moments import Timestamp
+from tablestock.table.schema.fields.numbers import Flag, Integer, number_text
+from tablestock.table.schema.keys import DERIVED, Changes, Ids, Key, changed
+from tablestock.table.schema.tables import INDEX as INDEX
+from tablestock.table.schema.tables import OWN, Address, Schema, declared_tables
+from tablestock.table.schema.tables import TTL_ATTRIBUTE as TTL_ATTRIBUTE
+from tablestock.table.schema.tables import Item as Item
 
-Item = dict[str, dict[str, Any]]
-
-INDEX = "GSI1"
-TTL_ATTRIBUTE = "expires_at"
 # Our bookkeeping is prefixed, so that it never meets another program's attributes.
 LIFE = "ts_life"
 WRITE_ID = "ts_write"
+# DynamoDB takes an older time for no expiry at all, and keeps the row.
+_OLDEST_EXPIRY = 5 * 365 * 24 * 3600
 
-_OTHER_TYPE = (AttributeDeserializationError, ValueError, OverflowError)
+# Those of our own table.
+entity_types: list[type[Entity]] = OWN.entity_types
 
-entity_types: list[type[Entity]] = []
+
+class _Values(dict[str, Any]):
+    """An entity's attributes, each decoded when it is first read."""
+
+    __slots__ = ("entity_type", "row")
+    entity_type: type[Entity]
+    row: Item
+
+    def __missing__(self, name: str) -> Any:
+        stored_name, read = self.entity_type._readers[name]
+        value = read(self.row.get(stored_name))
+        # A new entity holds only what it was given.
+        if self.row:
+            self[name] = value
+        return value
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name]
 
 
-class _Index(GlobalSecondaryIndex["Entity"]):
-    class Meta:
-        index_name = INDEX
-        projection = AllProjection()
+class _AsStored(Condition):
+    """That attributes have these stored values. It is flat, so that a wide row's fits in 4 KB."""
 
-    gsi1 = UnicodeAttribute(hash_key=True, attr_name=INDEX)
-    sk = UnicodeAttribute(range_key=True, attr_name="SK")
+    def __init__(self, expected: Changes) -> None:
+        super().__init__("AND", expected)
+
+    def serialize(self, placeholder_names: dict[str, str], values: dict[str, Any]) -> str:
+        tests = []
+        for name, stored in self.values[0].items():
+            alias = placeholder_names.setdefault(name, f"#{len(placeholder_names)}")
+            if stored is None:
+                tests.append(f"attribute_not_exists({alias})")
+            else:
+                tests.append(f"{alias} = :{len(values)}")
+                values[f":{len(values)}"] = stored
+        return f"({' AND '.join(tests)})" if len(tests) > 1 else tests[0]
+
+    def __repr__(self) -> str:
+        return f"as read: {', '.join(self.values[0])}"
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
@@ -48,13 +83,17 @@ class _TypedModel(Model):
 
 
 class Entity(_TypedModel):
-    """A row of the table. Declare `key` and attributes; read and write through a repository."""
+    """A row of a table. Declare `key` and attributes; read and write through a repository."""
 
     key: ClassVar[Key]
     # Left out of the table browser.
     never_shown: ClassVar[bool] = False
     # Left out of backups.
     transient: ClassVar[bool] = False
+    # For each attribute: its stored name, and what decodes it.
+    _readers: ClassVar[dict[str, tuple[str, Callable[[Stored | None], Any]]]]
+    # The stored name of the time at which its rows expire, or "".
+    _ttl: ClassVar[str] = ""
 
     id: str = ""
     parent_id: str = ""
@@ -62,7 +101,6 @@ class Entity(_TypedModel):
     pk = UnicodeAttribute(hash_key=True, attr_name="PK")
     sk = UnicodeAttribute(range_key=True, attr_name="SK")
     gsi1 = UnicodeAttribute(null=True, attr_name=INDEX)
-    gsi1_index = _Index()
     version = VersionAttribute(default=0)
     # A row that is deleted and made again restarts its version; this tells the two apart.
     life = UnicodeAttribute(null=True, default="", attr_name=LIFE)
@@ -75,29 +113,64 @@ class Entity(_TypedModel):
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
+        key = getattr(cls, "key", None)
+        if isinstance(key, Key):
+            key = cls.key = key.bound(cls)
+        key = key if isinstance(key, Key) else Key()
+        cls._readers = {
+            name: (
+                it.attr_name if it.attr_name in key.holders(name, it) else "",
+                it.read if isinstance(it, Field) else partial(_read, it),
+            )
+            for name, it in attributes_of(cls).items()
+        }
+        # In our table it counts only where declared, since another program may mean otherwise.
+        if not key.table.ours or any(it == key.table.ttl for it, _ in cls._readers.values()):
+            cls._ttl = key.table.ttl
         if hasattr(cls, "key"):
-            entity_types.append(cls)
+            key.table.entity_types.append(cls)
 
-    def __init__(self, *, id: str = "", parent_id: str = "", **values: Any) -> None:
+    def __init__(self, **values: Any) -> None:
+        attributes, key = self.own_attributes(), getattr(self, "key", None)
+        ours = key is None or key.table.ours
+        if ours:
+            self.id = values.pop("id", "") or (str(ULID()) if key and key.auto_id else "")
+            self.parent_id = values.pop("parent_id", "")
+        left_out = {
+            name: _new_value(each)
+            for name, each in attributes.items()
+            if name not in values and (ours or _has_default(each))
+        }
         if _faults(type(self), values):
             # Then what was left out is named as well.
-            left_out = {name: _new_value(each) for name, each in self.own_attributes().items()}
             self.check_values(left_out | values)
-        self.id = id or (str(ULID()) if hasattr(self, "key") and self.key.auto_id else id)
-        self.parent_id = parent_id
         self._item: Item = {}
+        self._view = self._item
+        self._ids: Ids = ()
+        # What `create` stores in place of what it would, by stored name. `None` leaves one out.
+        self.verbatim: Changes = {}
         # Not PynamoDB's constructor, which is slow over the defaults.
-        self.attribute_values = {
-            name: _as_declared(each, values[name] if name in values else _new_value(each))
-            for name, each in self.get_attributes().items()
-        }
-        self.life = new_life()
+        self.attribute_values = given = _Values(life=new_life()) if ours else _Values()
+        given.entity_type, given.row = type(self), self._item
+        for name, value in (left_out | values).items():
+            given[name] = _as_declared(attributes[name], value)
 
     def __str__(self) -> str:
-        return getattr(self, "name", "") or self.id
+        hidden = is_secret(getattr(type(self), "name", Entity.pk))
+        name = "" if hidden else getattr(self, "name", "")
+        return str(name or (self.id if self.key.table.ours else " / ".join(self.ids)))
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {' '.join(self.ids)} v{self.version}>"
+
+    def __eq__(self, other: object) -> bool:
+        """As in Django, two reads of one row are equal, whatever was written between them."""
+        if not (isinstance(other, Entity) and self._item and other._item):
+            return self is other
+        return (type(self), self.row_key, self.life) == (type(other), other.row_key, other.life)
+
+    def __hash__(self) -> int:
+        return hash(self.row_key) if self._item else id(self)
 
     @classmethod
     def noun(cls) -> str:
@@ -105,12 +178,12 @@ class Entity(_TypedModel):
         return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", cls.__name__).lower()
 
     @property
-    def ids(self) -> tuple[str, ...]:
-        return (self.parent_id, self.id) if isinstance(self.key, ChildKey) else (self.id,)
+    def ids(self) -> Ids:
+        return self._ids or self.key.ids_of(self)
 
     @property
     def row_key(self) -> Address:
-        return self.key.address(*self.ids)
+        return self.key.table.address_of(self._item) if self._item else self.key.address(*self.ids)
 
     @property
     def in_backups(self) -> bool:
@@ -118,39 +191,35 @@ class Entity(_TypedModel):
 
     @property
     def stamp(self) -> str:
-        """Differs after any write, and after deleting and creating again. Forms carry it."""
-        return f"{self.life}:{self.version}"
+        """Differs after any change, and after deleting and creating again. Forms carry it."""
+        # Another program may leave the version alone. A digest of a secret would help to guess it.
+        shown = (name for name, it in self.own_attributes().items() if not is_secret(it))
+        values = [canonical(self._view.get(self._readers[name][0])) for name in shown]
+        digest = hashlib.blake2b(ascii(values).encode(), digest_size=8).hexdigest()
+        return f"{self.life}:{version_of(self) or 0}.{digest}"
 
     def same_life(self, stamp: str) -> bool:
         return stamp.rpartition(":")[0] == self.life
 
     def has(self, attribute: Attribute[Any]) -> bool:
         """Whether the stored row has the attribute, rather than reading as its default."""
-        return attribute.attr_name in self._item
+        return attribute.attr_name in self._view
 
     def unchanged(self, *attributes: Attribute[Any]) -> Condition:
         """The condition that these attributes are stored exactly as when this was read."""
-        if not self._item:
-            raise TypeError(
-                f"This {self.noun()} was not read. Use one that get or create returned."
-            )
-        condition: Any = None
-        for attribute in attributes:
-            path, stored = Path([attribute.attr_name]), self._item.get(attribute.attr_name)
-            condition &= path.does_not_exist() if stored is None else path == stored
-        assert isinstance(condition, Condition)
-        return condition
+        stored = {attribute.attr_name for attribute in attributes}
+        known = self.get_attributes().items()
+        return unchanged(self, [name for name, it in known if it.attr_name in stored])
+
+    def as_item(self) -> Item:
+        """The row that `create` would store, but for our own table's bookkeeping."""
+        return changed(self.key.new_item(self, new_values(self)), self.verbatim)
 
     @classmethod
     @cache
     def own_attributes(cls) -> Mapping[str, Attribute[Any]]:
         """The attributes that subclasses declare, in the order of their declaration."""
-        return {
-            name: attribute
-            for base in reversed(cls.__mro__)
-            for name, attribute in vars(base).items()
-            if base is not Entity and isinstance(attribute, Attribute)
-        }
+        return {name: it for name, it in attributes_of(cls).items() if is_declared(name, it)}
 
     @classmethod
     def check_values(cls, values: Mapping[str, Any]) -> None:
@@ -159,21 +228,23 @@ class Entity(_TypedModel):
 
     @classmethod
     def from_item(cls, item: Item) -> Self | None:
-        """The entity in a stored row, or `None` if the key is another type's."""
-        ids = cls.key.parse(address_of(item))
-        if ids is None:
+        """The entity in a stored row, or `None` if the row is another type's."""
+        found = cls.key.read(item)
+        if found is None:
             return None
+        ids, view = found
+        values = _Values()
+        values.entity_type, values.row = cls, view
         entity = cls.__new__(cls)
-        entity.id = ids[-1]
-        entity.parent_id = ids[0] if len(ids) > 1 else ""
-        entity._item = item
+        entity.__dict__ = {
+            "id": ids[-1] if ids else "",
+            "parent_id": ids[0] if cls.key.parent else "",
+            "_ids": ids,
+            "_item": item,
+            "_view": view,
+            "attribute_values": values,
+        }
         return entity
-
-    @cached_property
-    def attribute_values(self) -> dict[str, Any]:  # type: ignore[override]
-        """Read from the row when first needed, which for most rows just written is never."""
-        attributes = self.get_attributes().items()
-        return {name: _as_declared(each, _read(each, self._item)) for name, each in attributes}
 
     @classmethod
     def _get_connection(cls) -> NoReturn:
@@ -181,14 +252,110 @@ class Entity(_TypedModel):
         raise TypeError(f"Read and write {cls.__name__} through a repository or a transaction.")
 
 
+def attributes_of(entity_type: type) -> dict[str, Attribute[Any]]:
+    """Bookkeeping included. It works while the class is being defined, unlike PynamoDB's."""
+    return {
+        name: attribute
+        for base in reversed(entity_type.__mro__)
+        for name, attribute in vars(base).items()
+        if isinstance(attribute, Attribute)
+    }
+
+
+def is_declared(name: str, attribute: Attribute[Any]) -> bool:
+    return attribute is not vars(Entity).get(name) and not isinstance(attribute, VersionAttribute)
+
+
+def all_entity_types() -> list[type[Entity]]:
+    return [kind for table in (OWN, *declared_tables) for kind in table.entity_types]
+
+
+def kept_types() -> list[type[Entity]]:
+    """Those that may have entries in our table, since only we write their rows."""
+    return [kind for kind in all_entity_types() if kind.key.table.sole_writer]
+
+
 def new_life() -> str:
     return secrets.token_hex(8)
 
 
+def new_values(entity: Entity) -> dict[str, Any]:
+    """What `create` stores: the given values and the automatic times."""
+    given, ours = entity.attribute_values, entity.key.table.ours
+    values = {
+        name: given[name]
+        for name, attribute in entity.own_attributes().items()
+        if ours or name in given or entity.has(attribute)
+    }
+    for name, auto in automatic(type(entity)).items():
+        if auto == "updated" or values.get(name) is None:
+            values[name] = datetime.now(UTC)
+    return values
+
+
+@cache
+def automatic(entity_type: type[Entity]) -> dict[str, str]:
+    attributes = entity_type.own_attributes().items()
+    return {name: it.auto for name, it in attributes if isinstance(it, Timestamp) and it.auto}
+
+
+def version_of(entity: Entity) -> int | None:
+    """The number to add 1 to, or `None` if there is none, or it holds another program's value."""
+    if not entity.key.version:
+        return None
+    digits = entity._item.get(entity.key.version, {"N": "0"}).get("N", "")
+    return int(digits) if digits.removeprefix("-").isdecimal() else None
+
+
+def expiry_range(entity_type: type[Entity]) -> tuple[int, int]:
+    """The first and last times that make a row expired now."""
+    now = int(time.time())
+    return (1 if entity_type.key.table.ours else now - _OLDEST_EXPIRY), now
+
+
+def has_expired(entity: Entity) -> bool:
+    """DynamoDB may take days to delete such a row, but it is gone from this moment."""
+    if not (entity._ttl and (moment := entity._item.get(entity._ttl, {}).get("N"))):
+        return False
+    first, last = expiry_range(type(entity))
+    return first <= Decimal(moment) <= last
+
+
+def unchanged(entity: Entity, names: Iterable[str]) -> Condition:
+    if not entity._item:
+        raise TypeError(f"This {entity.noun()} was not read. Use one that get or create returned.")
+    key, attributes, item = entity.key, entity.get_attributes(), entity._item
+    holders = [holder for name in names for holder in key.holders(name, attributes[name])]
+    return _AsStored({name: item.get(name) for name in holders or [key.table.pk]})
+
+
+def differ(one: Entity, other: Entity, names: Iterable[str]) -> bool:
+    pairs = (
+        (one._view.get(it), other._view.get(it)) for it, _ in map(one._readers.__getitem__, names)
+    )
+    return any(a != b and canonical(a) != canonical(b) for a, b in pairs)
+
+
+def canonical(stored: Stored | None) -> Any:
+    """The same for values that DynamoDB holds equal: 1.0 and 1, or a set in another order."""
+    for kind, content in (stored or {}).items():
+        match kind:
+            case "N":
+                return kind, number_text(Decimal(content))
+            case "SS" | "BS" | "NS":
+                return kind, sorted(canonical({kind[0]: member}) for member in content)
+            case "L":
+                return kind, [canonical(member) for member in content]
+            case "M":
+                return kind, [(name, canonical(content[name])) for name in sorted(content)]
+        return kind, content
+    return None
+
+
 def _faults(entity_type: type[Entity], values: Mapping[str, Any]) -> dict[str, str]:
-    attributes, faults = entity_type.get_attributes(), {}
+    attributes, faults = entity_type.own_attributes(), {}
     for name, value in values.items():
-        if name not in attributes or name in Entity.get_attributes():
+        if name not in attributes:
             raise TypeError(f"{entity_type.__name__} has no attribute {name!r} that can be set.")
         if isinstance(attribute := attributes[name], Field):
             try:
@@ -199,10 +366,16 @@ def _faults(entity_type: type[Entity], values: Mapping[str, Any]) -> dict[str, s
 
 
 def _as_declared(attribute: Attribute[Any], value: Any) -> Any:
+    if isinstance(attribute, Field):
+        return attribute.coerce(value)
     # PynamoDB does this on assignment, which entities go without.
     if isinstance(value, dict) and isinstance(attribute, MapAttribute):
         return type(attribute)(**value)
     return value
+
+
+def _has_default(attribute: Attribute[Any]) -> bool:
+    return attribute.default_for_new is not None or not isinstance(attribute, Field)
 
 
 def _new_value(attribute: Attribute[Any]) -> Any:
@@ -210,41 +383,46 @@ def _new_value(attribute: Attribute[Any]) -> Any:
     return default() if callable(default) else default
 
 
-def _read(attribute: Attribute[Any], item: Item) -> Any:
-    if stored := item.get(attribute.attr_name):
-        # Not `suppress`, which would cost more than the reading does.
-        try:
-            return attribute.deserialize(attribute.get_value(stored))
-        except _OTHER_TYPE:
-            # A value of another type reads as missing. It stays stored until it is edited.
-            pass
-    return attribute.default() if callable(attribute.default) else attribute.default
+def _read(attribute: Attribute[Any], stored: Stored | None) -> Any:
+    """For PynamoDB's own attributes, what `Field.read` does."""
+    try:
+        if stored:
+            return _as_declared(attribute, attribute.deserialize(attribute.get_value(stored)))
+    except UNREADABLE:
+        pass
+    default = attribute.default
+    return _as_declared(attribute, default() if callable(default) else default)
 
 
-def unreadable(entity: Entity) -> Iterator[str]:
+def unreadable(entity: Entity, names: Iterable[str] | None = None) -> Iterator[str]:
     """The attributes whose stored value is of another type, and so reads as missing."""
-    for name, attribute in entity.own_attributes().items():
-        stored = entity._item.get(attribute.attr_name)
-        try:
-            if stored and "NULL" not in stored:
+    attributes = entity.own_attributes()
+    for name in attributes if names is None else names:
+        attribute = attributes[name]
+        stored = entity._view.get(attribute.attr_name)
+        if isinstance(attribute, Field):
+            yield from () if attribute.readable(stored) else (name,)
+        elif stored and "NULL" not in stored:
+            try:
                 attribute.deserialize(attribute.get_value(stored))
-        except _OTHER_TYPE:
-            yield name
+            except UNREADABLE:
+                yield name
 
 
 def is_derived(item: Item) -> bool:
-    """Whether a row is an index entry or the upgrade's record, which no backup needs."""
+    """Whether a row of our table is an index entry or the record, which no backup needs."""
     return bool(item["PK"]["S"].startswith(DERIVED))
 
 
 def address_of(item: Item) -> Address:
+    """For a row of our own table."""
     return Address(item["PK"]["S"], item["SK"]["S"])
 
 
 def key_item(address: Address) -> Item:
-    return {"PK": {"S": address.pk}, "SK": {"S": address.sk}}
+    return address.table.key_item(address)
 
 
-def recognise(item: Item) -> Entity | None:
+def recognise(item: Item, table: Schema = OWN) -> Entity | None:
     """The entity in a stored row, whatever its type, or `None` for a row we don't know."""
-    return next(filter(None, (kind.from_item(item) for kind in entity_types)), None)
+    return next(filter(None, (kind.from_item(item) for kind in table.entity_types)), None)

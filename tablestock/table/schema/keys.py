@@ -1,13 +1,20 @@
-"""Key declarations. Each one both formats and parses, since a row is recognised by its key."""
+"""What all code asks of a key, and the three kinds of key in our own table."""
 
 from __future__ import annotations
 
 import re
 import zlib
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any
+
+from pynamodb.attributes import Attribute
+from pynamodb.expressions.condition import Condition
 
 from tablestock.table.errors import Invalid
+from tablestock.table.schema.fields.field import Field, Stored
+from tablestock.table.schema.tables import INDEX, OWN, Item, Schema
+from tablestock.table.schema.tables import Address as Address
 
 if TYPE_CHECKING:
     from tablestock.table.schema.entities import Entity
@@ -18,12 +25,120 @@ OWN_ROW = "METADATA"
 # The partitions of rows that are derived from others. No entity's prefix can give such a key.
 DERIVED = "#INDEX#"
 
+Ids = tuple[str, ...]
+# By stored name: an attribute's new value, or `None` to remove it.
+Changes = dict[str, Stored | None]
+
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
-class Address(NamedTuple):
-    pk: str
-    sk: str
+class Key:
+    """How a type's rows are found, recognised and stored. The defaults are our own table's."""
+
+    table: Schema = OWN
+    # The stored name of the number that each write adds 1 to, or "".
+    version = "version"
+    # The attributes that give its IDs, and those of them that give its partition.
+    parts: tuple[str, ...] = ("id",)
+    partition_parts: tuple[str, ...] = ("id",)
+    # The table's own indexes that it is in, by the names that the class gives them.
+    indexes: Mapping[str, Any] = {}
+    # The attributes that a key is made from, and that only a keyword can therefore change.
+    followed: frozenset[str] = frozenset()
+    present: Condition = OWN.present
+
+    prefix: str
+    parent: type[Entity] | None
+    target: type[Entity] | None
+    auto_id: bool
+    protect = False
+    grouped_by = ""
+
+    @property
+    def tag(self) -> str:
+        """Names the type in stored keys, so that its class can be renamed."""
+        raise NotImplementedError
+
+    @property
+    def layout(self) -> tuple[str, str]:
+        """The templates of its partition key and its sort key."""
+        raise NotImplementedError
+
+    @property
+    def listing(self) -> str:
+        """How its rows are listed in `GSI1`, as the table's record puts it."""
+        return ""
+
+    def bound(self, entity_type: type[Entity]) -> Key:
+        """The key for this class, which is just being defined."""
+        return self
+
+    def ids(self, *values: Any) -> Ids:
+        """The IDs for the values of its parts."""
+        return values
+
+    def ids_of(self, entity: Entity) -> Ids:
+        return tuple(getattr(entity, name) for name in self.parts)
+
+    def address(self, *ids: Any) -> Address:
+        raise NotImplementedError
+
+    def parse(self, address: Address) -> Ids | None:
+        raise NotImplementedError
+
+    def read(self, item: Item) -> tuple[Ids, Item] | None:
+        """The IDs in a row of this type, and the row with the values that only its keys hold."""
+        raise NotImplementedError
+
+    def index_key(self, entity: Entity) -> str | None:
+        return None
+
+    def new_item(self, entity: Entity, values: Mapping[str, Any]) -> Item:
+        item = OWN.key_item(entity.row_key) | {"ID": {"S": entity.id}, self.version: {"N": "1"}}
+        if index_key := self.index_key(entity):
+            item[INDEX] = {"S": index_key}
+        return changed(item, stored_values(type(entity), values))
+
+    def check_new(self, entity: Entity, values: Mapping[str, Any], item: Item) -> None:
+        """Raise `Invalid` unless this row may be created."""
+        check_new_id(entity.id)
+
+    def beginning(self, ids: Ids) -> Item:
+        """What an update must set to make a missing row a new entity."""
+        check_new_id(ids[-1])
+        return {}
+
+    def changes(self, old: Entity, values: Mapping[str, Any]) -> Changes:
+        """What these new values change in the row, its index keys included."""
+        return stored_values(type(old), values)
+
+    def rests_on(self, names: Iterable[str]) -> frozenset[str]:
+        """The attributes whose old values go into `changes` for these."""
+        return frozenset()
+
+    def holders(self, name: str, attribute: Attribute[Any]) -> tuple[str, ...]:
+        """The stored names under which an attribute's value is kept."""
+        return (attribute.attr_name,)
+
+
+def stored_values(entity_type: type[Entity], values: Mapping[str, Any]) -> Changes:
+    attributes = entity_type.get_attributes()
+    changes: Changes = {}
+    for name, value in values.items():
+        attribute = attributes[name]
+        if isinstance(attribute, Field):
+            changes[attribute.attr_name] = attribute.stored(attribute.coerce(value))
+        elif value is not None and (content := attribute.serialize(value)) is not None:
+            changes[attribute.attr_name] = {attribute.attr_type: content}
+        elif attribute.null:
+            changes[attribute.attr_name] = None
+        else:
+            raise Invalid.of({name: f"A {entity_type.noun()} needs a value for {name}."})
+    return changes
+
+
+def changed(item: Item, changes: Mapping[str, Stored | None]) -> Item:
+    return {name: value for name, value in {**item, **changes}.items() if value is not None}
 
 
 def check_new_id(value: str) -> None:
@@ -58,16 +173,40 @@ def _after(prefix: str, key: str) -> str:
     return key[len(prefix) + 1 :] if key.startswith(f"{prefix}#") else ""
 
 
+class _Prefixed(Key):
+    def parse(self, address: Address) -> Ids | None:
+        return self._ids_in(*address) if address.table.ours else None
+
+    def read(self, item: Item) -> tuple[Ids, Item] | None:
+        ids = self._ids_in(item["PK"]["S"], item["SK"]["S"])
+        return (ids, item) if ids else None
+
+    def _ids_in(self, pk: str, sk: str) -> Ids | None:
+        raise NotImplementedError
+
+
 @dataclass(frozen=True)
-class IndependentKey:
+class IndependentKey(_Prefixed):
     prefix: str
     listed: bool
     auto_id: bool = False
 
+    parent = target = None
+
     @property
     def tag(self) -> str:
-        """Names the type in stored keys, so that its class can be renamed."""
         return self.prefix
+
+    @property
+    def layout(self) -> tuple[str, str]:
+        return f"{self.prefix}#{{id}}", f"{OWN_ROW}#{{id}}"
+
+    @property
+    def listing(self) -> str:
+        return "listed" if self.listed else ""
+
+    def ids_of(self, entity: Entity) -> Ids:
+        return (entity.id,)
 
     def partition(self, id: str) -> str:
         return _join(self.prefix, id)
@@ -76,16 +215,19 @@ class IndependentKey:
         (id,) = ids
         return Address(self.partition(id), _join(OWN_ROW, id))
 
-    def parse(self, address: Address) -> tuple[str, ...] | None:
-        id = _after(self.prefix, address.pk)
-        return (id,) if id and id == _after(OWN_ROW, address.sk) else None
+    def _ids_in(self, pk: str, sk: str) -> Ids | None:
+        id = _after(self.prefix, pk)
+        return (id,) if id and sk == f"{OWN_ROW}#{id}" else None
 
     def index_key(self, entity: Entity) -> str | None:
         return self.prefix if self.listed else None
 
+    def beginning(self, ids: Ids) -> Item:
+        return super().beginning(ids) | ({INDEX: {"S": self.prefix}} if self.listed else {})
+
 
 @dataclass(frozen=True)
-class ChildKey:
+class ChildKey(_Prefixed):
     parent: type[Entity]
     prefix: str
     protect: bool = False
@@ -93,10 +235,25 @@ class ChildKey:
     shards: int = 1
     auto_id: bool = False
     checked: bool = True
+    target: type[Entity] | None = None
+
+    parts = ("parent_id", "id")
+    partition_parts = ("parent_id",)
 
     @property
     def tag(self) -> str:
         return f"{self.parent.key.prefix}#{self.prefix}"
+
+    @property
+    def layout(self) -> tuple[str, str]:
+        return f"{self.parent.key.prefix}#{{parent_id}}", f"{self.prefix}#{{id}}"
+
+    @property
+    def listing(self) -> str:
+        return f"grouped by {self.grouped_by} in {self.shards}" if self.grouped_by else ""
+
+    def ids_of(self, entity: Entity) -> Ids:
+        return entity.parent_id, entity.id
 
     def partition(self, parent_id: str) -> str:
         return _join(self.parent.key.prefix, parent_id)
@@ -108,9 +265,10 @@ class ChildKey:
     def sort_key(self, id: str) -> str:
         return _join(self.prefix, id)
 
-    def parse(self, address: Address) -> tuple[str, ...] | None:
-        ids = (_after(self.parent.key.prefix, address.pk), _after(self.prefix, address.sk))
-        return ids if all(ids) else None
+    def _ids_in(self, pk: str, sk: str) -> Ids | None:
+        id = _after(self.prefix, sk)
+        parent_id = id and _after(self.parent.key.prefix, pk)
+        return (parent_id, id) if parent_id else None
 
     def index_key(self, entity: Entity) -> str | None:
         if not self.grouped_by:
@@ -123,6 +281,17 @@ class ChildKey:
     def group_keys(self, group: str) -> list[str]:
         return [f"{self.prefix}#{group}#{shard}" for shard in range(self.shards)]
 
+    def beginning(self, ids: Ids) -> Item:
+        if self.grouped_by:
+            raise TypeError("A grouped child is in an index, so apply cannot create one.")
+        return super().beginning(ids)
+
+    def changes(self, old: Entity, values: Mapping[str, Any]) -> Changes:
+        changes = super().changes(old, values)
+        if self.grouped_by in values:
+            changes[INDEX] = {"S": self.group_key(values[self.grouped_by], old.id)}
+        return changes
+
 
 @dataclass(frozen=True, kw_only=True)
 class LinkKey(ChildKey):
@@ -134,8 +303,8 @@ class LinkKey(ChildKey):
     def target_key(self, target_id: str) -> str:
         return _join(self.target.key.prefix, target_id)
 
-
-Key = IndependentKey | ChildKey
+    def check_new(self, entity: Entity, values: Mapping[str, Any], item: Item) -> None:
+        """Its ID is its target's, which another program may have chosen."""
 
 
 def independent(prefix: str, *, listed: bool = True, auto_id: bool = False) -> IndependentKey:

@@ -1,24 +1,193 @@
-"""The table's one schema: creating it, and comparing an existing table with it."""
+"""What a table is made of, where a row is in it, and creating it."""
 
+import base64
 import time
-from collections.abc import Callable
-from typing import Any, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, Protocol, Self
+
+from pynamodb.expressions.operand import Path
 
 from tablestock.table.errors import Invalid, TableMissing
 from tablestock.table.faults import Rejected, unavailable
-from tablestock.table.schema.entities import INDEX, TTL_ATTRIBUTE, Entity
 
+Item = dict[str, dict[str, Any]]
+
+INDEX = "GSI1"
+TTL_ATTRIBUTE = "expires_at"
 OPERATIONS = {
     "CreateTable",
     "DescribeTable",
     "DeleteTable",
     "DescribeTimeToLive",
+    "ListTables",
+    "UpdateTable",
     "UpdateTimeToLive",
 }
 LONGEST_WAIT = 300
 
-# What the layers above do to a table that we have just made.
-when_created: list[Callable[[], None]] = []
+# What the layers above do to our own table when we have just made it.
+when_created: list[Callable[[], object]] = []
+
+
+class Address(tuple[str, ...]):
+    """A row's key as text: digits for a number, base64 for bytes, "" if there is no sort key."""
+
+    __slots__ = ()
+
+    def __new__(cls, pk: str, sk: str, table: "Schema | None" = None) -> Self:
+        ours = table is None or table is OWN
+        return tuple.__new__(cls, (pk, sk) if ours else (pk, sk, table))
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return tuple(self)
+
+    @property
+    def pk(self) -> str:
+        return self[0]
+
+    @property
+    def sk(self) -> str:
+        return self[1]
+
+    @property
+    def table(self) -> "Schema":
+        return self[2] if len(self) > 2 else OWN  # type: ignore[return-value]
+
+
+@dataclass(frozen=True)
+class GlobalIndex:
+    """`projects` names the attributes that it holds besides the keys. `None` is all of them."""
+
+    pk: str
+    sk: str = ""
+    projects: Sequence[str] | None = None
+
+    local = False
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return (self.pk, self.sk) if self.sk else (self.pk,)
+
+    def definition(self, name: str) -> dict[str, Any]:
+        projection: dict[str, Any] = {"ProjectionType": "ALL"}
+        if self.projects:
+            projection = {"ProjectionType": "INCLUDE", "NonKeyAttributes": list(self.projects)}
+        elif self.projects is not None:
+            projection = {"ProjectionType": "KEYS_ONLY"}
+        return {"IndexName": name, "KeySchema": _key_schema(self.keys), "Projection": projection}
+
+
+class LocalIndex(GlobalIndex):
+    """Another order of each of the table's partitions, which is read consistently."""
+
+    local = True
+
+    def __init__(self, sk: str, projects: Sequence[str] | None = None, *, pk: str = "") -> None:
+        super().__init__(pk, sk, projects)
+
+
+class Schema:
+    """A table's keys, indexes and TTL attribute. Our own has no name here: a setting gives it."""
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        pk: str,
+        sk: str = "",
+        indexes: Mapping[str, GlobalIndex] = {},
+        types: Mapping[str, str] = {},
+        ttl: str = "",
+        sole_writer: bool = False,
+    ) -> None:
+        self.name = name
+        self.ours = not name
+        self.pk = pk
+        self.sk = sk
+        self.keys = (pk, sk) if sk else (pk,)
+        self.indexes = dict(indexes)
+        # The type of every attribute that is a key of the table or of an index.
+        in_indexes = (key for index in indexes.values() for key in index.keys)
+        self.types = {key: types.get(key, "S") for key in (*self.keys, *in_indexes)}
+        self.ttl = ttl
+        # Every write is ours, so entries that are derived from its rows stay true.
+        self.sole_writer = sole_writer
+        self.entity_types: list[Any] = []
+        self.absent = Path([pk]).does_not_exist()
+        self.present = Path([pk]).exists()
+
+    def __repr__(self) -> str:
+        return f"<Table {self.name}>"
+
+    def text_of(self, attribute: str, item: Item) -> str:
+        """A key attribute's value as text, or "" if the row has none of that type."""
+        kind = self.types[attribute]
+        value: Any = item[attribute].get(kind, "") if attribute in item else ""
+        return base64.b64encode(value).decode() if value and kind == "B" else str(value)
+
+    def stored(self, attribute: str, text: str) -> dict[str, Any]:
+        kind = self.types[attribute]
+        return {kind: base64.b64decode(text) if kind == "B" else text}
+
+    def sortable(self, attribute: str, text: str) -> Any:
+        """What compares in Python as the key does in DynamoDB."""
+        ((kind, value),) = self.stored(attribute, text).items()
+        return Decimal(value) if kind == "N" else value
+
+    def address_of(self, item: Item) -> Address:
+        return Address(self.text_of(self.pk, item), self.sk and self.text_of(self.sk, item), self)
+
+    def key_item(self, address: Address) -> Item:
+        return {key: self.stored(key, text) for key, text in zip(self.keys, address, strict=False)}
+
+    def definition(
+        self, name: str = "", provisioned: tuple[int, int] | None = None
+    ) -> dict[str, Any]:
+        """The CreateTable request."""
+        table: dict[str, Any] = {
+            "TableName": name or self.name,
+            "AttributeDefinitions": [
+                {"AttributeName": key, "AttributeType": kind} for key, kind in self.types.items()
+            ],
+            "KeySchema": _key_schema(self.keys),
+        }
+        for index_name, index in self.indexes.items():
+            scope = "LocalSecondaryIndexes" if index.local else "GlobalSecondaryIndexes"
+            table.setdefault(scope, []).append(index.definition(index_name))
+        table["BillingMode"] = "PROVISIONED" if provisioned else "PAY_PER_REQUEST"
+        if provisioned:
+            for part in (table, *table.get("GlobalSecondaryIndexes", ())):
+                part["ProvisionedThroughput"] = {
+                    "ReadCapacityUnits": provisioned[0],
+                    "WriteCapacityUnits": provisioned[1],
+                }
+        return table
+
+
+OWN = Schema(
+    "",
+    pk="PK",
+    sk="SK",
+    indexes={INDEX: GlobalIndex(INDEX, "SK")},
+    ttl=TTL_ATTRIBUTE,
+    sole_writer=True,
+)
+definition = OWN.definition
+
+# Other people's tables, in the order of their declaration.
+declared_tables: list[Schema] = []
+
+
+def table_named(name: str) -> Schema:
+    """The declared table of that name, or else our own."""
+    return next((table for table in reversed(declared_tables) if table.name == name), OWN)
+
+
+def _key_schema(keys: Sequence[str]) -> list[dict[str, str]]:
+    roles = zip(keys, ("HASH", "RANGE"), strict=False)
+    return [{"AttributeName": key, "KeyType": role} for key, role in roles]
 
 
 class Reachable(Protocol):
@@ -27,78 +196,70 @@ class Reachable(Protocol):
     def call(self, operation: str, **params: Any) -> dict[str, Any]: ...
 
 
-def definition(name: str, provisioned: tuple[int, int] | None = None) -> dict[str, Any]:
-    """The CreateTable request for what `Entity` declares."""
-    declared = Entity._get_schema()
-    index: dict[str, Any] = {
-        "IndexName": INDEX,
-        "KeySchema": _key_schema(declared["global_secondary_indexes"][0]["key_schema"]),
-        "Projection": declared["global_secondary_indexes"][0]["projection"],
-    }
-    table: dict[str, Any] = {
-        "TableName": name,
-        "AttributeDefinitions": declared["attribute_definitions"],
-        "KeySchema": _key_schema(declared["key_schema"]),
-        "GlobalSecondaryIndexes": [index],
-        "BillingMode": "PROVISIONED" if provisioned else "PAY_PER_REQUEST",
-    }
-    if provisioned:
-        for part in (table, index):
-            part["ProvisionedThroughput"] = {
-                "ReadCapacityUnits": provisioned[0],
-                "WriteCapacityUnits": provisioned[1],
-            }
-    return table
-
-
-def _key_schema(keys: list[Any]) -> list[dict[str, str]]:
-    ordered = sorted(keys, key=lambda key: key["KeyType"])
-    return [{"AttributeName": key["AttributeName"], "KeyType": key["KeyType"]} for key in ordered]
-
-
-def describe(table: Reachable) -> dict[str, Any] | None:
+def describe(connection: Reachable, name: str = "") -> dict[str, Any] | None:
     try:
-        description: dict[str, Any] = table.call("DescribeTable", TableName=table.name)["Table"]
+        reply = connection.call("DescribeTable", TableName=name or connection.name)
     except TableMissing:
         return None
-    return description
+    return dict(reply["Table"])
 
 
-def create_table(table: Reachable, provisioned: tuple[int, int] | None = None) -> bool:
-    """Create the table, index and TTL, and wait. Returns False, changing nothing, if it exists."""
-    created = describe(table) is None
+def create_table(
+    connection: Reachable, provisioned: tuple[int, int] | None = None, table: Schema = OWN
+) -> bool:
+    """Create the table, indexes and TTL, and wait. Gives False, changing nothing, if it exists."""
+    name = table.name or connection.name
+    created = describe(connection, name) is None
     if created:
         try:
-            table.call("CreateTable", **definition(table.name, provisioned))
+            connection.call("CreateTable", **table.definition(name, provisioned))
         except Rejected as error:
             if error.code != "ResourceInUseException":
                 raise
             # Either a try of ours whose reply was lost made it, or another process got there
             # first, and will do the rest.
             created = error.in_doubt
-    _wait_until_created(table)
-    if created:
-        _enable_ttl(table)
+    _wait_until_created(connection, name)
+    if created and table.ttl:
+        _enable_ttl(connection, name, table.ttl)
+    if created and table.ours:
         for finish in when_created:
             finish()
     return created
 
 
-def _enable_ttl(table: Reachable) -> None:
-    wanted = {"AttributeName": TTL_ATTRIBUTE, "Enabled": True}
+def add_indexes(connection: Reachable, table: Schema) -> None:
+    """Give an embedded table the global indexes that were declared since it was made."""
+    wanted, found = table.definition(), describe(connection, table.name) or {}
+    present = {index["IndexName"] for index in found.get("GlobalSecondaryIndexes", ())}
+    for name, index in table.indexes.items():
+        if not (index.local or name in present):
+            types = [
+                it for it in wanted["AttributeDefinitions"] if it["AttributeName"] in index.keys
+            ]
+            connection.call(
+                "UpdateTable",
+                TableName=table.name,
+                AttributeDefinitions=types,
+                GlobalSecondaryIndexUpdates=[{"Create": index.definition(name)}],
+            )
+
+
+def _enable_ttl(connection: Reachable, name: str, attribute: str) -> None:
+    wanted = {"AttributeName": attribute, "Enabled": True}
     try:
-        table.call("UpdateTimeToLive", TableName=table.name, TimeToLiveSpecification=wanted)
+        connection.call("UpdateTimeToLive", TableName=name, TimeToLiveSpecification=wanted)
     except Invalid:
         # Enabling it twice is refused, which is what a retry after a lost reply does.
-        ttl = table.call("DescribeTimeToLive", TableName=table.name)["TimeToLiveDescription"]
+        ttl = connection.call("DescribeTimeToLive", TableName=name)["TimeToLiveDescription"]
         if ttl["TimeToLiveStatus"] not in ("ENABLING", "ENABLED"):
             raise
 
 
-def _wait_until_created(table: Reachable) -> None:
+def _wait_until_created(connection: Reachable, name: str) -> None:
     end = time.monotonic() + LONGEST_WAIT
     # Just after CreateTable, DynamoDB may still say that there is no such table.
-    while (describe(table) or {}).get("TableStatus", "CREATING") == "CREATING":
+    while (describe(connection, name) or {}).get("TableStatus", "CREATING") == "CREATING":
         if time.monotonic() > end:
-            raise unavailable(table.name, f"it was not ready after {LONGEST_WAIT} seconds")
+            raise unavailable(name, f"it was not ready after {LONGEST_WAIT} seconds")
         time.sleep(1)

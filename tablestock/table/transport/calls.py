@@ -16,7 +16,7 @@ from tablestock.table.faults import (
 )
 from tablestock.table.settings import TableSettings
 from tablestock.table.transport import retries, usage
-from tablestock.table.transport.protocol import Json, Transport
+from tablestock.table.transport.protocol import Json, Transport, tables_of
 from tablestock.table.transport.row_locks import Turn
 
 # A stalled try must leave time for another within the deadline.
@@ -47,6 +47,10 @@ class Call:
         self._in_doubt = False
         self._renewed = False
 
+    @property
+    def _table(self) -> str:
+        return "” or “".join(tables_of(self._request)) or self._settings.table
+
     def run(self, *, wait: bool, resend: Json, checks: Sequence[Callable[[], object]]) -> Json:
         last, first_sent = Transient("the deadline passed"), 0.0
         try:
@@ -68,7 +72,7 @@ class Call:
         finally:
             if self._turn:
                 self._turn.leave()
-        raise unavailable(self._settings.table, str(last)) from last
+        raise unavailable(self._table, str(last)) from last
 
     def _take_turn(self, left: float, *, wait: bool) -> bool:
         patient = wait or self._in_doubt
@@ -87,7 +91,7 @@ class Call:
         if reply.status == 200:
             usage.record(capacity=_capacity(reply.body))
             return reply.body
-        fault = interpret(reply, self._operation, self._settings.table, self._in_doubt)
+        fault = interpret(reply, self._operation, self._table, self._in_doubt)
         usage.record(conflicts=isinstance(fault, ConditionFailed))
         raise fault
 

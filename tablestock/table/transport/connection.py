@@ -13,10 +13,11 @@ from tablestock.table import faults
 from tablestock.table.errors import Misconfigured, TableMissing, Unavailable
 from tablestock.table.schema import tables
 from tablestock.table.schema.keys import DERIVED
+from tablestock.table.schema.tables import Schema, table_named
 from tablestock.table.settings import TableSettings
 from tablestock.table.transport import retries
 from tablestock.table.transport.calls import Call
-from tablestock.table.transport.protocol import Json, Transport
+from tablestock.table.transport.protocol import Json, Transport, tables_of
 from tablestock.table.transport.row_locks import TRANSACTION, Queues, Turn, rows_of
 
 if TYPE_CHECKING:
@@ -26,7 +27,9 @@ if TYPE_CHECKING:
 PING_SECONDS = 2
 
 
-class Table:
+class Connection:
+    """The way to DynamoDB or to the embedded engine. Its `name` is that of our own table."""
+
     def __init__(self, settings: TableSettings) -> None:
         self.settings = settings
         self.name = settings.table
@@ -49,6 +52,9 @@ class Table:
     def __str__(self) -> str:
         backend = f"the {self.settings.backend} backend"
         return f"table “{self.name}” on {backend}, {self.transport.whereabouts()}"
+
+    def name_of(self, table: Schema) -> str:
+        return table.name or self.name
 
     def call(
         self,
@@ -75,7 +81,8 @@ class Table:
             if not self.embedded or operation in tables.OPERATIONS:
                 raise
         with retries.off_the_clock():
-            self.create()
+            for name in tables_of(params):
+                tables.create_table(self, table=table_named(name))
         return self._prepared(operation, params).run(wait=wait, resend=resend or {}, checks=checks)
 
     def create(self, provisioned: tuple[int, int] | None = None) -> bool:
@@ -107,8 +114,9 @@ class Table:
         """Make this thread's reads see one state. Only the embedded engine can."""
         if not self.engine:
             return nullcontext()
-        # The table cannot be created from inside a snapshot.
-        self.create()
+        # A table cannot be created from inside a snapshot.
+        for table in (tables.OWN, *tables.declared_tables):
+            tables.create_table(self, table=table)
         return self.engine.snapshot()
 
     def close(self) -> None:
@@ -125,8 +133,9 @@ class Table:
         return Call(self.transport, self.settings, operation, params, turn)
 
 
+Table = Connection
 _settings: TableSettings | None = None
-_table: Table | None = None
+_table: Connection | None = None
 _opening = threading.Lock()
 
 
@@ -136,14 +145,14 @@ def configure(settings: TableSettings) -> None:
     _settings, _table = settings, None
 
 
-def current_table() -> Table:
+def current_table() -> Connection:
     global _table
     if _table is None:
         if _settings is None:
             raise Misconfigured("No table is configured. Add “tablestock” to INSTALLED_APPS.")
         # Or each of the threads that start together would build a client and a write queue.
         with _opening:
-            _table = _table or Table(_settings)
+            _table = _table or Connection(_settings)
     return _table
 
 
@@ -155,10 +164,10 @@ def _close() -> None:
 
 
 @contextmanager
-def using(settings: TableSettings) -> Iterator[Table]:
+def using(settings: TableSettings) -> Iterator[Connection]:
     """Point the whole process at another table for the length of the block."""
     global _table
-    previous, table = _table, Table(settings)
+    previous, table = _table, Connection(settings)
     _table = table
     try:
         yield table

@@ -26,6 +26,13 @@ class Transport(Protocol):
     def close(self) -> None: ...
 
 
+def tables_of(request: Json) -> list[str]:
+    """The names of the tables that a request is about."""
+    parts = (part for action in request.get("TransactItems", ()) for part in action.values())
+    names = (part["TableName"] for part in (request, *parts) if "TableName" in part)
+    return list(dict.fromkeys([*names, *request.get("RequestItems", ())]))
+
+
 def encode(request: Json) -> bytes:
     return orjson.dumps(request, default=lambda raw: base64.b64encode(raw).decode())
 

@@ -7,9 +7,10 @@ Plain writes never meet each other, so they may go side by side.
 import threading
 from collections.abc import Iterable
 
+from tablestock.table.schema.tables import table_named
 from tablestock.table.transport.protocol import Json
 
-Row = tuple[str, str]
+Row = tuple[str, ...]
 
 TRANSACTION = "TransactWriteItems"
 WRITES = {"PutItem", "UpdateItem", "DeleteItem", TRANSACTION}
@@ -22,8 +23,11 @@ def rows_of(operation: str, request: Json) -> set[Row]:
     parts: Iterable[Json] = [request]
     if operation == TRANSACTION:
         parts = (part for action in request["TransactItems"] for part in action.values())
-    keys = (part.get("Key") or part["Item"] for part in parts)
-    return {(str(key.get("PK")), str(key.get("SK"))) for key in keys}
+    return {_row(part["TableName"], part.get("Key") or part["Item"]) for part in parts}
+
+
+def _row(table: str, item: Json) -> Row:
+    return table, *(str(item.get(key)) for key in table_named(table).keys)
 
 
 class Queues:

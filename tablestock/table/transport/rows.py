@@ -1,55 +1,64 @@
-"""Reads of raw rows. Everything but the index is read consistently."""
+"""Reads of raw rows, from any table. Everything but a global index is read consistently."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from tablestock.table.batching import batches
-from tablestock.table.schema.entities import INDEX, Item, address_of, key_item
-from tablestock.table.schema.keys import Address
-from tablestock.table.transport.connection import Table, current_table
+from tablestock.table.schema.tables import INDEX, OWN, Address, Item, Schema
+from tablestock.table.transport.connection import Connection, current_table
 from tablestock.table.transport.retries import tries
+from tablestock.table.transport.threads import side_by_side
 
 MAX_BATCH_GET = 100
 
 # Each may raise, if our own table is not fit to be read.
-before_reading: list[Callable[[], None]] = []
+before_reading: list[Callable[[], object]] = []
 
 
-def _reachable() -> Table:
-    for check in before_reading:
+def _reach(table: Schema) -> Connection:
+    for check in before_reading if table.ours else ():
         check()
     return current_table()
 
 
 def get(address: Address) -> Item | None:
-    table = _reachable()
-    reply = table.call("GetItem", TableName=table.name, Key=key_item(address), ConsistentRead=True)
-    item: Item | None = reply.get("Item")
+    table = address.table
+    connection, key = _reach(table), table.key_item(address)
+    name = connection.name_of(table)
+    item: Item | None = connection.call(
+        "GetItem", TableName=name, Key=key, ConsistentRead=True
+    ).get("Item")
     return item
 
 
 def get_many(addresses: Iterable[Address]) -> dict[Address, Item]:
-    """The rows that exist, in one call for each hundred."""
+    """The rows that exist, in one call for each hundred of a table."""
     wanted = list(dict.fromkeys(addresses))
     if len(wanted) == 1:
         item = get(wanted[0])
         return {wanted[0]: item} if item else {}
-    found = (item for batch in batches(wanted, MAX_BATCH_GET) for item in _get_batch(batch))
-    return {address_of(item): item for item in found}
+    reads = [
+        partial(_get_batch, table, batch)
+        for table in dict.fromkeys(address.table for address in wanted)
+        for batch in batches((it for it in wanted if it.table is table), MAX_BATCH_GET)
+    ]
+    return {address: item for found in side_by_side(*reads) for address, item in found}
 
 
-def _get_batch(addresses: list[Address]) -> list[Item]:
-    table = _reachable()
-    keys, items = [key_item(address) for address in addresses], []
+def _get_batch(table: Schema, addresses: list[Address]) -> list[tuple[Address, Item]]:
+    connection = _reach(table)
+    name = connection.name_of(table)
+    keys, items = [table.key_item(address) for address in addresses], []
     # The pause between tries is what unprocessed keys ask for.
-    for _ in tries(table.settings.deadline):
-        request = {table.name: {"Keys": keys, "ConsistentRead": True}}
-        reply = table.call("BatchGetItem", RequestItems=request)
-        items += reply["Responses"].get(table.name, [])
-        if not (keys := reply.get("UnprocessedKeys", {}).get(table.name, {}).get("Keys")):
-            return items
-    raise table.unavailable("DynamoDB left some reads unprocessed")
+    for _ in tries(connection.settings.deadline):
+        request = {name: {"Keys": keys, "ConsistentRead": True}}
+        reply = connection.call("BatchGetItem", RequestItems=request)
+        items += reply["Responses"].get(name, [])
+        if not (keys := reply.get("UnprocessedKeys", {}).get(name, {}).get("Keys")):
+            return [(table.address_of(item), item) for item in items]
+    raise connection.unavailable("DynamoDB left some reads unprocessed")
 
 
 @dataclass(frozen=True)
@@ -60,42 +69,42 @@ class Source:
     indexed: bool = False
     sk_prefix: str = ""
     sk_equals: str = ""
-    # The least and the greatest sort key, in place of the prefix.
+    # The least and the greatest sort key, in place of the prefix. "" leaves an end open.
     sk_range: tuple[str, str] | None = None
+    table: Schema = OWN
+    index: str = INDEX
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return self.table.indexes[self.index].keys if self.indexed else self.table.keys
+
+    @property
+    def _position_keys(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*self.table.keys, *self.keys[1:]]))
+
+    def position(self, item: Item) -> Any:
+        """What a query goes on from: an `Address` in our table, and else the texts of the keys."""
+        if self.table.ours:
+            return Address(item["PK"]["S"], item["SK"]["S"])
+        return tuple(self.table.text_of(key, item) for key in self._position_keys)
 
     def read(
-        self, limit: int | None = None, after: Address | None = None, descending: bool = False
-    ) -> tuple[list[Item], Address | None]:
+        self, limit: int | None = None, after: Any = None, descending: bool = False
+    ) -> tuple[list[Item], Any]:
         """One call: some rows, perhaps none, and where to go on unless that was all."""
-        table = _reachable()
-        condition, values = "#hash = :hash", {":hash": {"S": self.hash_key}}
-        if self.sk_range:
-            low, high = self.sk_range
-            if low > high:
-                return [], None
-            condition += " AND SK BETWEEN :sk AND :high"
-            values |= {":sk": {"S": low}, ":high": {"S": high}}
-        elif sk := self.sk_equals or self.sk_prefix:
-            condition += " AND SK = :sk" if self.sk_equals else " AND begins_with(SK, :sk)"
-            values[":sk"] = {"S": sk}
-        params: dict[str, Any] = {"IndexName": INDEX} if self.indexed else {"ConsistentRead": True}
-        if limit:
-            params["Limit"] = limit
-        if after:
-            # The position may come from another shard of the same list.
-            hash_key = {INDEX if self.indexed else "PK": {"S": self.hash_key}}
-            params["ExclusiveStartKey"] = key_item(after) | hash_key
-        reply = table.call(
-            "Query",
-            TableName=table.name,
-            KeyConditionExpression=condition,
-            ExpressionAttributeNames={"#hash": INDEX if self.indexed else "PK"},
-            ExpressionAttributeValues=values,
-            ScanIndexForward=not descending,
-            **params,
-        )
+        params: dict[str, Any] = {"Limit": limit} if limit else {}
+        reply = self._query(after, ScanIndexForward=not descending, **params)
         last = reply.get("LastEvaluatedKey")
-        return reply["Items"], address_of(last) if last else None
+        return reply.get("Items", []), self.position(last) if last else None
+
+    def count(self) -> int:
+        total, after = 0, None
+        while True:
+            reply = self._query(after, Select="COUNT")
+            total += int(reply.get("Count", 0))
+            if not (last := reply.get("LastEvaluatedKey")):
+                return total
+            after = self.position(last)
 
     def __iter__(self) -> Iterator[Item]:
         items, after = self.read()
@@ -104,14 +113,61 @@ class Source:
             items, after = self.read(after=after)
             yield from items
 
+    def _query(self, after: Any, **params: Any) -> dict[str, Any]:
+        table, (pk, *sk) = self.table, self.keys
+        low, high = self.sk_range or ("", "")
+        if low and high and table.sortable(sk[0], low) > table.sortable(sk[0], high):
+            return {}
+        hash_key = table.stored(pk, self.hash_key)
+        test, bounds = self._sort_condition()
+        if self.indexed:
+            params["IndexName"] = self.index
+        if not self.indexed or table.indexes[self.index].local:
+            params["ConsistentRead"] = True
+        if after:
+            start = zip(self._position_keys, after, strict=True)
+            # The position may come from another shard of the same list.
+            params["ExclusiveStartKey"] = {k: table.stored(k, it) for k, it in start} | {
+                pk: hash_key
+            }
+        connection = _reach(table)
+        return connection.call(
+            "Query",
+            TableName=connection.name_of(table),
+            KeyConditionExpression=f"#hash = :hash AND {test}" if test else "#hash = :hash",
+            ExpressionAttributeNames={"#hash": pk, "#sk": sk[0]} if test else {"#hash": pk},
+            ExpressionAttributeValues={":hash": hash_key}
+            | {alias: table.stored(sk[0], text) for alias, text in bounds.items()},
+            **params,
+        )
 
-def scan(page_size: int = 1000) -> Iterator[Item]:
-    """Every row. For commands only: no page may scan."""
-    table = _reachable()
-    params: dict[str, Any] = {"TableName": table.name, "ConsistentRead": True, "Limit": page_size}
-    while True:
-        reply = table.call("Scan", **params)
-        yield from reply["Items"]
-        if not reply.get("LastEvaluatedKey"):
-            return
-        params["ExclusiveStartKey"] = reply["LastEvaluatedKey"]
+    def _sort_condition(self) -> tuple[str, dict[str, str]]:
+        low, high = self.sk_range or ("", "")
+        if low and high:
+            return "#sk BETWEEN :sk AND :high", {":sk": low, ":high": high}
+        for test, text in [
+            ("#sk >= :sk", low),
+            ("#sk <= :sk", high),
+            ("#sk = :sk", self.sk_equals),
+            ("begins_with(#sk, :sk)", self.sk_prefix),
+        ]:
+            if text:
+                return test, {":sk": text}
+        return "", {}
+
+
+def scan_page(table: Schema, limit: int, after: Item | None) -> tuple[list[Item], Item | None]:
+    connection = _reach(table)
+    start: dict[str, Any] = {"ExclusiveStartKey": after} if after else {}
+    name = connection.name_of(table)
+    reply = connection.call("Scan", TableName=name, ConsistentRead=True, Limit=limit, **start)
+    return reply["Items"], reply.get("LastEvaluatedKey")
+
+
+def scan(page_size: int = 1000, *, table: Schema = OWN) -> Iterator[Item]:
+    """Every row. For commands only: a page reads a bounded part."""
+    items, after = scan_page(table, page_size, None)
+    yield from items
+    while after:
+        items, after = scan_page(table, page_size, after)
+        yield from items

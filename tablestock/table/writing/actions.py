@@ -8,8 +8,8 @@ from pynamodb.expressions.operand import Path, Value, _Decrement, _IfNotExists, 
 from pynamodb.expressions.update import Action, AddAction, DeleteAction, SetAction
 
 from tablestock.table.errors import Invalid
-from tablestock.table.schema.entities import Item
 from tablestock.table.schema.fields import number_text
+from tablestock.table.schema.tables import Item
 
 Stored = dict[str, Any]
 
@@ -31,6 +31,11 @@ def applied(actions: Iterable[Action], item: Item) -> Item:
         else:
             new[name] = value
     return new
+
+
+def attribute_of(action: Action) -> str:
+    """The stored name of the attribute that it changes, in whole or in part."""
+    return str(action.values[0].path[0]).partition("[")[0]  # type: ignore[attr-defined]
 
 
 def _whole_attribute(path: Any) -> str:

@@ -2,37 +2,38 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
-from tablestock.table.errors import Invalid, Refused
+from pynamodb.expressions.operand import Path
+
+from tablestock.table.errors import Invalid, NotFound, Refused
 from tablestock.table.faults import ConditionFailed
-from tablestock.table.schema.entities import Entity, Item, address_of
-from tablestock.table.schema.keys import Address
+from tablestock.table.schema.entities import (
+    Entity,
+    address_of,
+    differ,
+    has_expired,
+    unchanged,
+    version_of,
+)
+from tablestock.table.schema.keys import Changes
+from tablestock.table.schema.tables import Address, Item
 from tablestock.table.transport import rows
 from tablestock.table.transport.conflicts import retrying
 from tablestock.table.upgrading import record
 from tablestock.table.writing import claims
 from tablestock.table.writing.effects import Claim, Effects, Need, effects_of
 from tablestock.table.writing.sending import MAX_WRITES, Request, send
-from tablestock.table.writing.writes import (
-    ABSENT,
-    LIVE,
-    PRESENT,
-    VERSION,
-    Write,
-    differ,
-    unchanged,
-)
+from tablestock.table.writing.writes import PRESENT, VERSION, Write, live, setting
 
 logger = logging.getLogger("tablestock")
 
 # Given the plan, the entity before a write and the entity after it.
 Hook = Callable[["Plan", Entity | None, Entity | None], None]
 hooks: dict[type[Entity], list[Hook]] = {}
-
-_NEXT_VERSION = Entity.version.add(1)
 
 
 class _Replanned(Exception):
@@ -44,6 +45,7 @@ class _Step:
     write: Write
     # The entity that all else was worked out from.
     old: Entity | None
+    changes: Changes
     effects: Effects
     needs: tuple[Need, ...]
     # The writes whose hooks led to this one.
@@ -55,12 +57,20 @@ class Plan:
     def __init__(self, *writes: Write, rows: Iterable[Request] = ()) -> None:
         self._steps: dict[Address, _Step] = {}
         # Requests for rows that are no entity's, or that only mend what is derived.
-        self._rows = {request.address: request for request in rows}
+        self._rows: dict[Address, Request] = {}
+        self._sums: list[Request] = []
+        for request in rows:
+            if request.adds and request.condition is None:
+                self._sums.append(request)
+            else:
+                self._rows[request.address] = request
         self._callbacks: list[tuple[tuple[Address, ...], Callable[[], object]]] = []
         self.checks: list[Callable[[], object]] = []
         self._causes: tuple[Address, ...] = ()
         # Implied rows that turned out to need no write.
         self._dropped: set[Address] = set()
+        # Rows whose `version` is another program's, and nothing that can be added to.
+        self._uncounted: set[Address] = set()
         self._built: list[Request] | None = None
         for write in writes:
             self.add(write)
@@ -70,12 +80,12 @@ class Plan:
 
     def add(self, write: Write, *needs: Need) -> None:
         if write.address in self._steps:
-            noun = write.entity_type.noun()
-            raise Invalid(f"A transaction can touch the {noun} “{write.ids[-1]}” once.")
+            noun, id = write.entity_type.noun(), " / ".join(write.ids)
+            raise Invalid(f"A transaction can touch the {noun} “{id}” once. Make it one write.")
         old = write.seen
         if old is None and write.kind == "Update" and _hooks_for(write):
-            row = rows.get(write.address)
-            old = write.entity_type.from_item(row) if row else None
+            old = _entity_in(write.entity_type, rows.get(write.address))
+            old = None if old and has_expired(old) else old
         self._work_out(write, old, needs, self._causes)
 
     def on_commit(self, function: Callable[[], object]) -> None:
@@ -100,7 +110,9 @@ class Plan:
     ) -> None:
         effects = effects_of(write, old if write.seen else None)
         effects.needs += needs
-        step, self._built = _Step(write, old, effects, needs, causes), None
+        if write.tenant:
+            effects.needs = [_held_to_tenant(need, write) for need in effects.needs]
+        step, self._built = _Step(write, old, write.changes(old), effects, needs, causes), None
         new = write.foreseen(old) if (found := _hooks_for(write)) else None
         # Marking a row for deletion is no change to it.
         if not found or (old and new and old.deleting != new.deleting):
@@ -128,6 +140,7 @@ class Plan:
         for plan in plans:
             whole._steps |= plan._steps
             whole._rows |= plan._rows
+            whole._sums += plan._sums
             whole._callbacks += plan._callbacks
             whole.checks += plan.checks
         return whole
@@ -152,7 +165,7 @@ class Plan:
     def commit(self, *, wait: bool = True) -> Item | None:
         """Store all of it, or raise `Refused`. A plain update returns the new row."""
         row = None
-        if self._steps or self._rows:
+        if self._steps or self._rows or self._sums:
             row = retrying(partial(self._attempt, wait), "a row of this write", on=_Replanned)
         for _, function in self._callbacks:
             try:
@@ -166,8 +179,11 @@ class Plan:
         requests = self._requests()
         writes = (step.write for step in self._steps.values())
         types = {write.entity_type for write in writes if write.kind != "ConditionCheck"}
+        kept = {entity_type for entity_type in types if entity_type.key.table.sole_writer}
+        # A project may have no table of ours.
+        ours = kept or any(request.address.table.ours for request in requests)
         try:
-            with record.writing(types):
+            with record.writing(kept) if ours else nullcontext():
                 return send(requests, wait=wait, checks=self.checks)
         except ConditionFailed as failed:
             answers = [_answer(requests[at], row) for at, row in failed.rows.items()]
@@ -187,7 +203,7 @@ class Plan:
             self._add_needs(requests)
             self._add_claims(requests)
             entries = [entry for step in self._steps.values() for entry in step.effects.entries]
-            self._built = [*requests.values(), *_summed(entries)]
+            self._built = [*requests.values(), *_summed(entries + self._sums)]
         return self._built
 
     def _spare_from_hooks(self, going: Address) -> bool:
@@ -208,34 +224,64 @@ class Plan:
         return bool(moot)
 
     def _own_row(self, step: _Step) -> Request:
-        write = step.write
-        condition, seen = write.condition, write.seen
-        if step.old is not None and (guard := _guard(step) - {*write.expects}):
-            condition &= unchanged(step.old, sorted(guard))
-        elif step.hooked and write.kind == "Update" and step.old is None:
-            condition &= ABSENT
+        write, old, key = step.write, step.old, step.write.entity_type.key
+        condition = write.condition
+        if old and write.kind != "Delete" and (names := _guard(step).union(write.expects)):
+            condition &= unchanged(old, sorted(names))
+        elif step.hooked and write.kind == "Update":
+            condition &= key.table.absent
         request = Request(write.kind, write.address, condition, write.item)
         request.refused = partial(self._own_row_refused, step)
-        request.plain = request.signed = write.kind != "ConditionCheck" and not write.verbatim
-        if write.kind == "Update":
-            restart = seen is not None and seen.has(Entity.version) and not seen.version
-            request.actions = [*write.actions, Entity.version.set(1) if restart else _NEXT_VERSION]
-            if VERSION not in write.expects:
-                # Nothing in its own condition keeps a second try from landing too.
-                request.plain = not write.blind
-                request.again = seen.unchanged(Entity.write_id) if seen and request.plain else None
+        # Their rows get no mark of ours, so only a request token can settle a lost reply.
+        marks = key.table.ours and write.kind != "ConditionCheck" and not write.verbatim
+        request.plain = request.signed = marks
+        if write.kind != "Update":
+            return request
+        request.actions = [*write.actions, *setting(step.changes)]
+        counted = old is None or version_of(old) is not None
+        locked = counted and VERSION in write.expects
+        if key.version and counted:
+            self._move_version(request, key.version, locked)
+        if marks and not locked:
+            # Nothing in its own condition keeps a second try from landing too.
+            request.plain = not write.blind
+            request.again = old.unchanged(Entity.write_id) if old and request.plain else None
+        if not (request.actions or marks):
+            request.kind = "ConditionCheck"
         return request
+
+    def _move_version(self, request: Request, name: str, locked: bool = False) -> None:
+        if request.address not in self._uncounted:
+            path = Path([name])
+            request.actions = [*request.actions, path.add({"N": "1"})]
+            if not locked:
+                request.condition &= path.does_not_exist() | path.is_type("N")
+
+    def _found_uncounted(self, current: Entity | None) -> bool:
+        if not current or not current.key.version or version_of(current) is not None:
+            return False
+        known = current.row_key in self._uncounted
+        self._uncounted.add(current.row_key)
+        return not known
 
     def _own_row_refused(self, step: _Step, row: Item | None) -> Refused | None:
         write, old = step.write, step.old
         if self._steps.get(write.address) is not step:
             # Its cause has been worked out anew.
             return None
-        current = write.entity_type.from_item(row) if row else None
+        current = _entity_in(write.entity_type, row)
+        if current and has_expired(current):
+            if write.creates or (write.kind == "Put" and not write.seen):
+                _clear_away(current)
+                return None
+            current = None
         if (current is None or current.deleting) and self._spare_from_hooks(write.address):
             return None
-        if old and current:
-            outdated = differ(old, current, _guard(step))
+        if write.kind == "Update" and self._found_uncounted(current):
+            return None
+        if old and current and write.kind != "Delete":
+            outdated = differ(old, current, _guard(step).union(write.expects))
+            outdated = outdated or _keys_moved(old, current)
             outdated &= not (write.seen and differ(write.seen, current, write.expects))
         else:
             outdated = step.hooked and write.kind == "Update" and not write.seen and old != current
@@ -255,23 +301,49 @@ class Plan:
             if address in self._dropped:
                 continue
             if address not in requests:
-                condition = LIVE if any(need.links >= 0 for need in alike) else PRESENT
+                gains = any(need.links >= 0 for need in alike)
+                condition = live(alike[0].entity_type) if gains else PRESENT
                 requests[address] = Request("ConditionCheck", address, condition)
-                requests[address].refused = partial(self._need_refused, alike)
+            request = requests[address]
+            if request.kind == "Put":
+                if error := _unmet(alike, _entity_in(alike[0].entity_type, request.item)):
+                    raise error
+            else:
+                request.condition = _with_values(request.condition, alike)
+                request.refused = partial(self._need_refused, alike, request.refused)
             if any(need.links for need in alike):
-                _count_links(requests[address], sum(need.links for need in alike))
+                self._count_links(request, sum(need.links for need in alike))
 
-    def _need_refused(self, needs: list[Need], row: Item | None) -> Refused | None:
-        check = Write("ConditionCheck", needs[0].entity_type, (needs[0].id,), LIVE)
+    def _need_refused(
+        self,
+        needs: list[Need],
+        own: Callable[[Item | None], Refused | None] | None,
+        row: Item | None,
+    ) -> Refused | None:
+        """`own` answers for a write of the same transaction to that row."""
+        entity_type, id = needs[0].entity_type, needs[0].id
+        check = Write("ConditionCheck", entity_type, (id,), PRESENT)
+        current = _entity_in(entity_type, row)
+        if current and (error := _unmet(needs, current)):
+            return error
+        if own:
+            return own(row)
+        if any(need.links for need in needs) and self._found_uncounted(current):
+            return None
         if all(need.links < 0 for need in needs):
             # Another program deleted the target, which must not make the link permanent.
             self._dropped.add(check.address)
             return None
-        if self._spare_from_hooks(check.address):
-            return None
-        error = check.refusal(row)
-        error.fields = {need.attribute: str(error) for need in needs if need.attribute}
-        return error
+        return None if self._spare_from_hooks(check.address) else _blamed(check.refusal(row), needs)
+
+    def _count_links(self, request: Request, change: int) -> None:
+        if request.kind == "Put":
+            request.item[Entity.link_count.attr_name] = {"N": str(change)}
+            return
+        if request.kind == "ConditionCheck":
+            request.kind, request.signed = "Update", True
+            self._move_version(request, VERSION)
+        request.actions = [*request.actions, Entity.link_count.add(change)]
 
     def _add_claims(self, requests: dict[Address, Request]) -> None:
         for step in self._steps.values():
@@ -317,7 +389,7 @@ def _guard(step: _Step) -> set[str]:
     """The attributes that must be as they were when the step was worked out."""
     if step.hooked:
         return {VERSION, "life", *step.write.entity_type.own_attributes()}
-    return step.effects.guard
+    return step.effects.guard | step.write.entity_type.key.rests_on(step.write.values)
 
 
 def _summed(entries: list[Request]) -> list[Request]:
@@ -336,10 +408,40 @@ def _answer(request: Request, row: Item | None) -> Refused | None:
     return request.refused(row)
 
 
-def _count_links(request: Request, change: int) -> None:
-    if request.kind == "Put":
-        request.item[Entity.link_count.attr_name] = {"N": str(change)}
-        return
-    if request.kind == "ConditionCheck":
-        request.kind, request.actions, request.signed = "Update", [_NEXT_VERSION], True
-    request.actions = [*request.actions, Entity.link_count.add(change)]
+def _entity_in(entity_type: type[Entity], row: Item | None) -> Entity | None:
+    return entity_type.from_item(row) if row else None
+
+
+def _keys_moved(old: Entity, current: Entity) -> bool:
+    """An index key that holds an expected value may have changed in its other parts alone."""
+    return any(old._item.get(key) != current._item.get(key) for key in old.key.table.types)
+
+
+def _clear_away(expired: Entity) -> None:
+    """Do now what the table's TTL would do later."""
+    as_read = Path([expired._ttl]) == expired._item[expired._ttl]
+    with suppress(ConditionFailed):
+        send([Request("Delete", expired.row_key, as_read)])
+
+
+def _held_to_tenant(need: Need, write: Write) -> Need:
+    attributes = need.entity_type.own_attributes()
+    shared = [(name, it) for name, it in write.tenant.items() if name in attributes]
+    return need._replace(same=(*need.same, *shared)) if need.links >= 0 else need
+
+
+def _with_values(condition: Any, needs: list[Need]) -> Any:
+    for need in {need.same: need for need in needs if need.same}.values():
+        condition &= need.condition()
+    return condition
+
+
+def _unmet(needs: list[Need], target: Entity | None) -> Refused | None:
+    """Another tenant's row is answered for as if it did not exist."""
+    unmet = [need for need in needs if need.same and not need.accepts(target)]
+    return _blamed(NotFound(unmet[0].entity_type, (unmet[0].id,)), unmet) if unmet else None
+
+
+def _blamed(error: Refused, needs: list[Need]) -> Refused:
+    error.fields = {need.attribute: str(error) for need in needs if need.attribute}
+    return error

@@ -12,9 +12,9 @@ from pynamodb.expressions.update import Action, Update
 
 from tablestock.table.errors import Refused, TooLarge
 from tablestock.table.faults import ConditionFailed
-from tablestock.table.schema.entities import WRITE_ID, Entity, Item, key_item
+from tablestock.table.schema.entities import WRITE_ID, Entity
 from tablestock.table.schema.fields import number_text
-from tablestock.table.schema.keys import Address
+from tablestock.table.schema.tables import Address, Item
 from tablestock.table.transport.connection import current_table
 
 MAX_WRITES = 100
@@ -44,14 +44,15 @@ class Request:
     # What a plain update also needs once an earlier try may have landed.
     again: Condition | None = None
 
-    def body(self, table: str, write_id: str = "", also: Condition | None = None) -> dict[str, Any]:
-        body: dict[str, Any] = {"TableName": table}
+    def body(self, write_id: str = "", also: Condition | None = None) -> dict[str, Any]:
+        table = self.address.table
+        body: dict[str, Any] = {"TableName": current_table().name_of(table)}
         if self.kind == "Put":
             if self.signed:
                 self.item[WRITE_ID] = {"S": write_id}
             body["Item"] = self.item
         else:
-            body["Key"] = key_item(self.address)
+            body["Key"] = table.key_item(self.address)
         names: dict[str, str] = {}
         values: dict[str, Any] = {}
         if self.kind == "Update":
@@ -79,7 +80,7 @@ def send(requests: Sequence[Request], *, wait: bool = True, checks: Checks = ())
     try:
         if plain:
             return _send_plain(requests[0], write_id, wait, checks)
-        items = [{request.kind: request.body(table.name, write_id)} for request in requests]
+        items = [{request.kind: request.body(write_id)} for request in requests]
         table.call(
             "TransactWriteItems",
             wait=wait,
@@ -99,8 +100,8 @@ def send(requests: Sequence[Request], *, wait: bool = True, checks: Checks = ())
 
 def _send_plain(request: Request, write_id: str, wait: bool, checks: Checks) -> Item | None:
     table = current_table()
-    body = request.body(table.name, write_id)
-    resend = None if request.again is None else request.body(table.name, write_id, request.again)
+    body = request.body(write_id)
+    resend = None if request.again is None else request.body(write_id, request.again)
     if request.kind == "Update":
         body["ReturnValues"] = "ALL_NEW"
     reply = table.call(f"{request.kind}Item", wait=wait, resend=resend, checks=checks, **body)

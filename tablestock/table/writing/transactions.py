@@ -1,8 +1,9 @@
 """Transactions: several conditional writes that are stored together or not at all."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from typing import Any, TypeVar, cast
 
 from pynamodb.expressions.condition import Condition
@@ -10,11 +11,11 @@ from pynamodb.expressions.update import Action
 
 from tablestock.table.schema.entities import Entity, entity_types, new_life
 from tablestock.table.schema.indexes import declared, pointing_at
-from tablestock.table.schema.keys import ChildKey, check_new_id
+from tablestock.table.schema.keys import ChildKey, stored_values
 from tablestock.table.writing import writes
 from tablestock.table.writing.effects import Need, refuse_blind
 from tablestock.table.writing.planner import Plan, hooks
-from tablestock.table.writing.writes import LIVE, NOT_DELETING, VERSION, Write
+from tablestock.table.writing.writes import VERSION, Write, live
 
 E = TypeVar("E", bound=Entity)
 F = TypeVar("F", bound=Callable[..., object])
@@ -48,56 +49,65 @@ class Transaction:
         self, entity: Entity, /, *actions: Action, only_if: Condition | None = None, **values: Any
     ) -> None:
         """Change an entity, unless anyone has written it since it was read."""
-        refuse_blind(type(entity), actions)
-        self._add(writes.change(entity, only_if & LIVE, actions, values, expects=[VERSION]))
+        self._change(entity, actions, only_if, values, expects=[VERSION])
 
     def adjust(
         self, entity: Entity, /, *actions: Action, only_if: Condition | None = None, **values: Any
     ) -> None:
         """Change an entity whatever its version, as long as `only_if` holds."""
-        refuse_blind(type(entity), actions)
-        self._add(writes.change(entity, only_if & LIVE, actions, values, expects=[]))
+        self._change(entity, actions, only_if, values, expects=[])
 
     def apply(
         self,
         entity_type: type[Entity],
-        *ids: str,
+        *ids: Any,
         actions: Sequence[Action],
         only_if: Condition | None = None,
         stamp: str = "",
         create: bool = False,
     ) -> None:
         """Change an entity without reading it. A `stamp` holds it to the life that gave it."""
-        actions = [*actions, *writes.setting(entity_type, "", writes.automatic_values(entity_type))]
-        refuse_blind(entity_type, actions, "Read the entity, and pass {} to `adjust` as a keyword")
-        condition = only_if & (NOT_DELETING if create else LIVE)
-        if stamp:
-            condition &= _in_life(stamp.rpartition(":")[0])
-        if create:
-            actions += _beginning(entity_type, ids[-1])
-        key = entity_type.key
-        parent = (
-            [Need(key.parent, ids[0])]
-            if create and isinstance(key, ChildKey) and key.checked
-            else []
+        key, automatic = entity_type.key, writes.automatic_values(entity_type)
+        ids, actions = (
+            key.ids(*ids),
+            [*actions, *writes.setting(stored_values(entity_type, automatic))],
         )
+        refuse_blind(entity_type, actions, "Read the entity, and pass {} to `adjust` as a keyword")
+        writes.refuse_key_actions(entity_type, actions)
+        condition = only_if & live(entity_type, or_missing=create)
+        if stamp and key.table.ours:
+            life = stamp.rpartition(":")[0]
+            condition &= Entity.life == life if life else Entity.life.does_not_exist()
+        if create:
+            actions += _beginning(entity_type, ids)
+        checked = create and isinstance(key, ChildKey) and key.checked
         write = Write("Update", entity_type, ids, condition, actions, blind=True, creates=create)
-        self._add(write, *parent)
+        self._add(write, *([Need(key.parent, ids[0])] if checked and key.parent else []))
 
     def delete(self, entity: Entity) -> None:
         """Delete an entity that nothing can depend on, unless it was written since it was read."""
+        self._delete(entity, {})
+
+    def _delete(self, entity: Entity, tenant: Mapping[str, Any]) -> None:
         if has_children(type(entity)) or pointing_at(type(entity)):
             raise TypeError(
                 f"Rows can depend on a {entity.noun()}: "
                 "use its repository's delete, outside any transaction."
             )
-        self._add(writes.deletion(entity))
+        self._add(replace(writes.deletion(entity), tenant=tenant))
 
     def require(
-        self, entity_type: type[Entity], *ids: str, only_if: Condition | None = None
+        self, entity_type: type[Entity], *ids: Any, only_if: Condition | None = None
     ) -> None:
         """Store nothing unless this other entity exists and `only_if` holds for it."""
-        self._add(Write("ConditionCheck", entity_type, ids, only_if & LIVE))
+        self._add(
+            Write(
+                "ConditionCheck",
+                entity_type,
+                entity_type.key.ids(*ids),
+                only_if & live(entity_type),
+            )
+        )
 
     def on_commit(self, function: Callable[[], object]) -> None:
         """Call a function in this process once the writes are stored. Its errors are logged."""
@@ -106,6 +116,18 @@ class Transaction:
     def before_send(self, check: Callable[[], object]) -> None:
         """Call a function once the writes have their turn on their rows. It raises to stop them."""
         self._open_plan().checks.append(check)
+
+    def _change(
+        self,
+        entity: Entity,
+        actions: Sequence[Action],
+        only_if: Condition | None,
+        values: dict[str, Any],
+        expects: list[str],
+    ) -> None:
+        refuse_blind(type(entity), actions)
+        writes.refuse_key_actions(type(entity), actions)
+        self._add(writes.change(entity, only_if & live(type(entity)), actions, values, expects))
 
     def _add(self, write: Write, *needs: Need) -> None:
         self._open_plan().add(write, *needs)
@@ -183,25 +205,14 @@ def on_write(entity_type: type[Entity]) -> Callable[[F], F]:
 
 
 def has_children(entity_type: type[Entity]) -> bool:
-    return any(getattr(other.key, "parent", None) is entity_type for other in entity_types)
+    return any(other.key.parent is entity_type for other in entity_types)
 
 
-def _in_life(life: str) -> Condition:
-    if life:
-        return Entity.life == life
-    # Another program's row, whose `version` may be nothing that can be added to.
-    countable = Entity.version.does_not_exist() | Entity.version.is_type()
-    foreign: Condition = Entity.life.does_not_exist() & countable
-    return foreign
-
-
-def _beginning(entity_type: type[Entity], id: str) -> list[Action]:
+def _beginning(entity_type: type[Entity], ids: tuple[str, ...]) -> list[Action]:
     """What makes an update of a missing row a new entity."""
-    key = entity_type.key
-    if declared(entity_type) or (isinstance(key, ChildKey) and key.grouped_by):
+    if declared(entity_type):
         raise TypeError(f"{entity_type.__name__} has an index, so apply cannot create one.")
-    check_new_id(id)
-    actions: list[Action] = [Entity.life.set(Entity.life | new_life())]
-    if getattr(key, "listed", False):
-        actions.append(Entity.gsi1.set(key.prefix))
+    actions = writes.setting({**entity_type.key.beginning(ids)})
+    if entity_type.key.table.ours:
+        actions.append(Entity.life.set(Entity.life | new_life()))
     return actions

@@ -2,26 +2,37 @@
 
 import hashlib
 import secrets
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cache
 from typing import Any
 
-from pynamodb.attributes import Attribute
 from pynamodb.expressions.condition import Condition
 from pynamodb.expressions.operand import Path
-from pynamodb.expressions.update import Action
+from pynamodb.expressions.update import Action, AddAction
 
 from tablestock.table.errors import AlreadyExists, Conflict, Invalid, NotFound, Refused
-from tablestock.table.schema.entities import INDEX, LIFE, Entity, Item, key_item, new_life
-from tablestock.table.schema.fields import Timestamp
-from tablestock.table.schema.keys import Address, ChildKey, LinkKey, check_new_id
-from tablestock.table.writing.actions import applied
+from tablestock.table.schema.entities import (
+    LIFE,
+    Entity,
+    automatic,
+    canonical,
+    expiry_range,
+    has_expired,
+    new_life,
+    new_values,
+    unreadable,
+    version_of,
+)
+from tablestock.table.schema.entities import differ as differ
+from tablestock.table.schema.entities import unchanged as unchanged
+from tablestock.table.schema.keys import Changes, Ids, changed
+from tablestock.table.schema.tables import OWN, Address, Item
+from tablestock.table.writing.actions import applied, attribute_of
 from tablestock.table.writing.sending import Kind
 
-ABSENT = Entity.pk.does_not_exist()
-PRESENT = Entity.pk.exists()
+ABSENT = OWN.absent
+PRESENT = OWN.present
 NOT_DELETING = Entity.deleting.does_not_exist()
 LIVE = PRESENT & NOT_DELETING
 VERSION = "version"
@@ -33,7 +44,7 @@ _ORIGIN_LENGTH = 12
 class Write:
     kind: Kind
     entity_type: type[Entity]
-    ids: tuple[str, ...]
+    ids: Ids
     condition: Condition
     actions: Sequence[Action] = ()
     item: Item = field(default_factory=dict)
@@ -48,11 +59,20 @@ class Write:
     creates: bool = False
     # A row from a backup: stored as it is, whether or not its parent has arrived yet.
     verbatim: bool = False
+    # The values of the tenant for whom it is made. It tells nothing of another's rows.
+    tenant: Mapping[str, Any] = field(default_factory=dict)
+    token: str = ""
 
     def __post_init__(self) -> None:
-        self.address: Address = self.entity_type.key.address(*self.ids)
-        if self.seen is not None and self.expects:
+        key = self.entity_type.key
+        row = self.item or (self.seen._item if self.seen else None)
+        self.address: Address = key.table.address_of(row) if row else key.address(*self.ids)
+        # The planner holds any other write to `expects`, since it may work that one out anew.
+        if self.kind == "Delete" and self.seen:
             self.condition &= unchanged(self.seen, self.expects)
+
+    def changes(self, old: Entity | None) -> Changes:
+        return self.entity_type.key.changes(old, self.values) if old and self.values else {}
 
     def result(self, old: Entity | None) -> Entity | None:
         """The entity after this write, as far as that can be known from `old`."""
@@ -60,7 +80,7 @@ class Write:
             return self.entity_type.from_item(self.item)
         if self.kind == "Delete" or old is None:
             return None
-        return old.from_item(_with_values(dict(old._item), self.entity_type, self.values))
+        return old.from_item(changed(old._item, self.changes(old)))
 
     def foreseen(self, old: Entity | None) -> Entity | None:
         """As `result`, with what the actions will do, and the next version."""
@@ -68,16 +88,20 @@ class Write:
             return self.result(old)
         if old is None and not self.creates:
             return None
-        item = applied(self.actions, old._item if old else key_item(self.address))
-        item[VERSION] = {"N": str(old.version + 1 if old else 1)}
+        key = self.entity_type.key
+        item = applied(self.actions, old._item if old else key.table.key_item(self.address))
+        item = changed(item, self.changes(old))
+        if key.version and (version := version_of(old) if old else 0) is not None:
+            item[key.version] = {"N": str(version + 1)}
         return self.entity_type.from_item(item)
 
     def refusal(self, row: Item | None) -> Refused:
         current = self.entity_type.from_item(row) if row else None
+        if current and (has_expired(current) or not belongs(current, self.tenant)):
+            current = None
         if self.kind == "Put" and self.seen is None:
             error = AlreadyExists(self.entity_type, self.ids, current)
-            origin = self.item.get(LIFE, {}).get("S", "")[:_ORIGIN_LENGTH]
-            error.repeated = bool(current and origin and current.life.startswith(origin))
+            error.repeated = bool(current and self._made(current))
             return error
         if current is None:
             return NotFound(self.entity_type, self.ids)
@@ -87,36 +111,42 @@ class Write:
             return Conflict(self.entity_type, self.ids, current, "does not meet the condition")
         return Conflict(self.entity_type, self.ids, current)
 
+    def _made(self, current: Entity) -> bool:
+        if current.key.table.ours:
+            origin = self.item.get(LIFE, {}).get("S", "")[:_ORIGIN_LENGTH]
+            return bool(origin and current.life.startswith(origin))
+        # Their row has no place for a token, so a form that is sent again goes by its content.
+        return bool(self.token) and canonical({"M": self.item}) == canonical({"M": current._item})
 
-def unchanged(entity: Entity, names: Iterable[str]) -> Condition:
-    attributes = entity.get_attributes()
-    return entity.unchanged(*(attributes[name] for name in names))
+
+def belongs(entity: Entity, tenant: Mapping[str, Any]) -> bool:
+    return all(getattr(entity, name, None) == value for name, value in tenant.items())
 
 
-def differ(one: Entity, other: Entity, names: Iterable[str]) -> bool:
-    stored = (one.get_attributes()[name].attr_name for name in names)
-    return any(one._item.get(name) != other._item.get(name) for name in stored)
+def live(entity_type: type[Entity], *, or_missing: bool = False) -> Condition:
+    """That the row is of this type, and has neither expired nor begun to be deleted."""
+    key = entity_type.key
+    condition = key.present
+    if key.table.sole_writer:
+        condition &= NOT_DELETING
+    if entity_type._ttl:
+        condition &= ~Path([entity_type._ttl]).between(*expiry_range(entity_type))
+    return key.table.absent | condition if or_missing else condition
 
 
 def creation(entity: Entity, token: str) -> Write:
-    entity_type = type(entity)
-    if not isinstance(entity.key, LinkKey):
-        check_new_id(entity.id)
-    values = {name: entity.attribute_values.get(name) for name in entity.own_attributes()}
-    for name, auto in _automatic(entity_type).items():
-        if auto == "updated" or values[name] is None:
-            values[name] = datetime.now(UTC)
-    entity.check_values(values)
-    # Creating one object twice gives two lives, or a form from the first would match the second.
-    source = token or (new_life() if entity.has(Entity.pk) else entity.life)
-    origin = hashlib.sha256(source.encode(errors="replace")).hexdigest()[:_ORIGIN_LENGTH]
-    item = key_item(entity.row_key) | {"ID": {"S": entity.id}, VERSION: {"N": "1"}}
-    item[LIFE] = {"S": origin + secrets.token_hex(6)}
-    if index_key := entity.key.index_key(entity):
-        item[INDEX] = {"S": index_key}
-    return Write(
-        "Put", entity_type, entity.ids, ABSENT, item=_with_values(item, entity_type, values)
-    )
+    key, values = entity.key, new_values(entity)
+    verbatim = entity.__dict__.get("verbatim", {})
+    attributes = entity.own_attributes().items()
+    entity.check_values({n: values.get(n) for n, it in attributes if it.attr_name not in verbatim})
+    item = changed(key.new_item(entity, values), verbatim)
+    key.check_new(entity, values, item)
+    if key.table.ours:
+        # One object created twice has two lives, or a form from the first would match the second.
+        source = token or (new_life() if entity._item else entity.life)
+        origin = hashlib.sha256(source.encode(errors="replace")).hexdigest()[:_ORIGIN_LENGTH]
+        item[LIFE] = {"S": origin + secrets.token_hex(6)}
+    return Write("Put", type(entity), entity.ids, key.table.absent, item=item, token=token)
 
 
 def change(
@@ -128,63 +158,69 @@ def change(
 ) -> Write:
     entity_type = type(entity)
     entity.check_values(values)
-    values = {**automatic_values(entity_type), **values}
-    changes = [*actions, *setting(entity_type, entity.id, values)]
-    if entity.has(Entity.version) and not entity.version:
-        # Another program's `version` that is no number cannot be added to.
-        expects = [*expects, VERSION]
-    expects = list(dict.fromkeys(["life", *expects]))
+    _check_read_rightly(entity, actions, values)
+    if VERSION in expects:
+        expects = _locked(entity, [*values, *_targets(entity_type, actions)])
     return Write(
         "Update",
         entity_type,
         entity.ids,
         condition,
-        changes,
+        actions,
         seen=entity,
-        expects=expects,
-        values=values,
+        expects=["life", *expects],
+        values={**automatic_values(entity_type), **values},
         blind=bool(actions),
     )
 
 
 def deletion(entity: Entity) -> Write:
+    expects = ["life", *_locked(entity, [*entity.own_attributes(), "link_count"])]
     return Write(
-        "Delete", type(entity), entity.ids, PRESENT, seen=entity, expects=(VERSION, "life")
+        "Delete", type(entity), entity.ids, entity.key.present, seen=entity, expects=expects
     )
 
 
-def setting(entity_type: type[Entity], id: str, values: Mapping[str, Any]) -> list[Action]:
-    attributes, key = entity_type.get_attributes(), entity_type.key
-    actions: list[Action] = []
+def _locked(entity: Entity, replaced: Sequence[str]) -> list[str]:
+    """What shows that nobody has written the row. Another program may leave its version alone."""
+    if not entity._item:
+        raise TypeError(f"This {entity.noun()} was not read. Use one that get or create returned.")
+    if entity.key.table.ours and version_of(entity):
+        return [VERSION, *replaced]
+    return [VERSION, *replaced, *entity.own_attributes()]
+
+
+def _targets(entity_type: type[Entity], actions: Sequence[Action]) -> list[str]:
+    stored = set(map(attribute_of, actions))
+    attributes = entity_type.own_attributes().items() if stored else ()
+    return [name for name, attribute in attributes if attribute.attr_name in stored]
+
+
+def _check_read_rightly(
+    entity: Entity, actions: Sequence[Action], values: Mapping[str, Any]
+) -> None:
+    added = _targets(type(entity), [it for it in actions if isinstance(it, AddAction)])
+    faults = {
+        name: f"The stored {name} is not of the declared type, so it was not read and is not "
+        "overwritten. Correct the declaration, or the row."
+        for name in unreadable(entity, [*values, *added])
+    }
+    if faults:
+        raise Invalid.of(faults)
+
+
+def refuse_key_actions(entity_type: type[Entity], actions: Sequence[Action]) -> None:
+    if entity_type.key.followed:
+        for name in entity_type.key.followed.intersection(_targets(entity_type, actions)):
+            raise TypeError(f"A key holds {name}. Read the entity, and pass {name} as a keyword.")
+
+
+def setting(changes: Changes) -> list[Action]:
     # Not the attribute's own `set`, which skips `serialize` for lists and maps.
-    stored = _with_values({}, entity_type, values)
-    for name in (attributes[name].attr_name for name in values):
-        actions.append(Path([name]).set(stored[name]) if name in stored else Path([name]).remove())
-    if isinstance(key, ChildKey) and key.grouped_by in values:
-        actions.append(Entity.gsi1.set(key.group_key(values[key.grouped_by], id)))
-    return actions
+    paths = ((Path([name]), stored) for name, stored in changes.items())
+    return [path.remove() if stored is None else path.set(stored) for path, stored in paths]
 
 
 def automatic_values(entity_type: type[Entity]) -> dict[str, datetime]:
-    automatic = _automatic(entity_type).items()
-    return {name: datetime.now(UTC) for name, auto in automatic if auto == "updated"}
-
-
-@cache
-def _automatic(entity_type: type[Entity]) -> dict[str, str]:
-    attributes = entity_type.own_attributes().items()
-    return {name: it.auto for name, it in attributes if isinstance(it, Timestamp) and it.auto}
-
-
-def _with_values(item: Item, entity_type: type[Entity], values: Mapping[str, Any]) -> Item:
-    attributes: Mapping[str, Attribute[Any]] = entity_type.get_attributes()
-    for name, value in values.items():
-        attribute = attributes[name]
-        stored = None if value is None else attribute.serialize(value)
-        if stored is not None:
-            item[attribute.attr_name] = {attribute.attr_type: stored}
-        elif attribute.null:
-            item.pop(attribute.attr_name, None)
-        else:
-            raise Invalid.of({name: f"A {entity_type.noun()} needs a value for {name}."})
-    return item
+    found = automatic(entity_type).items()
+    return {name: datetime.now(UTC) for name, auto in found if auto == "updated"}
