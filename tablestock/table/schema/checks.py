@@ -105,15 +105,17 @@ def _faults(entity_type: type[Entity]) -> Iterator[_Fault]:
             )
         taken.add(attribute.attr_name)
         if isinstance(attribute, Field):
-            yield from _in_attribute(entity_type, name, attribute)
+            yield from _in_attribute(name, attribute)
     declarations: dict[str, Index | Rule] = {
         **members(entity_type, Index),
         **members(entity_type, Rule),
     }
     for name, declaration in declarations.items():
         yield from _in_declaration(entity_type, name, declaration)
-    for name, index in members(entity_type, NativeIndex).items():
-        if index.table is not key.table:
+    for index in declared(entity_type):
+        yield from index.mistakes()
+    for name, native in members(entity_type, NativeIndex).items():
+        if native.table is not key.table:
             yield f"{name} is an index of another table than its key's.", "Use the same Table."
 
 
@@ -182,23 +184,13 @@ def _of_our_table(entity_type: type[Entity]) -> Iterator[_Fault]:
             )
 
 
-def _in_attribute(
-    entity_type: type[Entity], name: str, attribute: Field[object]
-) -> Iterator[_Fault]:
+def _in_attribute(name: str, attribute: Field[object]) -> Iterator[_Fault]:
     default = attribute.default_for_new
     if isinstance(attribute, Reference) and not _is_independent(attribute.target):
         yield (
             f"{name} refers to {attribute.target.__name__}, whose IDs may repeat.",
             "The target of a reference needs an independent() key. Give it one, and a Reference "
             "to what it belongs to.",
-        )
-    elif isinstance(attribute, Reference) and not all(
-        own in {*entity_type.own_attributes(), *IDS} and theirs in attribute.target.own_attributes()
-        for own, theirs in attribute.held
-    ):
-        yield (
-            f"{name} is held within an attribute that it or {attribute.target.__name__} lacks.",
-            'Name one that both have, or pair two: within={"parent_id": "org"}.',
         )
     elif default is not None and not callable(default):
         try:

@@ -82,7 +82,7 @@ class Connection:
                 raise
         with retries.off_the_clock():
             for name in tables_of(params):
-                tables.create_table(self, table=table_named(name))
+                tables.create_table(self, None, table_named(name))
         return self._prepared(operation, params).run(wait=wait, resend=resend or {}, checks=checks)
 
     def create(self, provisioned: tuple[int, int] | None = None) -> bool:
