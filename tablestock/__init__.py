@@ -23,7 +23,14 @@ from tablestock.table.errors import (
 )
 from tablestock.table.reading.lookups import scan
 from tablestock.table.reading.paging import Listing, Page
-from tablestock.table.repositories import Children, Independents, Links
+from tablestock.table.repositories import (
+    Children,
+    Independents,
+    Links,
+    Repository,
+    Rows,
+    repository_for,
+)
 from tablestock.table.schema.declarations import rule
 from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.fields import (
@@ -48,10 +55,12 @@ from tablestock.table.schema.fields import (
     TextSet,
     Timestamp,
 )
+from tablestock.table.schema.foreign import Table
 from tablestock.table.schema.indexes import counted, searchable, sorted_by, unique
 from tablestock.table.schema.indexes.folding import plain_words
 from tablestock.table.schema.keys import child_of, independent, link
 from tablestock.table.schema.plain_json import as_json
+from tablestock.table.schema.tables import GlobalIndex, LocalIndex
 from tablestock.table.transport.conflicts import retrying
 from tablestock.table.transport.connection import current_table
 from tablestock.table.transport.threads import side_by_side
@@ -87,6 +96,7 @@ __all__ = [
     "Field",
     "Flag",
     "Float",
+    "GlobalIndex",
     "InUse",
     "Independents",
     "Integer",
@@ -94,6 +104,7 @@ __all__ = [
     "Links",
     "List",
     "Listing",
+    "LocalIndex",
     "Map",
     "Misconfigured",
     "NeedsUpgrade",
@@ -103,6 +114,9 @@ __all__ = [
     "Page",
     "Reference",
     "Refused",
+    "Repository",
+    "Rows",
+    "Table",
     "TableError",
     "Text",
     "TextList",
@@ -124,6 +138,7 @@ __all__ = [
     "on_write",
     "outside_transaction",
     "plain_words",
+    "repository_for",
     "retrying",
     "rule",
     "scan",

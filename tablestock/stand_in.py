@@ -10,15 +10,15 @@ from tempfile import TemporaryDirectory
 from traceback import walk_stack
 
 from tablestock.table.settings import TableSettings
-from tablestock.table.transport.connection import Table
+from tablestock.table.transport.connection import Connection
 
 _switching = threading.Lock()
 _cleanup = ExitStack()
-_held: tuple[object, Table] | None = None
+_held: tuple[object, Connection] | None = None
 atexit.register(_cleanup.close)
 
 
-def table_for_test() -> Table | None:
+def table_for_test() -> Connection | None:
     """The running test's table, or `None` outside a test."""
     global _held
     if (test := _running_test()) is None:
@@ -27,7 +27,7 @@ def table_for_test() -> Table | None:
         if _held is None or _held[0] is not test:
             _cleanup.close()
             folder = _cleanup.enter_context(TemporaryDirectory())
-            _held = test, Table(TableSettings(data_dir=Path(folder, "data")))
+            _held = test, Connection(TableSettings(data_dir=Path(folder, "data")))
             _cleanup.callback(_held[1].close)
         return _held[1]
 
