@@ -1,6 +1,7 @@
 """The forms that add and edit a product, and those of its stock page."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from hashlib import sha256
 from typing import Any
 
@@ -16,8 +17,23 @@ from catalog.stock.drops import MAX_LIMIT
 from tablestock.web import SignedField, TextField, entity_form
 
 
+class PercentField(forms.Field):
+    """Takes 7,7 % as well as 7.7."""
+
+    widget = forms.TextInput({"inputmode": "decimal"})
+
+    def to_python(self, value: Any) -> Decimal | None:
+        number = forms.DecimalField(required=False, min_value=0, max_value=100, decimal_places=3)
+        typed = str("" if value is None else value).replace(",", ".").strip(" %")
+        return number.clean(typed)
+
+    def prepare_value(self, value: Any) -> Any:
+        return f"{value.normalize():f}" if isinstance(value, Decimal) else value
+
+
 class ProductForm(entity_form(Product, list(FIELDS))):  # type: ignore[misc]
     price = PriceField(required=False)
+    tax_rate = PercentField(required=False, help_text="Leave it empty for the shop’s rate.")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

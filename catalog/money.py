@@ -62,8 +62,8 @@ class Money(Amount):
 class Percent(Amount):
     """A tax rate, such as 8.875."""
 
-    def __init__(self, *, guarded: bool = False, help_text: str = "") -> None:
-        super().__init__(places=3, minimum=0, maximum=100, guarded=guarded, help_text=help_text)
+    def __init__(self, *, guarded: bool = False) -> None:
+        super().__init__(places=3, minimum=0, maximum=100, guarded=guarded)
 
     def deserialize(self, value: str) -> Decimal:
         # 20, and not 20.000.

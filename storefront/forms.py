@@ -10,6 +10,7 @@ from django import forms
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
+from catalog.forms import PercentField
 from catalog.models import DeliveryOption, Shop, picture_host
 from catalog.models.shop import DAYS_TO_PAY, MAX_DELIVERY_OPTIONS, check_hosts, time_zones
 from catalog.money import rounded
@@ -179,6 +180,7 @@ class SettingsForm(entity_form(Shop, SETTINGS)):  # type: ignore[misc]
     )
     hosts = HostsField(required=False, max_length=Shop.hosts.max_length, widget=forms.Textarea)
     delivery_options = DeliveryOptionsField(required=False)
+    tax_rate = PercentField(required=False)
     logo = _file_field(required=False)
     remove_logo = forms.BooleanField(required=False)
     # A browser forgets a chosen file when the form comes back, so the form carries it.

@@ -17,7 +17,8 @@ _recent_levels: "Cache[Levels]" = Cache(100)
 
 class Stocked(Entity):
     price: Money = Money()
-    tax_rate: Percent = Percent(help_text="Leave it empty for the shop’s rate.")
+    # Without one, the shop's applies.
+    tax_rate: Percent = Percent()
     archived: Flag = Flag()
     # Such as a print that is made to order. Its sales leave the counts below alone.
     uncounted: Flag = Flag("ts_uncounted", guarded=True)

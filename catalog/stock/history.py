@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 from catalog.models import Movement, Product, movements
 from catalog.models.movement import KINDS
 from catalog.models.stocked import Levels
-from tablestock import Listing, Page, is_upgraded
+from tablestock import Listing, Page, is_upgraded, side_by_side
 
 
 class Event(NamedTuple):
@@ -21,19 +21,20 @@ class Event(NamedTuple):
 def history(product: Product, cursor: str | None = None) -> Page[Event]:
     """Newest first. The changes on all pages add up to the product's balance."""
     listing = _oldest_first(product).reversed()
-    page = listing.page(cursor)
-    # The page's movements and then the one before them, which is `None` on the last page.
-    following = listing.page(page.next_cursor, size=1).items if page.next_cursor else []
-    chain: list[Movement | None] = [*page.items, *following, None]
-    events = [] if page.previous_cursor else _since(chain[0], product.levels)
-    for movement, before in zip(page, chain[1:], strict=False):
+    page, levels = side_by_side(lambda: listing.page(cursor), lambda: product.levels)
+    # Above each movement stand the sales since, up to the next movement or else until now.
+    later = listing.page(page.previous_cursor, size=1).items if page.previous_cursor else []
+    events = [] if later else _changed_outside(levels)
+    sold = later[0].sold_before if later else levels.sold
+    for movement in page:
+        events += _sales(movement, sold)
+        sold = movement.sold_before
         what = KINDS.get(movement.kind, movement.kind)
         if movement.kind != "uncounted":
             what += f" {movement.units}"
         events.append(Event(what, movement.change, movement.at, movement.by, movement.reason))
-        events += _sales(before, movement.sold_before)
     if not page.next_cursor:
-        events += _opening(product)
+        events += _sales(None, sold) + _opening(product)
     return replace(cast(Page[Event], page), items=events)
 
 
@@ -43,10 +44,10 @@ def _oldest_first(product: Product) -> Listing[Movement]:
     return movements.of(product.id)
 
 
-def _since(newest: Movement | None, levels: Levels) -> list[Event]:
+def _changed_outside(levels: Levels) -> list[Event]:
     why = "Another program changed the quantity. A count sets it right."
     outside = Event("Changed outside the shop", levels.unexplained, reason=why)
-    return ([outside] if outside.change else []) + _sales(newest, levels.sold)
+    return [outside] if outside.change else []
 
 
 def _opening(product: Product) -> list[Event]:

@@ -15,7 +15,7 @@ from catalog.cards import variants_in
 from catalog.forms import NewProductForm, PlacesForm, ProductForm, VariantForm
 from catalog.models import Product, products
 from catalog.models.product import FIELDS, title_of
-from tablestock import Invalid, Listing, Page, is_upgraded
+from tablestock import Invalid, Listing, Page, is_upgraded, side_by_side
 from tablestock.web import (
     Pages,
     add_errors,
@@ -58,9 +58,11 @@ class ProductPages(Pages[Product]):
         }
 
     def detail_context(self, request: HttpRequest, entity: Product) -> dict[str, Any]:
-        if not needs_the_truth(request):
-            entity.use_recent_levels()
-        page = queries.variants_of(entity, request.GET.get("cursor"))
+        cursor = request.GET.get("cursor")
+        read_levels = (
+            (lambda: entity.levels) if needs_the_truth(request) else entity.use_recent_levels
+        )
+        page, _ = side_by_side(lambda: queries.variants_of(entity, cursor), read_levels)
         return {
             "page": page,
             "variants": page.items,

@@ -40,3 +40,13 @@ def test_the_samples_fit_a_currency_without_decimals(settings):
     settings.TABLESTOCK_CURRENCY = "JPY"
     populate()
     assert money(products.get("p#0").price) == "¥10"
+
+
+@pytest.mark.parametrize(
+    ("code", "typed", "shown"), [("JPY", "1,200", "¥1,200"), ("KWD", "1.250", "KWD1.250")]
+)
+def test_staff_type_a_price_as_its_currency_writes_it(staff, settings, code, typed, shown):
+    settings.TABLESTOCK_CURRENCY = code
+    page = staff.open("/products/p%232/edit/").press("Save", price=typed, tax_rate="10")
+    assert (page.status, shown in page.text) == (200, True)
+    assert page.follow("Edit").form("Save")[1]["tax_rate"] == "10"

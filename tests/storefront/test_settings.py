@@ -101,7 +101,7 @@ def test_a_chosen_logo_outlasts_errors_in_other_fields(staff):
 
 def test_staff_choose_ways_to_pay_delivery_tax_and_guests(staff):
     typed = {"pay_by_transfer": "on", "transfer_instructions": "IBAN", "transfer_days": "3"}
-    typed |= {"tax_rate": "8.875", "allow_guests": "on", "orders_email": "shop@example.com"}
+    typed |= {"tax_rate": "8,875 %", "allow_guests": "on", "orders_email": "shop@example.com"}
     collection = {"delivery_options_2_name": "Collect", "delivery_options_2_collection": "on"}
     page = staff.open("/settings/").press("Save", **typed, **POST, **collection)
     shop = read_shop()
