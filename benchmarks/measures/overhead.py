@@ -21,7 +21,7 @@ from catalog.models import products
 from orders.operations import place_order
 from orders.wants import Seen, Want
 from tablestock.table.settings import TableSettings
-from tablestock.table.transport.connection import Table
+from tablestock.table.transport.connection import Connection
 
 Request = tuple[str, dict[str, Any]]
 
@@ -58,11 +58,11 @@ def measure(folder: Path, rounds: int = 21, count: int = 25) -> Iterator[Result]
     yield ratio("Time of place_order to the engine's alone", placing, bare)
 
 
-def _copy(source: Path, target: Path) -> Table:
+def _copy(source: Path, target: Path) -> Connection:
     return Table(TableSettings(data_dir=shutil.copytree(source, target)))
 
 
-def _place(table: Table, count: int) -> tuple[float, list[Request]]:
+def _place(table: Connection, count: int) -> tuple[float, list[Request]]:
     """The seconds that the orders took, and the requests that they made."""
     seconds, requests, send = 0.0, [], table.transport.send
 
@@ -82,7 +82,7 @@ def _replay(send: Callable[[str, dict[str, Any]], object], requests: list[Reques
         send(operation, request)
 
 
-def _boto3_client(table: Table) -> Any:
+def _boto3_client(table: Connection) -> Any:
     """With boto3's defaults, except that it is spared signing and the network."""
 
     def send(request: Any, event_name: str, **_: Any) -> AWSResponse:

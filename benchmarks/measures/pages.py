@@ -17,7 +17,7 @@ from orders.operations import place_order
 from orders.wants import Want
 from tablestock.table.batching import batches
 from tablestock.table.transport import connection
-from tablestock.table.transport.connection import Table
+from tablestock.table.transport.connection import Connection
 
 # {product}, its {name} and {order} are drawn anew for each request, so that the whole file is in
 # play. One word of {name} is in every name.
@@ -78,7 +78,7 @@ def million(folder: Path) -> Iterator[Result]:
 class _Shop:
     """`size` products and as many orders. One buyer has them all, which is the worst case."""
 
-    def __init__(self, table: Table, size: int) -> None:
+    def __init__(self, table: Connection, size: int) -> None:
         self._size, self._random = size, random.Random(0)
         # Not `using`, which would open the table anew for each request.
         self._in_use = patch.object(connection, "_table", table)

@@ -15,14 +15,14 @@ from catalog.models import Product, User, products, users
 from catalog.operations import add_product
 from orders.models import orders
 from tablestock.table.settings import TableSettings
-from tablestock.table.transport.connection import Table, using
+from tablestock.table.transport.connection import Connection, using
 
 BUYER = "buyer"
 STOCK = 1_000_000
 
 
 @contextmanager
-def table_in(folder: Path) -> Iterator[Table]:
+def table_in(folder: Path) -> Iterator[Connection]:
     with using(TableSettings(data_dir=folder)) as table:
         table.create()
         yield table

@@ -6,6 +6,7 @@ from typing import Any
 from botocore import xform_name
 
 from tablestock.table.schema.entities import INDEX, TTL_ATTRIBUTE
+from tablestock.table.schema.tables import declared_tables
 
 # What `schema.definition` returns: a CreateTable request.
 Definition = dict[str, Any]
@@ -139,7 +140,9 @@ def _block(header: str, /, *blocks: list[str], **arguments: Any) -> list[str]:
     return [f"{header} {{", *(f"  {line}".rstrip() for line in body), "}"]
 
 
-def statements(arn: str) -> list[dict[str, Any]]:
+def statements(tables: str, name: str) -> list[dict[str, Any]]:
+    """`tables` is the start of a table's ARN. Those that the project declares are granted too."""
+    arn = tables + name
     # A transaction has no action of its own: it needs those of its parts.
     rows = "BatchGetItem ConditionCheckItem DeleteItem GetItem PutItem Query UpdateItem"
     grants = [
@@ -148,6 +151,12 @@ def statements(arn: str) -> list[dict[str, Any]]:
         ("RunCommands", arn, "DescribeTable DescribeTimeToLive Scan"),
         ("CreateTable", arn, "CreateTable UpdateTimeToLive"),
     ]
+    for number, table in enumerate(
+        sorted({each.name for each in declared_tables if not each.ours}), 1
+    ):
+        # Staff lists of such a table scan it, a page at a time.
+        grants.append((f"ServeTable{number}", tables + table, f"{rows} DescribeTable Scan"))
+        grants.append((f"ServeIndexes{number}", f"{tables}{table}/index/*", "Query"))
     return [
         {
             "Sid": sid,
@@ -160,8 +169,8 @@ def statements(arn: str) -> list[dict[str, Any]]:
 
 
 def iam(table: Definition) -> str:
-    arn = f"arn:aws:dynamodb:*:*:table/{table['TableName']}"
-    return json.dumps({"Version": "2012-10-17", "Statement": statements(arn)}, indent=2)
+    granted = statements("arn:aws:dynamodb:*:*:table/", table["TableName"])
+    return json.dumps({"Version": "2012-10-17", "Statement": granted}, indent=2)
 
 
 FORMATS = {"cli": cli, "cloudformation": cloudformation, "terraform": terraform, "iam": iam}

@@ -120,10 +120,10 @@ def _parameters(passed: dict[str, str]) -> _Json:
 
 
 def _role(table_name: str) -> _Json:
-    arn = "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/" + table_name
+    arn = "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/"
     serving = [
         statement | {"Resource": {"Fn::Sub": statement["Resource"]}}
-        for statement in statements(arn)
+        for statement in statements(arn, table_name)
         if statement["Sid"].startswith("Serve")
     ]
     logging = {

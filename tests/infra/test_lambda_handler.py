@@ -11,7 +11,7 @@ from django.urls import include, path
 from django.views.decorators.csrf import csrf_exempt
 
 from accounts.operations import open_account
-from mail.models import WAITING, Mail, mails
+from mail.tasks import enqueue_mail
 from orders.models import orders
 from tablestock.aws_lambda import handler
 from tests.support.function_urls import HOST, SCHEDULED, url_event, visitor_of
@@ -103,9 +103,17 @@ def test_a_request_is_stopped_with_a_reason_before_lambda_stops_it():
 
 
 def test_a_scheduled_event_sends_the_mail(shop, postbox):
-    mails.create(Mail(parent_id="U1", id="M1", state=WAITING, to="abel@example.com"))
-    assert handler(SCHEDULED, None) == {"send_mail": "Sent: 1. Waiting: 0. Failed: 0."}
+    enqueue_mail("U1", "abel@example.com", "Subject", "Body")
+    context = SimpleNamespace(get_remaining_time_in_millis=lambda: 300_000)
+    assert "Done: 1" in handler(SCHEDULED, context)["run_tasks"]
     assert len(postbox.received) == 1
+
+
+def test_a_scheduled_command_is_stopped_before_lambda_stops_it(settings, monkeypatch):
+    settings.TABLESTOCK_LAMBDA_SCHEDULE = ["check"]
+    monkeypatch.setattr("django.core.checks.run_checks", lambda **_: time.sleep(60))
+    with pytest.raises(TimeoutError, match="check was stopped"):
+        handler(SCHEDULED, SimpleNamespace(get_remaining_time_in_millis=lambda: 100))
 
 
 def test_another_kind_of_event_is_refused():

@@ -8,6 +8,7 @@ from zipfile import ZipFile
 import pytest
 from django.conf import settings as django_settings
 
+from tablestock import Table
 from tests.support.engines import client_for
 
 
@@ -29,6 +30,16 @@ def test_the_role_has_what_pages_need_and_its_own_log(manage):
     printed = json.loads(manage("print_infra", "iam").stdout)["Statement"]
     assert granted.pop("WriteLogs") == ["logs:CreateLogStream", "logs:PutLogEvents"]
     assert granted == {each["Sid"]: each["Action"] for each in printed[:2]}
+
+
+def test_the_role_reaches_a_table_that_the_project_declares(manage, monkeypatch):
+    monkeypatch.setattr("tablestock.deploy.definitions.declared_tables", tables := [])
+    monkeypatch.setattr("tablestock.table.schema.foreign.declared_tables", tables)
+    Table("Fleet", pk="id")
+    (policy,) = stack(manage)["Resources"]["Role"]["Properties"]["Policies"]
+    granted = {each["Sid"]: each for each in policy["PolicyDocument"]["Statement"]}
+    assert granted["ServeTable1"]["Resource"]["Fn::Sub"].endswith(":table/Fleet")
+    assert "dynamodb:CreateTable" not in granted["ServeTable1"]["Action"]
 
 
 def test_a_project_with_nothing_to_run_has_no_schedule(manage, settings):
