@@ -59,7 +59,7 @@ def measure(folder: Path, rounds: int = 21, count: int = 25) -> Iterator[Result]
 
 
 def _copy(source: Path, target: Path) -> Connection:
-    return Table(TableSettings(data_dir=shutil.copytree(source, target)))
+    return Connection(TableSettings(data_dir=shutil.copytree(source, target)))
 
 
 def _place(table: Connection, count: int) -> tuple[float, list[Request]]:
