@@ -11,6 +11,7 @@ from django.core import checks
 from django.core.exceptions import ImproperlyConfigured
 from django.utils.module_loading import module_has_submodule
 
+from tablestock.stand_in import table_for_test
 from tablestock.table.errors import Misconfigured
 from tablestock.table.reading import cursors
 from tablestock.table.schema.checks import find_problems
@@ -25,7 +26,7 @@ class TablestockConfig(AppConfig):
     name = "tablestock"
 
     def ready(self) -> None:
-        configure(table_settings())
+        configure(table_settings(), stand_in=table_for_test)
         cursors.secret_keys = secret_keys
         checks.register(check_keys, "tablestock")
         checks.register(check_pages, checks.Tags.urls)

@@ -86,6 +86,17 @@ def error_code(reply: Reply) -> str:
     return str(reply.body.get("__type", "")).rpartition("#")[2]
 
 
+def throttling_reasons(reply: Reply) -> list[str]:
+    """They tell a hot key from a quota, and a table from an index."""
+    # The field's name begins differently in different errors.
+    reasons = reply.body.get("throttlingReasons") or reply.body.get("ThrottlingReasons") or ()
+    named = [f"{it.get('reason')} on {it.get('resource')}" for it in reasons]
+    parts = reply.body.get("CancellationReasons") or ()
+    named += [it.get("Message") or it["Code"] for it in parts if it.get("Code") in _THROTTLED]
+    fallback = [code] if (code := error_code(reply)) in _THROTTLED else []
+    return [redacted(reason) for reason in dict.fromkeys(named or fallback)]
+
+
 def interpret(reply: Reply, operation: str, table: str, in_doubt: bool) -> TableError:
     """`in_doubt` says whether an earlier try of the call may have been carried out."""
     code, reasons = error_code(reply), reply.body.get("CancellationReasons") or []

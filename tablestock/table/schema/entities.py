@@ -94,6 +94,8 @@ class Entity(_TypedModel):
     _readers: ClassVar[dict[str, tuple[str, Callable[[Stored | None], Any]]]]
     # The stored name of the time at which its rows expire, or "".
     _ttl: ClassVar[str] = ""
+    # The unreadable attributes that someone has seen as they are stored, and so may replace.
+    _seen_raw = frozenset[str]()
 
     id: str = ""
     parent_id: str = ""

@@ -1,5 +1,6 @@
 """One request, sent again while it fails for a passing reason and the deadline allows."""
 
+import logging
 import secrets
 from collections.abc import Callable, Sequence
 
@@ -12,12 +13,15 @@ from tablestock.table.faults import (
     RowHeld,
     Transient,
     interpret,
+    throttling_reasons,
     unavailable,
 )
 from tablestock.table.settings import TableSettings
 from tablestock.table.transport import retries, usage
 from tablestock.table.transport.protocol import Json, Transport, tables_of
 from tablestock.table.transport.row_locks import Turn
+
+logger = logging.getLogger("tablestock")
 
 # A stalled try must leave time for another within the deadline.
 LONGEST_TRY = 3.0
@@ -46,6 +50,7 @@ class Call:
         # Whether an earlier try may have been carried out.
         self._in_doubt = False
         self._renewed = False
+        self._throttled_by: list[str] = []
 
     @property
     def _table(self) -> str:
@@ -91,6 +96,9 @@ class Call:
         if reply.status == 200:
             usage.record(capacity=_capacity(reply.body))
             return reply.body
+        if (reasons := throttling_reasons(reply)) and reasons != self._throttled_by:
+            self._throttled_by = reasons
+            logger.warning("DynamoDB throttled %s: %s", self._operation, "; ".join(reasons))
         fault = interpret(reply, self._operation, self._table, self._in_doubt)
         usage.record(conflicts=isinstance(fault, ConditionFailed))
         raise fault

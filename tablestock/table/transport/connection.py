@@ -135,42 +135,48 @@ class Connection:
 
 Table = Connection
 _settings: TableSettings | None = None
-_table: Connection | None = None
+_configured: Connection | None = None
+# In place of the configured one: that of a `using` block, or else that of a running test.
+_in_use: Connection | None = None
+_stand_in: Callable[[], Connection | None] | None = None
 _opening = threading.Lock()
 
 
-def configure(settings: TableSettings) -> None:
+def configure(
+    settings: TableSettings, stand_in: Callable[[], Connection | None] | None = None
+) -> None:
     """Name the table for this process. Nothing is opened until it is used."""
-    global _settings, _table
-    _settings, _table = settings, None
+    global _settings, _configured, _stand_in
+    _settings, _configured, _stand_in = settings, None, stand_in
 
 
 def current_table() -> Connection:
-    global _table
-    if _table is None:
-        if _settings is None:
-            raise Misconfigured("No table is configured. Add “tablestock” to INSTALLED_APPS.")
-        # Or each of the threads that start together would build a client and a write queue.
-        with _opening:
-            _table = _table or Connection(_settings)
-    return _table
+    global _configured
+    if connection := _in_use or (_stand_in and _stand_in()) or _configured:
+        return connection
+    if _settings is None:
+        raise Misconfigured("No table is configured. Add “tablestock” to INSTALLED_APPS.")
+    # Or each of the threads that start together would build a client and a write queue.
+    with _opening:
+        _configured = _configured or Connection(_settings)
+        return _configured
 
 
 @atexit.register
 def _close() -> None:
     # The last to close the embedded file folds its log back in, which leaves a single file.
-    if _table:
-        _table.close()
+    if _configured:
+        _configured.close()
 
 
 @contextmanager
 def using(settings: TableSettings) -> Iterator[Connection]:
     """Point the whole process at another table for the length of the block."""
-    global _table
-    previous, table = _table, Connection(settings)
-    _table = table
+    global _in_use
+    previous, connection = _in_use, Connection(settings)
+    _in_use = connection
     try:
-        yield table
+        yield connection
     finally:
-        _table = previous
-        table.close()
+        _in_use = previous
+        connection.close()

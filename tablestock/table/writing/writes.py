@@ -202,8 +202,8 @@ def _check_read_rightly(
     added = _targets(type(entity), [it for it in actions if isinstance(it, AddAction)])
     faults = {
         name: f"The stored {name} is not of the declared type, so it was not read and is not "
-        "overwritten. Correct the declaration, or the row."
-        for name in unreadable(entity, [*values, *added])
+        "overwritten. Correct the declaration, or the row, for example on its edit page."
+        for name in unreadable(entity, [*(values.keys() - entity._seen_raw), *added])
     }
     if faults:
         raise Invalid.of(faults)
