@@ -7,7 +7,7 @@ import pytest
 
 from tablestock import Invalid, TableError
 from tablestock.table.settings import TableSettings
-from tablestock.table.transport.connection import Table
+from tablestock.table.transport.connection import Connection
 from tests.contract.random_requests import RandomRequests
 from tests.support.engines import client_for, point_at, serve_embedded
 from tests.support.wire import definition, item
@@ -21,8 +21,8 @@ def paths(tmp_path, monkeypatch):
     """A table for each path, and boto3's own client of the one behind HTTP."""
     with serve_embedded(tmp_path / "served") as url:
         point_at(url, monkeypatch)
-        direct = Table(TableSettings(table=NAME, data_dir=tmp_path))
-        remote = Table(TableSettings("aws", table=NAME))
+        direct = Connection(TableSettings(table=NAME, data_dir=tmp_path))
+        remote = Connection(TableSettings("aws", table=NAME))
         for table in (direct, remote):
             table.call("CreateTable", **definition(NAME))
         yield direct, remote, url

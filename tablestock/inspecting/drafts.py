@@ -1,0 +1,99 @@
+"""Making a draft, and trying it on the sample until each row has exactly one class."""
+
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+from typing import Any
+
+from tablestock.inspecting import naming, samples, source, workbench
+from tablestock.inspecting.kinds import Kinds
+from tablestock.inspecting.samples import Sample
+from tablestock.inspecting.templates import Model
+from tablestock.table.schema.checks import overlap
+from tablestock.table.schema.entities import Entity
+from tablestock.table.schema.tables import declared_tables
+
+
+def draft_of(table_name: str, rows: int = samples.ROWS) -> str:
+    """The source of a models module for a table, from up to `rows` of its rows."""
+    return draft([samples.of_table(table_name, rows)])
+
+
+def draft_of_model(document: object) -> str:
+    """The same for the tables of a Workbench model. Raises ValueError if it is not one."""
+    return draft([samples.of_model(table) for table in workbench.tables(document)])
+
+
+def draft(tables: Sequence[Sample]) -> str:
+    taken = naming.module_names()
+    variables = naming.table_variables(tables, taken)
+    return source.module([_table(*each, taken) for each in zip(tables, variables, strict=True)])
+
+
+def _table(sample: Sample, variable: str, taken: set[str]) -> source.TableSource:
+    kinds = Kinds(sample)
+    while True:
+        models = sorted((Model(kind, kinds) for kind in kinds.all), key=Model.position)
+        naming.Namer(sample, models, set(taken)).name_all(variable)
+        classes = dict(zip(models, _load(sample, variable, models), strict=True))
+        if not (_simplify(classes) or _rank(kinds, classes)):
+            break
+    models = _in_order_of_use(models)
+    claims = [len(_claimed(each, sample.rows)) for each in _load(sample, variable, models)]
+    taken.update(name for model in models for name in (model.name, model.repository))
+    return source.TableSource(sample, variable, models, claims)
+
+
+def _load(sample: Sample, variable: str, models: Sequence[Model]) -> list[type[Entity]]:
+    """The draft's own classes, of which the project keeps no trace."""
+    namespace: dict[str, Any] = {"__name__": "draft"}
+    try:
+        exec(
+            source.module([source.TableSource(sample, variable, models, [0] * len(models))]),
+            namespace,
+        )
+    finally:
+        if variable in namespace:
+            declared_tables.remove(namespace[variable])
+    return [namespace[model.name] for model in models]
+
+
+def _claimed(entity_type: type[Entity], rows: Iterable[Any]) -> list[Entity]:
+    return [entity for row in rows if (entity := entity_type.from_item(row)) is not None]
+
+
+def _simplify(classes: dict[Model, type[Entity]]) -> bool:
+    """Give a plainer key to each class that misses rows of its own. Says whether one did."""
+    failing = [
+        model.kind
+        for model, entity_type in classes.items()
+        if len(_claimed(entity_type, model.kind.rows)) < len(model.kind.rows)
+    ]
+    return any([kind.simplify() for kind in failing])  # noqa: C419
+
+
+def _rank(kinds: Kinds, classes: dict[Model, type[Entity]]) -> bool:
+    """Where two classes could claim one row, let the wider yield. Says whether two were merged."""
+    for one, other in combinations(classes, 2):
+        if not overlap(classes[one], classes[other]):
+            continue
+        narrow, wide = sorted((one, other), key=Model.precision, reverse=True)
+        if _claimed(classes[narrow], wide.kind.rows) or narrow.precision() == wide.precision():
+            kinds.merge(one.kind, other.kind)
+            return True
+        wide.unless.append(narrow)
+    return False
+
+
+def _in_order_of_use(models: Sequence[Model]) -> list[Model]:
+    """As they are, except that a class comes after those that it names."""
+    ordered: dict[Model, None] = {}
+
+    def add(model: Model) -> None:
+        for earlier in model.unless:
+            if earlier not in ordered:
+                add(earlier)
+        ordered[model] = None
+
+    for model in models:
+        add(model)
+    return list(ordered)
