@@ -104,7 +104,7 @@ class Browse:
         listing = products.through(self._sorted_index, *within)
         listing = listing.reversed() if self.sort.descending else listing
         page = listing.page(self.cursor, PAGE_SIZE)
-        found = self._cards.of_fronts(page)
+        found = self._cards.of_fronts(page.items)
         # The index goes by a group's lowest price, which may be that of a sold-out variant.
         return _with(page, self._in_order(found) if self.sort.key is _price else found)
 
@@ -135,11 +135,8 @@ class Browse:
             page = replace(page, items=found, stopped_early=bool(page.next_cursor))
         else:
             page = products.all().search(self._is_wanted).page(cursor, PAGE_SIZE)
-        shown = (
-            self._cards.of_matches(page)
-            if grouped
-            else [card for it in page for card in self._cards.of_matches([it])]
-        )
+        maker = self._cards
+        shown = maker.of_matches(page) if grouped else [maker.of_one(it) for it in page]
         return replace(
             _with(page, self._in_order(shown)),
             next_cursor=page.next_cursor and READING + page.next_cursor,

@@ -141,7 +141,7 @@ class Product(Stocked, Named):
     def __str__(self) -> str:
         """With its variant, or a cart and a packing slip could not tell two sizes apart."""
         name = super().__str__()
-        if not self.variant or name == self.variant or name != self.title:
+        if self.variant in ("", name) or name != self.title:
             return name
         return f"{name} ({self.variant})"
 

@@ -38,7 +38,8 @@ class Stocked(Entity):
 
     @property
     def on_sale(self) -> bool:
-        return not (self.archived or self.deleting or self.price is None or self.price < 0)
+        price = self.price
+        return not (self.archived or self.deleting or price is None or price < 0)
 
     @property
     def counted(self) -> bool:

@@ -1,5 +1,6 @@
 """The storefront, and the list of its categories."""
 
+from functools import lru_cache
 from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse
@@ -60,6 +61,7 @@ def categories(request: HttpRequest) -> HttpResponse:
     return render(request, "storefront/categories.html", {"title": "Categories"})
 
 
+@lru_cache(maxsize=2048)
 def _link(**parameters: str) -> str:
     """Made of what was understood, so that no page repeats a long address in each of its links."""
     query = urlencode({name: value for name, value in parameters.items() if value})

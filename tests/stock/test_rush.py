@@ -97,7 +97,7 @@ def test_a_change_in_mid_rush_loses_no_unit_and_turns_nobody_away(change, units)
             wants, CHANGES[change], partial(cancel_order, earlier, by="test")
         )
     repriced = {"The price of tee changed from $2.00 to $3.00."} if change == "price" else set()
-    assert (changed, cancelled) == (None, None)
+    assert (changed, cancelled.status) == (None, "cancelled")
     assert outcomes(results).keys() <= {"placed"} | repriced
     placed, units = outcomes(results)["placed"], units + 7 * (change == "delivery")
     assert [line.price for _, line in stored_lines()] == [2] * placed

@@ -1,2 +1,0 @@
-from catalog.views.projects import GamePages as GamePages
-from catalog.views.projects import ProjectPages as ProjectPages
