@@ -35,6 +35,13 @@ def typed_number(text: str) -> str:
     return "".join(match.groups()) if match else ""
 
 
+def _units(lines: Iterable[Line]) -> Counter[str]:
+    units: Counter[str] = Counter()
+    for line in lines:
+        units[line.product_id] += line.quantity
+    return units
+
+
 class Order(Entity):
     # One index key takes about 1,000 writes a second, hence the shards.
     key = child_of(User, "ORDER", protect=True, grouped_by="status", shards=4)
@@ -105,7 +112,8 @@ class Order(Entity):
     def history(self) -> list[Event]:
         """Oldest first. Placing is not among the stored events, nor is an older order's closing."""
         known = [Event(self.placed_at, states.PLACE.name, self.placed_by)] if self.placed_at else []
-        if self.closed_at and not any(event.move.to for event in self.events):
+        recorded = any(event.move.to for event in self.events)
+        if self.closed_at and self.status in states.MOVES and not recorded:
             known.append(Event(self.closed_at, self.status, self.closed_by))
         return [*known, *self.events]
 
@@ -125,11 +133,11 @@ class Order(Entity):
 
     @property
     def returned(self) -> Counter[str]:
-        return self._units_in(self.returns)
+        return _units(line for _, lines in self.returned_lines for line in lines)
 
     @property
     def restocked(self) -> Counter[str]:
-        return self._units_in(each for each in self.returns if each.restocked)
+        return _units(line for it, lines in self.returned_lines if it.restocked for line in lines)
 
     @property
     def returned_lines(self) -> list[tuple[Return, list[Line]]]:
@@ -145,12 +153,6 @@ class Order(Entity):
             )
             for it in self.returns
         ]
-
-    def _units_in(self, returns: Iterable[Return]) -> Counter[str]:
-        units: Counter[str] = Counter()
-        for each in returns:
-            units += Counter(dict(zip(self.quantities, each.units, strict=True)))
-        return units
 
     @property
     def bill(self) -> Bill:

@@ -64,7 +64,8 @@ def _credit(order: Order, by_line: tuple[int, ...], delivery: bool) -> Bill:
         raise Invalid("This order has no delivery charge left to refund.")
     if not (delivery or any(by_line)):
         raise Invalid("Enter how many units came back.")
-    return before.less(before.made_out_for(lines, ZERO if delivery else before.delivery))
+    credit = before.less(before.made_out_for(lines, ZERO if delivery else before.delivery))
+    return credit if delivery else credit._replace(option="")
 
 
 def _store(order: Order, new: Return, by: str) -> Order:

@@ -17,14 +17,13 @@ from orders.views.order import (
     with_order,
 )
 from tablestock import Invalid
-from tablestock.web import needs_permission, staff_only
+from tablestock.web import needs_permission, post_only, staff_only
 
 
 @needs_permission("orders.ship_order")
+@post_only
 @with_order
 def ship(request: HttpRequest, order: Order) -> HttpResponse:
-    if request.method != "POST":
-        return back_to(request, order)
     form = TrackingForm(request.POST)
     if not form.is_valid():
         return order_page(request, order, 400, tracking_form=form)
@@ -40,14 +39,14 @@ def ship(request: HttpRequest, order: Order) -> HttpResponse:
 
 
 @needs_permission("orders.ship_order")
+@post_only
 @with_order
 def tracking(request: HttpRequest, order: Order) -> HttpResponse:
-    if request.method == "POST":
-        form = TrackingForm(request.POST)
-        if not form.is_valid():
-            return order_page(request, order, 400, tracking_form=form)
-        operations.set_tracking(order, form.cleaned_data["tracking"], by=_name(request))
-        messages.success(request, "The tracking number is saved.")
+    form = TrackingForm(request.POST)
+    if not form.is_valid():
+        return order_page(request, order, 400, tracking_form=form)
+    operations.set_tracking(order, form.cleaned_data["tracking"], by=_name(request))
+    messages.success(request, "The tracking number is saved.")
     return back_to(request, order)
 
 
@@ -69,14 +68,14 @@ def mark_paid(request: HttpRequest, order: Order) -> HttpResponse:
 
 
 @staff_only
+@post_only
 @with_order
 def note(request: HttpRequest, order: Order) -> HttpResponse:
-    if request.method == "POST":
-        form = NoteForm(request.POST)
-        if not form.is_valid():
-            return order_page(request, order, 400, note_form=form)
-        operations.add_note(order, form.cleaned_data["note"], by=_name(request))
-        messages.success(request, "The note is added.")
+    form = NoteForm(request.POST)
+    if not form.is_valid():
+        return order_page(request, order, 400, note_form=form)
+    operations.add_note(order, form.cleaned_data["note"], by=_name(request))
+    messages.success(request, "The note is added.")
     return back_to(request, order)
 
 

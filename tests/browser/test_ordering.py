@@ -4,7 +4,6 @@ import re
 from decimal import Decimal
 
 import pytest
-from playwright.sync_api import Error
 
 from catalog.models import products
 from catalog.shop import change_shop
@@ -53,10 +52,8 @@ def test_a_cart_names_a_rise_keeps_what_is_typed_and_shows_each_total_first(visi
     press(page, "Place order")
     assert ("$108.00" in text(page), ordered()) == (True, [])
     double_click(page, "Place order")
-    # That page was not stored, so the browser offers to send its form again.
-    with page.expect_event("load"), pytest.raises(Error, match="ERR_CACHE_MISS"):
-        go_back(page)
-    page.reload()
+    go_back(page)
+    press(page, "Place order")
     assert ("already placed" in text(page), ordered()) == (True, [{"p#0": 9}])
 
 
@@ -96,3 +93,54 @@ def test_packing_slips_print_one_to_a_sheet(visit):
     page.get_by_role("link", name="Tick all 3").click()
     press(page, "Packing slips")
     assert len(re.findall(rb"/Type /Page\b", page.pdf())) == 3
+
+
+def go_back_to_checkout(page):
+    """Past whatever came after it, as holding the Back button does."""
+    history = page.context.new_cdp_session(page)
+    entries = history.send("Page.getNavigationHistory")["entries"]
+    (*_, last) = (entry["id"] for entry in entries if "/checkout/" in entry["url"])
+    with page.expect_event("load"):
+        history.send("Page.navigateToHistoryEntry", {"entryId": last})
+
+
+def test_back_to_the_checkout_is_no_error_page_and_keeps_the_address(visit):
+    def address():
+        return page.get_by_label("Address", exact=True).input_value()
+
+    change_shop(ask_for_delivery=True)
+    page = visit("abel", PLENTY)
+    press(page, "Add to cart")
+    press(page, "Continue to checkout")
+    fill_in_delivery(page)
+    page.get_by_role("link", name="Back to the cart").click()
+    page.go_back()
+    assert address() == "1 Mill Lane"
+
+    page.get_by_label("Phone").fill("soon")
+    assert press(page, "Place order") == 400
+    page.get_by_role("link", name="Product 0").click()
+    page.go_back()
+    page.reload()
+    assert address() == "1 Mill Lane"
+
+    page.get_by_label("Phone").fill("555 0100")
+    press(page, "Place order")
+    page.go_back()
+    assert ("already placed" in text(page), ordered()) == (True, [{"p#0": 1}])
+
+
+def test_the_next_buyer_at_a_browser_cannot_go_back_to_the_last_one_s_checkout(visit):
+    change_shop(ask_for_delivery=True)
+    page = visit("abel", PLENTY)
+    press(page, "Order now")
+    fill_in_delivery(page)
+    page.get_by_label("Phone").fill("soon")
+    press(page, "Place order")
+    press(page, "Sign out")
+    sign_in(page, "nestor")
+    go_back_to_checkout(page)
+    assert ("no longer open" in text(page), "Mill Lane" in page.content()) == (True, False)
+    page.goto(PLENTY)
+    press(page, "Order now")
+    assert page.get_by_label("Address", exact=True).input_value() == ""
