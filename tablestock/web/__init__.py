@@ -18,6 +18,7 @@ from tablestock.web.labels import in_quotes
 from tablestock.web.links import crumbs_to, url_for
 from tablestock.web.pages import Pages
 from tablestock.web.raw_rows import table_browser
+from tablestock.web.staff import staff_site
 
 __all__ = [
     "Access",
@@ -38,6 +39,7 @@ __all__ = [
     "permits",
     "post_only",
     "staff_only",
+    "staff_site",
     "table_browser",
     "url_for",
 ]

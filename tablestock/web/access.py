@@ -8,9 +8,8 @@ from django.apps import apps
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 
-from tablestock.table.repositories import Children, E, Independents, Repository
+from tablestock.table.repositories import E, Repository, repository_for
 from tablestock.table.schema.entities import Entity
-from tablestock.table.schema.keys import ChildKey
 from tablestock.web.errors import json_error, wants_json
 from tablestock.web.links import pages_of
 
@@ -90,7 +89,7 @@ class Access(Generic[E]):
 
     def shows_parent(self, request: HttpRequest, parent_id: str) -> bool:
         key = self.entity_type.key
-        if not (isinstance(key, ChildKey) and parent_id):
+        if not (key.parent and parent_id):
             return True
         # The parent is read only where it could be hidden.
         if not overrides(access := access_for(key.parent), "entity_is_visible", "scope"):
@@ -124,7 +123,7 @@ class Access(Generic[E]):
 
     def repository_for(self, request: HttpRequest) -> Repository[E, ...]:
         """A repository through which this visitor reaches no other tenant."""
-        return scoped(repository_of(self.entity_type), self.scope(request))
+        return scoped(repository_for(self.entity_type), self.scope(request))
 
     def _by_default(self, request: HttpRequest, right: Right, parent_id: str) -> bool:
         if overrides(self, "can_change"):
@@ -137,10 +136,6 @@ class PermissionsOnly(Access[E]):
 
     def __init__(self, entity_type: type[E]) -> None:
         self.entity_type = entity_type
-
-
-def repository_of(entity_type: type[E]) -> Repository[E, ...]:
-    return (Children if isinstance(entity_type.key, ChildKey) else Independents)(entity_type)
 
 
 def access_for(entity_type: type[E]) -> Access[E]:
@@ -162,7 +157,7 @@ def read_once(request: HttpRequest, entity_type: type[E], id: str) -> E | None:
     """A parent, which every row of a list and then the page's heading ask for."""
     known = vars(request).setdefault("_tablestock_parents", {})
     if (entity_type, id) not in known:
-        known[entity_type, id] = repository_of(entity_type).get_or_none(id)
+        known[entity_type, id] = repository_for(entity_type).get_or_none(id)
     return cast(E | None, known[entity_type, id])
 
 

@@ -7,7 +7,6 @@ from django.conf import settings
 from django.core import checks
 from django.urls import get_resolver
 
-from tablestock.table.schema.keys import ChildKey
 from tablestock.web.access import RULES, overrides
 from tablestock.web.links import Mount, mounts
 
@@ -42,7 +41,7 @@ def _faults(mount: Mount, nouns: set[str]) -> Iterator[tuple[str, str]]:
         )
     if mount.namespaced:
         yield "Its pages are in a URL namespace.", "Mount them in a URLconf without app_name."
-    if mount.has_parent_id != isinstance(entity_type.key, ChildKey):
+    if mount.has_parent_id != bool(entity_type.key.parent):
         yield (
             "The path of its pages does not fit its key.",
             "A child or a link needs <entity_id:parent_id> in the path, and no other entity does.",

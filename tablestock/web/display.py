@@ -15,7 +15,6 @@ from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.fields import Binary, Choice, Field, Reference, Text, TextList
 from tablestock.table.schema.fields.documents import Document, SetField, decoded, tagged
 from tablestock.table.schema.fields.field import is_secret
-from tablestock.table.schema.keys import LinkKey
 from tablestock.web.access import Access, access_for
 from tablestock.web.labels import label_for
 from tablestock.web.links import url_for
@@ -37,7 +36,7 @@ class Mention:
 
 @dataclass(frozen=True)
 class Nested:
-    """A map or a list, which a template shows as one line of JSON or as an outline."""
+    """A map or a list, which a template shows in one line or as an outline."""
 
     data: Any
 
@@ -45,8 +44,20 @@ class Nested:
         return json.dumps(self.data, ensure_ascii=False)
 
     @property
+    def summary(self) -> str:
+        return _summary(self.data)
+
+    @property
     def outline(self) -> SafeString:
         return _outline(self.data)
+
+
+def _summary(data: Any) -> str:
+    if data and isinstance(data, dict):
+        return ", ".join(f"{name}: {_summary(member)}" for name, member in data.items())
+    if data and isinstance(data, list):
+        return "; ".join(map(_summary, data))
+    return data if isinstance(data, str) else json.dumps(data)
 
 
 def _outline(data: Any) -> SafeString:
@@ -60,13 +71,13 @@ def _outline(data: Any) -> SafeString:
 
 
 def holds_value(entity: Entity, attribute: Attribute[Any]) -> bool:
-    return entity.has(attribute) and "NULL" not in entity._item.get(attribute.attr_name, ())
+    return entity.has(attribute) and "NULL" not in entity._view.get(attribute.attr_name, ())
 
 
 def unreadable_text(entity: Entity, name: str) -> str:
     """What is stored, if the attribute cannot read it, and otherwise ""."""
     attribute = entity.own_attributes()[name]
-    stored = entity._item.get(attribute.attr_name)
+    stored = entity._view.get(attribute.attr_name)
     if not (stored and isinstance(attribute, Field)) or attribute.readable(stored):
         return ""
     data = tagged(decoded(stored))
@@ -94,8 +105,8 @@ class Display:
     def titles(self, entities: Sequence[Entity]) -> list[str]:
         """A link with no name of its own goes by its target's."""
         key = self.entity_type.key
-        if not isinstance(key, LinkKey) or any(str(each) != each.id for each in entities):
-            return [str(each) for each in entities]
+        if not key.target or any(str(each) != each.id for each in entities):
+            return [str(each) or label_for(each.noun()) for each in entities]
         return [it.name for it in self._named("id", key.target, (each.id for each in entities))]
 
     def title(self, entity: Entity) -> str:
@@ -105,11 +116,39 @@ class Display:
         columns = [self._column(entities, name) for name in names]
         return [[column[number] for column in columns] for number in range(len(entities))]
 
+    def table(self, entities: Sequence[Entity], names: Sequence[str]) -> dict[str, Any]:
+        """The context of `_rows.html`. Its first column leads to each row's page."""
+        key = self.entity_type.key
+        heading, titles = "ID", [entity.id for entity in entities]
+        names = [name for name in names if name not in key.parts]
+        if not key.table.ours:
+            heading = " / ".join(map(label_for, key.parts)) or "Row"
+            titles = [" / ".join(entity.ids) or "Open" for entity in entities]
+        elif key.target:
+            heading, titles = label_for(key.target.noun()), self.titles(entities)
+        elif key.auto_id:
+            # Nobody knows an automatic ID, so the name leads, in place of its own column.
+            heading, titles = label_for(self.entity_type.noun()), self.titles(entities)
+            names = [name for name in names if [getattr(it, name) for it in entities] != titles]
+        labels, values = [label_for(name) for name in names], self.rows(entities, names)
+        if key.parent and len({entity.parent_id for entity in entities}) > 1:
+            parents = self._named("parent_id", key.parent, (it.parent_id for it in entities))
+            labels = [label_for(key.parent.noun()), *labels]
+            values = [[parent, *row] for parent, row in zip(parents, values, strict=True)]
+        cells = [list(zip(labels, row, strict=True)) for row in values]
+        return {
+            "columns": labels,
+            "first_column": heading,
+            "lines": list(zip(map(self.url_of, entities), titles, cells, strict=True)),
+        }
+
     def facts(self, entity: Entity, names: Sequence[str]) -> list[tuple[str, Any]]:
         key = self.entity_type.key
         ids: list[tuple[str, Any]] = [("ID", entity.id)]
-        if isinstance(key, LinkKey):
-            ends = zip(("parent_id", "id"), (key.parent, key.target), entity.ids, strict=True)
+        if not key.table.ours:
+            ids, names = [], list(dict.fromkeys([*key.parts, *names]))
+        elif key.parent and key.target:
+            ends = zip(key.parts, (key.parent, key.target), entity.ids, strict=True)
             ids = [(label_for(it.noun()), self._named(end, it, [id])[0]) for end, it, id in ends]
         return [*ids, *zip(map(label_for, names), self.rows([entity], names)[0], strict=True)]
 

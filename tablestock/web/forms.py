@@ -27,7 +27,6 @@ from tablestock.table.schema.fields import (
 from tablestock.table.schema.fields.documents import Document
 from tablestock.table.schema.fields.numbers import Numeric
 from tablestock.table.schema.fields.text import ITEM_BYTES
-from tablestock.table.schema.keys import ChildKey, LinkKey
 from tablestock.web.errors import in_words
 from tablestock.web.fields import (
     EnumField,
@@ -56,9 +55,15 @@ def id_fields(entity_type: type[Entity]) -> dict[str, forms.Field]:
     """What a new entity's key needs to be told."""
     key = entity_type.key
     fields: dict[str, forms.Field] = {}
-    if isinstance(key, ChildKey):
+    if not key.table.ours:
+        for name in key.parts:
+            fields[name] = field = field_for(name, entity_type.own_attributes()[name])
+            field.required = not isinstance(field, forms.BooleanField)
+            field.help_text = "Part of the key, so it cannot be changed later."
+        return fields
+    if key.parent:
         fields["parent_id"] = ReferenceField(key.parent, label=label_for(key.parent.noun()))
-    if isinstance(key, LinkKey):
+    if key.target:
         fields["id"] = ReferenceField(key.target, label=label_for(key.target.noun()))
     elif not key.auto_id:
         fields["id"] = NewIdField()
@@ -88,7 +93,7 @@ _JSON_HINTS = {
 
 
 def field_for(name: str, attribute: plain.Attribute[Any]) -> forms.Field:
-    field = _field(attribute)
+    field = plain_field(attribute)
     field.label = label_for(name)
     if isinstance(attribute, Field):
         field.help_text = attribute.help_text or field.help_text
@@ -101,7 +106,15 @@ def field_for(name: str, attribute: plain.Attribute[Any]) -> forms.Field:
     return field
 
 
-def _field(attribute: plain.Attribute[Any]) -> forms.Field:
+def has_form_field(attribute: plain.Attribute[Any]) -> bool:
+    try:
+        plain_field(attribute)
+    except TypeError:
+        return False
+    return True
+
+
+def plain_field(attribute: plain.Attribute[Any]) -> forms.Field:
     required = getattr(attribute, "required", False)
     blank = [] if required else [("", "None")]
     match attribute:
@@ -143,7 +156,7 @@ def _field(attribute: plain.Attribute[Any]) -> forms.Field:
             hint = _JSON_HINTS[attribute.attr_type]
             return JsonField(attribute, required=required, help_text=hint)
         case plain.UnicodeAttribute():
-            return _field(Text(required=not attribute.null))
+            return plain_field(Text(required=not attribute.null))
     raise TypeError(f"There is no form field for a {type(attribute).__name__}.")
 
 

@@ -47,6 +47,12 @@ def slug(entity_type: type[Entity]) -> str:
     return entity_type.noun().replace(" ", "-")
 
 
+def url_parts(entity_type: type[Entity]) -> tuple[str, ...]:
+    """What a route calls each part of the key. A field's own name might be `request`."""
+    key = entity_type.key
+    return key.parts if key.table.ours else tuple(f"part_{name}" for name in key.parts)
+
+
 def page_url(entity_type: type[Entity], page: str, *ids: str) -> str:
     """The URL named like `book-copy-edit`, or "" if the site has no such page."""
     try:

@@ -14,12 +14,14 @@ from django.urls import URLPattern, path
 from tablestock.table.reading.paging import Listing, Page, T
 from tablestock.table.repositories import Children, E, Repository
 from tablestock.table.schema.entities import Entity
+from tablestock.table.schema.fields import is_secret
 from tablestock.table.schema.indexes import Sorted, declared
 from tablestock.web import search
 from tablestock.web.access import Access, View, declared_access, overrides, scoped
 from tablestock.web.forms import entity_form, id_fields
 from tablestock.web.labels import label_for
-from tablestock.web.links import page_url, slug
+from tablestock.web.links import page_url, slug, url_parts
+from tablestock.web.lookups import Lookup, lookups_of
 from tablestock.web.pickers import narrow_choices
 from tablestock.web.views.base import EntityView
 from tablestock.web.views.create_page import CreateView
@@ -63,12 +65,17 @@ class Pages(Access[E]):
     @property
     def urls(self) -> tuple[list[URLPattern], None, None]:
         _check_members(self)
-        name, ids = slug(self.entity_type), "<entity_id:id>"
-        routes = [
-            path(route.format(ids=ids), self.view_of(page), name=f"{name}-{page}")
+        own_parts = self.entity_type.key.parts[bool(self.entity_type.key.parent) :]
+        return self.routes("", f"{slug(self.entity_type)}-", own_parts), None, None
+
+    def routes(self, start: str, name_start: str, parts: Sequence[str]) -> list[URLPattern]:
+        """The five pages, with a segment for each of these parts of the key."""
+        names = dict(zip(self.entity_type.key.parts, url_parts(self.entity_type), strict=True))
+        ids = "/".join(f"<entity_id:{names[part]}>" for part in parts) or "-/row"
+        return [
+            path(start + route.format(ids=ids), self.view_of(page), name=name_start + page)
             for page, (route, _) in _ROUTES.items()
         ]
-        return routes, None, None
 
     def view_of(self, page: str) -> View:
         """One of the five views, to mount at a second address."""
@@ -93,7 +100,23 @@ class Pages(Access[E]):
 
     def listing(self, request: HttpRequest, parent_id: str) -> Listing[E]:
         """What the list page shows, and reads through where no index answers a search."""
-        return search.everything(self.repository_for(request), parent_id)
+        repository = self.repository_for(request)
+        listing = search.everything(repository, parent_id)
+        return repository.scan() if listing is None else listing
+
+    def lookups_for(self, request: HttpRequest) -> list[Lookup]:
+        """The forms that ask for rows by key or by index."""
+        if self.entity_type.key.table.ours or overrides(self, "listing"):
+            return []
+        return lookups_of(self.repository_for(request))
+
+    def columns_of_list(self) -> list[str]:
+        attributes = self.entity_type.own_attributes()
+        return [
+            name
+            for name in self.fields
+            if not (is_secret(attributes[name]) or getattr(attributes[name], "multiline", False))
+        ]
 
     def listing_for_search(
         self, request: HttpRequest, parent_id: str, query: str

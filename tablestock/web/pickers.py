@@ -14,7 +14,6 @@ from tablestock.table.reading.paging import Listing, Page
 from tablestock.table.repositories import Independents
 from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.indexes.folding import caseless, plain_words
-from tablestock.table.schema.keys import IndependentKey
 from tablestock.web import search
 from tablestock.web.access import Access, access_for, overrides, scoped
 from tablestock.web.display import is_named
@@ -32,8 +31,7 @@ class Candidates:
         self.repository: Independents[Entity, ...] = Independents(target)
 
     def everything(self) -> Listing[Entity] | None:
-        key = self.target.key
-        return self.repository.all() if isinstance(key, IndependentKey) and key.listed else None
+        return search.everything(self.repository)
 
     def hits(self, query: str) -> Listing[Entity] | None:
         return search.hits_for(self.repository, query, {})
@@ -85,9 +83,7 @@ class _ForVisitor(Candidates):
             return None
         if self.pages and overrides(self.pages, "listing"):
             return self._listed(self.pages.listing(self.request, ""))
-        if self.scope:
-            return self._listed(search.everything(scoped(self.repository, self.scope)))
-        return self._listed(super().everything())
+        return self._listed(search.everything(scoped(self.repository, self.scope)))
 
     def hits(self, query: str) -> Listing[Entity] | None:
         if not self.offered:

@@ -21,7 +21,7 @@ from tablestock.table.schema.entities import (
     recognise,
 )
 from tablestock.table.schema.fields import is_secret
-from tablestock.table.schema.keys import OWN_ROW, ChildKey, IndependentKey, LinkKey
+from tablestock.table.schema.keys import ChildKey
 from tablestock.table.transport.rows import Source
 from tablestock.web.access import staff_only
 from tablestock.web.display import HIDDEN
@@ -68,12 +68,22 @@ def _row(item: Item) -> Row | None:
     ]
     index_key = item.get(INDEX, {}).get("S", "")
     noun, url = (entity.noun(), _nearest_page(entity)) if entity else ("", "")
-    return Row(*address_of(item), index_key, attributes, noun, url)
+    address = address_of(item)
+    return Row(address.pk, address.sk, index_key, attributes, noun, url)
+
+
+def undeclared(entity: Entity) -> list[tuple[str, str]]:
+    """The attributes of its row that its class knows nothing of."""
+    table = entity.key.table
+    known = entity.get_attributes() if table.ours else entity.own_attributes()
+    names = entity._item.keys() - {it.attr_name for it in known.values()} - table.types.keys()
+    names -= {"ID"} if table.ours else set()
+    return [(name, redacted(name, entity._item[name])) for name in sorted(names)]
 
 
 def _nearest_page(entity: Entity) -> str:
     url = url_for(entity) or page_url(type(entity), "detail", entity.id)
-    if not url and isinstance(entity.key, ChildKey):
+    if not url and entity.key.parent:
         return page_url(entity.key.parent, "detail", entity.parent_id)
     return url
 
@@ -81,19 +91,14 @@ def _nearest_page(entity: Entity) -> str:
 def _layout(entity_type: type[Entity]) -> dict[str, Any]:
     """How a type fills the three keys, with those of its index keys that can be named."""
     key = entity_type.key
-    layout: dict[str, Any] = {"noun": entity_type.noun()}
-    if isinstance(key, IndependentKey):
-        index_keys = [key.prefix] if key.listed else []
-        return layout | {
-            "pk": f"{key.prefix}#<id>",
-            "sk": f"{OWN_ROW}#<id>",
-            "index_keys": index_keys,
-        }
-    layout |= {"pk": f"{key.parent.key.prefix}#<{key.parent.noun()}>", "sk": f"{key.prefix}#<id>"}
-    groups = getattr(entity_type, key.grouped_by).choices if key.grouped_by else ()
-    layout["index_keys"] = [shard for group in groups for shard in key.group_keys(group)]
-    if isinstance(key, LinkKey):
-        layout["pattern"] = f"{key.target.key.prefix}#<id>"
+    layout: dict[str, Any] = {"noun": entity_type.noun(), "pk": key.layout[0], "sk": key.layout[1]}
+    if key.target:
+        layout["pattern"] = key.target.key.layout[0]
+    elif isinstance(key, ChildKey) and key.grouped_by:
+        groups = getattr(entity_type, key.grouped_by).choices
+        layout["index_keys"] = [shard for group in groups for shard in key.group_keys(group)]
+    elif key.listing:
+        layout["index_keys"] = [key.prefix]
     return layout
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from tablestock.table.errors import Invalid
 from tablestock.table.reading.paging import Listing, Page
-from tablestock.table.repositories import Children, E, Independents, Repository
+from tablestock.table.repositories import Children, E, Independents, Repository, Rows
 from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.fields import Choice, Text, is_secret
-from tablestock.table.schema.indexes import Index, Searchable, declared
+from tablestock.table.schema.indexes import Index, Referrers, Searchable, Sorted, declared
 from tablestock.table.schema.indexes.folding import all_start, caseless, indexed_words, sought_words
 from tablestock.table.upgrading.record import is_upgraded
 
@@ -18,11 +18,19 @@ LONGEST_QUERY = 200
 _INDEXED = "w."
 
 
-def everything(repository: Repository[E, ...], parent_id: str = "") -> Listing[E]:
-    if isinstance(repository, Independents):
-        return repository.all()
-    assert isinstance(repository, Children)
-    return repository.of(parent_id)
+def everything(repository: Repository[E, ...], parent_id: str = "") -> Listing[E] | None:
+    """All of a type, or of one parent or tenant. It is `None` if only a scan can find them."""
+    key, tenant = repository.entity_type.key, repository.tenant
+    if isinstance(repository, Children) and parent_id:
+        return repository.of(parent_id)
+    if isinstance(repository, Rows) and tenant.keys() >= {*key.partition_parts}:
+        return repository.of(*(tenant[name] for name in key.partition_parts))
+    # The list of all tenants would cost, and tell, as much as the others have.
+    for index in declared(repository.entity_type) if tenant else ():
+        whole = isinstance(index, Referrers) or (isinstance(index, Sorted) and index.when is None)
+        if whole and fits(index, tenant) and is_upgraded(index):
+            return repository.through(index, *(tenant[name] for name in index.scope))
+    return repository.all() if isinstance(repository, Independents) and key.listing else None
 
 
 def fits(index: Index, shared: Iterable[str]) -> bool:
@@ -81,7 +89,7 @@ def by_reading(listing: Listing[E], query: str, names: Sequence[str]) -> Listing
 
 
 def _texts(entity: Entity, names: Sequence[str]) -> Iterator[str]:
-    yield from (entity.id, str(entity))
+    yield from (*entity.ids[bool(entity.parent_id) :], str(entity))
     attributes, indexes = entity.own_attributes(), _word_indexes(type(entity))
     values = [term(entity) for index in indexes[:1] for term in index.terms]
     for name in names:

@@ -6,6 +6,7 @@ import pytest
 from django.urls import include, path
 
 from tablestock.table.schema.entities import entity_types
+from tablestock.web.access import declared_access
 from tests.support.commands import ROOT
 
 
@@ -20,6 +21,8 @@ def run_examples(settings):
     before = list(entity_types)
     yield run
     entity_types[:] = before
+    for gone in declared_access.keys() - {*before}:
+        del declared_access[gone]
 
 
 def test_the_example_of_pages_works(run_examples, staff, manage):
@@ -37,3 +40,17 @@ def test_the_example_of_an_owner_shows_each_visitor_their_own(run_examples, staf
     buyer.open("/memos/").follow("New memo").press("Save", name="Wishes")
     assert [link.text for link in buyer.open("/memos/?q=w").html.select("tbody a")] == ["Wishes"]
     assert (theirs.status, buyer.open(theirs.url).status) == (200, 404)
+
+
+def test_the_example_of_tenants_shows_none_of_another_s(run_examples, staff, buyer, manage):
+    names = run_examples("docs/backend/pages.md")
+    manage.json("upgrade_table")
+    theirs = staff.open("/tickets/").follow("New ticket").press("Save", name="Wages")
+    for number in range(30):
+        names["TicketPages"].repository.create(names["Ticket"](org="admin", name=f"Wage {number}"))
+    url, data = buyer.open("/tickets/-/new/").form("Save", name="Wishes")
+    buyer.post(url, data | {"org": "admin"})
+    for query in ("", "?q=w", "?q=s&inside=1", "?sort=-by_name"):
+        page = buyer.open(f"/tickets/{query}")
+        assert [link.text for link in page.html.select("tbody a, .pager a")] == ["Wishes"]
+    assert [buyer.open(theirs.url + it).status for it in ("", "edit/", "delete/")] == [404] * 3

@@ -153,6 +153,5 @@ def test_a_row_whose_version_is_not_one_of_ours_can_be_edited_and_deleted(staff,
         put_own_row("USER", id, Name="Theirs", version=version)
     staff.open("/users/edited/edit/").press("Save", name="Ours")
     staff.open("/users/deleted/delete/").press("Delete")
-    assert [(u.name, u.version) for u in users.get_many(["edited", "deleted"]).values()] == [
-        ("Ours", 1)
-    ]
+    assert [user.name for user in users.get_many(["edited", "deleted"]).values()] == ["Ours"]
+    assert stored("USER#edited", "METADATA#edited")["version"] == (1 if version == 0 else version)

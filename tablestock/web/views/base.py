@@ -14,12 +14,11 @@ from django.views import View
 from tablestock.table.errors import NotFound, TableError
 from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.fields import is_secret
-from tablestock.table.schema.keys import ChildKey, LinkKey
 from tablestock.web.access import PermissionsOnly, Right, access_for, read_once, turn_away
 from tablestock.web.display import Display
 from tablestock.web.errors import error_response, json_error, wants_json
 from tablestock.web.labels import in_quotes
-from tablestock.web.links import Crumb, plural_of
+from tablestock.web.links import Crumb, plural_of, url_parts
 from tablestock.web.pickers import narrow_choices
 
 if TYPE_CHECKING:
@@ -54,7 +53,12 @@ class EntityView(View):
 
     @property
     def ids(self) -> tuple[str, ...]:
-        return (*self.parent_ids, self.kwargs["id"])
+        return tuple(self.kwargs[name] for name in url_parts(self.entity_type))
+
+    @property
+    def foreign_parts(self) -> tuple[str, ...]:
+        """The attributes that are a key's parts too, which only the create page asks for."""
+        return () if self.entity_type.key.table.ours else self.entity_type.key.parts
 
     def find(self, *ids: str) -> Entity | None:
         entity: Entity | None = self.pages.stored_entity(self.request, *ids)
@@ -68,7 +72,7 @@ class EntityView(View):
     @cached_property
     def parent(self) -> Entity | None:
         key = self.entity_type.key
-        if not (isinstance(key, ChildKey) and self.parent_id):
+        if not (key.parent and self.parent_id):
             return None
         return read_once(self.request, key.parent, self.parent_id)
 
@@ -87,13 +91,13 @@ class EntityView(View):
 
     def _no_parent(self) -> NotFound:
         key = self.entity_type.key
-        assert isinstance(key, ChildKey)
+        assert key.parent
         return NotFound(key.parent, self.parent_ids)
 
     @cached_property
     def display(self) -> Display:
         display = Display(self.request, self.access, self.url_of)
-        if isinstance(self.entity_type.key, LinkKey) and self.parent:
+        if self.entity_type.key.target and self.parent:
             display.knows(self.parent)
         return display
 

@@ -73,6 +73,8 @@ class EditView(EntityView):
             for upload in uploads:
                 # An earlier try may have read it.
                 upload.seek(0)
+        # The form showed these as they are stored, even any that the entity cannot read.
+        entity._seen_raw = frozenset(it.name for it in differences)
         saved = self.pages.save_edited(self.request, entity, to_write, form.cleaned_data)
         if to_write or any(it.name in form.changed_data for it in self._extras(form)):
             return self.done(self.url_of(saved), f"Saved {self.quoted(saved)}.{note}")
@@ -82,6 +84,8 @@ class EditView(EntityView):
 
     def _form(self, entity: Entity, **options: Any) -> forms.Form:
         form = self.pages.edit_form_for(self.request, entity)(**options)
+        for name in self.foreign_parts:
+            form.fields.pop(name, None)
         for name, field in form.fields.items():
             if name in self.secrets:
                 field.required, field.initial = False, None
@@ -168,13 +172,17 @@ class EditView(EntityView):
         )
 
     def _deleted_page(self) -> HttpResponse:
-        form = creation_form(self, ["parent_id"])
+        form = creation_form(self, ["parent_id"] if self.parent_id else [])
         typed = {
             name: field.widget.value_from_datadict(self.request.POST, {}, name)
             for name, field in form.fields.items()
             if name in self.pages.fields and name not in self.secrets
         }
-        form.initial = {"id": self.kwargs["id"], **typed}
+        ids = dict(zip(self.entity_type.key.parts, self.ids, strict=True))
+        for name in self.foreign_parts:
+            attribute: Any = self.entity_type.own_attributes()[name]
+            ids[name] = attribute.from_key_text(ids[name])
+        form.initial = typed | ids
         return self.render(
             "deleted",
             409,

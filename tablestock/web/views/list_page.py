@@ -9,11 +9,13 @@ from tablestock.table.errors import Invalid
 from tablestock.table.reading.paging import Listing, Page
 from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.indexes import Sorted
-from tablestock.table.schema.keys import LinkKey
 from tablestock.table.upgrading.record import is_upgraded
 from tablestock.web import search
-from tablestock.web.labels import in_quotes, label_for
+from tablestock.web.access import overrides
+from tablestock.web.labels import in_quotes
 from tablestock.web.links import plural_of
+from tablestock.web.lookups import Lookup
+from tablestock.web.pickers import narrow_choices
 from tablestock.web.views.base import EntityView
 
 # A page, and what the template says of how it was found.
@@ -24,13 +26,16 @@ class ListView(EntityView):
     def get(self, request: HttpRequest) -> HttpResponse:
         query = search.checked_query(request.GET.get("q", ""))
         jump = bool(query) and "jump" in request.GET
-        if jump and (found := self.find(*self.parent_ids, query)):
+        by_id = self.entity_type.key.parts[len(self.parent_ids) :] == ("id",)
+        if jump and by_id and (found := self.find(*self.parent_ids, query)):
             return HttpResponseRedirect(self.url_of(found))
-        attributes = self.entity_type.own_attributes()
-        shown = [name for name in self.pages.fields if name not in self.secrets]
-        columns = [name for name in shown if not getattr(attributes[name], "multiline", False)]
-        cursor = request.GET.get("cursor")
-        page, how = self._search(query, columns, cursor) if query else self._browse(cursor)
+        columns, cursor = self.pages.columns_of_list(), request.GET.get("cursor")
+        lookups = self.pages.lookups_for(request)
+        if lookups and (by := request.GET.get("by")):
+            page, how = self._look_up(lookups, by, cursor)
+        else:
+            page, how = self._search(query, columns, cursor) if query else self._browse(cursor)
+            how["scanned"] = self._scans() and "by_index" not in how
         if not page:
             self.require_parent()
         context = {
@@ -40,12 +45,34 @@ class ListView(EntityView):
             "parent_name": self.parent_name,
             "page": page,
             "query": query,
+            "by_id": by_id,
             "missed_jump": jump,
             "create_url": self.url("create"),
+            "lookups": lookups,
             **how,
-            **self._table(page.items, columns),
+            **self.display.table(page.items, columns),
         }
         return self.render("list", **context | self.pages.context_for_list(request, page))
+
+    def _scans(self) -> bool:
+        if overrides(self.pages, "listing"):
+            return False
+        return search.everything(self.pages.repository_for(self.request), self.parent_id) is None
+
+    def _look_up(self, lookups: list[Lookup], name: str, cursor: str | None) -> _Found:
+        if (lookup := next((it for it in lookups if it.name == name), None)) is None:
+            raise Invalid(f"This list has no index {in_quotes(name)}.")
+        form = lookup.form(self.request.GET, self.access.scope(self.request))
+        narrow_choices(form.fields, self.request, self.access)
+        how = {"lookup": lookup, "lookup_form": form, "unasked": True}
+        if not form.is_valid():
+            return Page([]), how
+        try:
+            page = self._listed(lookup.listing(form)).page(cursor)
+        except Invalid as error:
+            form.add_error(None, str(error))
+            return Page([]), how
+        return page, how | {"unasked": False}
 
     def _browse(self, cursor: str | None) -> _Found:
         offered = self.pages.sort_indexes(self.request)
@@ -82,24 +109,6 @@ class ListView(EntityView):
 
     def _listed(self, listing: Listing[Entity]) -> Listing[Entity]:
         return listing.where(lambda entity: self.access.lists(self.request, entity))
-
-    def _table(self, entities: list[Entity], columns: list[str]) -> dict[str, Any]:
-        key = self.entity_type.key
-        heading, titles = "ID", [entity.id for entity in entities]
-        if isinstance(key, LinkKey):
-            heading, titles = label_for(key.target.noun()), self.display.titles(entities)
-        elif key.auto_id:
-            # Nobody knows an automatic ID, so the name leads, in place of its own column.
-            heading, titles = label_for(self.entity_type.noun()), self.display.titles(entities)
-            columns = [n for n in columns if [getattr(each, n) for each in entities] != titles]
-        values = self.display.rows(entities, columns)
-        labels = [label_for(name) for name in columns]
-        cells = [list(zip(labels, row, strict=True)) for row in values]
-        return {
-            "columns": labels,
-            "first_column": heading,
-            "lines": list(zip(map(self.url_of, entities), titles, cells, strict=True)),
-        }
 
 
 def _sort_link(label: str, index: Sorted, order: str) -> dict[str, str]:

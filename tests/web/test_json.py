@@ -1,0 +1,69 @@
+"""`as_json` and `from_json`, which lose nothing of another program's rows."""
+
+import json
+from datetime import date
+
+import pytest
+
+from tablestock import Invalid, as_json
+from tablestock.table.schema.plain_json import from_json
+from tests.support.complaints import Complaint, Urgency, complaints
+from tests.web.depot import ROWS, Pallet, clients, pallets, put, put_pallet, row_of
+
+pytestmark = pytest.mark.usefixtures("depot")
+
+
+def created_again(repository, entity, **edits):
+    data = json.loads(json.dumps(as_json(entity))) | edits
+    repository.delete(entity)
+    return repository.create(from_json(type(entity), data))
+
+
+@pytest.mark.parametrize("kind", ROWS)
+def test_a_row_created_again_from_its_json_is_the_same_item(kind):
+    item = put_pallet("a", **ROWS[kind])
+    assert row_of(created_again(pallets, pallets.get("york", 1, "a"))) == item
+
+
+@pytest.mark.parametrize("kind", ["full", "bare", "empty", "null"])
+def test_an_ordinary_row_is_plain_json(kind):
+    put_pallet("a", **ROWS[kind])
+    data = as_json(pallets.get("york", 1, "a"))
+    assert data.keys() <= Pallet.own_attributes().keys()
+    expected = {"full": 12, "bare": "absent", "empty": 0, "null": None}[kind]
+    assert (data["bay"], data.get("cases", "absent")) == (1, expected)
+
+
+def test_a_value_edited_in_the_json_wins_over_how_it_was_stored():
+    item = put_pallet("a", **ROWS["odd"])
+    edited = created_again(pallets, pallets.get("york", 1, "a"), cases=8)
+    assert row_of(edited) == item | {"Cases": {"S": "8"}}
+
+
+def test_their_version_comes_back_and_what_is_secret_or_undeclared_never_leaves():
+    put("C|acme", "INFO", rev={"N": "7"}, Pin={"S": "4711"}, Hash={"S": "4711"})
+    assert "4711" not in json.dumps(as_json(clients.get("acme")))
+    assert created_again(clients, clients.get("acme")).version == 7
+
+
+def test_an_entity_of_our_own_table_comes_back_too():
+    old = complaints.create(Complaint(name="A", urgency="high", tags=["x"], due=date(2030, 1, 2)))
+    new = created_again(complaints, old)
+    assert (as_json(new), new.urgency) == (as_json(old), Urgency.TODAY)
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ({"cases": "12"}, "takes int"),
+        ({"arrived": 5}, "arrived is not in the form"),
+        ({"tags": "dry"}, "tags is not in the form"),
+        ({"colour": "red"}, "no attribute 'colour'"),
+        ({"$stored": {"Site": "Y|hull"}}, "cannot name 'Site'"),
+        ({"$stored": {"Role": "admin"}}, "cannot name 'Role'"),
+        ({"$stored": []}, "not as as_json gave it"),
+    ],
+)
+def test_bad_json_is_refused_with_its_cause(data, cause):
+    with pytest.raises(Invalid, match=cause):
+        from_json(Pallet, {"site": "york", "bay": 1, "slot": "a"} | data)
