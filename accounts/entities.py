@@ -1,3 +1,0 @@
-from tablestock.auth import accounts
-
-__all__ = ["accounts"]
