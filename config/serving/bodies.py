@@ -22,7 +22,7 @@ class _Parser(HTTPRequestParser):  # type: ignore[misc]
 
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)
-        if self.body_rcv:
+        if self.body_rcv is not None:
             self.adj = copy(self.adj)
             self.adj.max_request_body_size = largest_body(self.path) + 1
 
