@@ -7,12 +7,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from tablestock.backup.overwrites import comparable
 from tablestock.sheets.outputs import private_file
 from tablestock.sheets.problems import BadFile, counted
 from tablestock.sheets.progress import Track, untracked
 from tablestock.table.errors import Unavailable
-from tablestock.table.schema.entities import Item, address_of, is_derived, key_item, recognise
+from tablestock.table.schema.entities import (
+    Item,
+    address_of,
+    canonical,
+    has_expired,
+    is_derived,
+    key_item,
+    recognise,
+)
 from tablestock.table.schema.keys import DERIVED, Address
 from tablestock.table.transport import rows
 from tablestock.table.transport.connection import current_table
@@ -26,7 +33,7 @@ _DIGEST_BYTES = 16
 
 def digest_of(item: Item) -> int:
     """The same for items that DynamoDB holds equal, however a file spells them."""
-    text = ascii(comparable({"M": item}))
+    text = ascii(canonical({"M": item}))
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=_DIGEST_BYTES).digest())
 
 
@@ -89,7 +96,8 @@ def to_json(item: Item) -> str:
 
 def is_left_out(item: Item) -> bool:
     """Whether a row is short-lived, or is derived again when its entity is restored."""
-    return is_derived(item) or bool((entity := recognise(item)) and not entity.in_backups)
+    entity = recognise(item)
+    return has_expired(entity) or not entity.in_backups if entity else is_derived(item)
 
 
 def export_items(path: Path, track: Track = untracked) -> int:

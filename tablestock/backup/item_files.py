@@ -13,11 +13,11 @@ from tablestock.sheets.inputs import InputFile, open_file
 from tablestock.sheets.json_records import TOP, record_lists, records
 from tablestock.sheets.problems import listed, printable, quoted
 from tablestock.table.errors import Invalid
-from tablestock.table.schema import tables
 from tablestock.table.schema.entities import INDEX, Item, recognise
+from tablestock.table.schema.tables import OWN
 from tablestock.table.transport.protocol import decode, encode
 
-KEYS = ("PK", "SK")
+KEYS = OWN.keys
 LAYOUT = Layout("items", {key: [key] for key in (*KEYS, INDEX)}, vital=KEYS)
 PART_ENDINGS = (".json", ".jsonl", ".csv", ".gz")
 MANIFEST = "manifest-summary.json"
@@ -28,7 +28,7 @@ def read_items(
     path: Path, notes: list[str], encoding: str | None = None, decimal: str | None = None
 ) -> Iterator[Item]:
     """Every item of a file or of an export's folder, in the form that botocore sends."""
-    count, check = 0, ItemChecker(tables.definition("tablestock"))
+    count, check = 0, ItemChecker(OWN.definition("tablestock"))
     for part in _parts(path):
         try:
             with open_file(part) as file:

@@ -4,14 +4,15 @@ import json
 from pathlib import Path
 from typing import Any
 
-from tablestock.backup.overwrites import comparable
 from tablestock.backup.restores import Restored
 from tablestock.inspecting import workbench
 from tablestock.sheets.problems import BadFile, counted, printable, quoted
 from tablestock.table.errors import Misconfigured, TableMissing
-from tablestock.table.schema.entities import Item
+from tablestock.table.schema.entities import Item, canonical, kept_types
+from tablestock.table.schema.indexes import declared
 from tablestock.table.transport.connection import current_table
 from tablestock.table.transport.protocol import decode, encode
+from tablestock.table.upgrading.running import upgrade_table
 
 
 def import_model(path: Path, *, overwrite: bool, dry_run: bool) -> tuple[list[str], Restored]:
@@ -30,7 +31,7 @@ def import_model(path: Path, *, overwrite: bool, dry_run: bool) -> tuple[list[st
         for item in map(decode, map(encode, table.items)):
             key = {it["AttributeName"]: item[it["AttributeName"]] for it in keys}
             stored = None if table.definition in absent else _stored(name, key)
-            if stored and comparable({"M": stored}) == comparable({"M": item}):
+            if stored and canonical({"M": stored}) == canonical({"M": item}):
                 result.unchanged += 1
                 continue
             result.replaced += bool(stored)
@@ -45,7 +46,10 @@ def import_model(path: Path, *, overwrite: bool, dry_run: bool) -> tuple[list[st
         connection.call("CreateTable", **definition)
     for put in [] if dry_run else puts:
         connection.call("PutItem", **put)
-    return [table.definition["TableName"] for table in tables], result
+    names = [table.definition["TableName"] for table in tables]
+    if not dry_run and any(declared(kind) for kind in kept_types() if kind.key.table.name in names):
+        result.blocked = upgrade_table().obstacles.examples
+    return names, result
 
 
 def _tables(path: Path) -> list[workbench.ModelTable]:

@@ -3,39 +3,13 @@
 from decimal import Decimal
 from functools import reduce
 from operator import and_
-from typing import Any
 
 from pynamodb.expressions.condition import Condition
 from pynamodb.expressions.operand import Path
 
-from tablestock.table.schema.entities import INDEX, Entity, Item, recognise
-from tablestock.table.schema.keys import ChildKey
+from tablestock.table.schema.entities import INDEX, Entity, Item, canonical, recognise
 from tablestock.table.writing.deletes import DELETES
 from tablestock.table.writing.writes import VERSION
-
-
-def comparable(value: dict[str, Any]) -> object:
-    """Equal for values that DynamoDB holds equal: 1.0 and 1, or a set in another order.
-
-    A backup's digest is made from it, so its form stays.
-    """
-    ((kind, content),) = value.items()
-    match kind:
-        case "N":
-            return kind, _exact(content)
-        case "NS":
-            return kind, sorted(map(_exact, content))
-        case "SS" | "BS":
-            return kind, sorted(content)
-        case "L":
-            return kind, list(map(comparable, content))
-        case "M":
-            return kind, [(name, comparable(content[name])) for name in sorted(content)]
-    return kind, content
-
-
-def _exact(number: str) -> tuple[int, int]:
-    return Decimal(number).as_integer_ratio()
 
 
 def differences(item: Item, stored: Item) -> set[str]:
@@ -44,7 +18,7 @@ def differences(item: Item, stored: Item) -> set[str]:
         for name in item.keys() | stored.keys()
         if name not in item
         or name not in stored
-        or comparable(item[name]) != comparable(stored[name])
+        or canonical(item[name]) != canonical(stored[name])
     }
     if not (names and recognise(stored)):
         return names
@@ -60,7 +34,7 @@ def guarded_names(stored: Item) -> set[str]:
     attributes = entity.get_attributes()
     guarded = {name for name, each in attributes.items() if getattr(each, "guarded", False)}
     names = {attributes[name].attr_name for name in guarded}
-    if isinstance(entity.key, ChildKey) and entity.key.grouped_by in guarded:
+    if entity.key.grouped_by in guarded:
         names.add(INDEX)
     return names | {Entity.life.attr_name, Entity.deleting.attr_name, DELETES}
 

@@ -1,6 +1,15 @@
 import pytest
 
-from tablestock import AlreadyExists, NotFound, transaction
+from tablestock import (
+    AlreadyExists,
+    Entity,
+    Independents,
+    Integer,
+    NotFound,
+    Text,
+    independent,
+    transaction,
+)
 from tests.support.helpdesk import Agent, Case, Note, agents, assert_entries_are_true, cases, notes
 from tests.support.rows import at_once, erase, put_own_row, tamper
 
@@ -76,3 +85,18 @@ def test_changing_another_program_s_duplicate_leaves_the_value_with_its_holder()
     put_own_row("DESK_CASE", "b", slug="x")
     cases.update(cases.get("b"), slug="y")
     assert (cases.get_by(slug="x").id, cases.get_by(slug="y").id) == ("a", "b")
+
+
+def test_a_row_that_has_expired_gives_up_its_values():
+    class Hold(Entity):
+        key = independent("DESK_HOLD")
+        transient = True
+        seat: Text = Text(unique=True)
+        expires_at: Integer = Integer()
+
+    holds = Independents(Hold)
+    holds.create(Hold(id="a", seat="12", expires_at=1000))
+    holds.create(Hold(id="b", seat="12", expires_at=2**33))
+    assert holds.get_by(seat="12").id == "b"
+    with pytest.raises(AlreadyExists):
+        holds.create(Hold(id="c", seat="12"))

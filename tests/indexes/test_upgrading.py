@@ -175,8 +175,7 @@ def test_another_program_s_way_of_listing_a_row_is_left_alone():
 
 def test_a_count_of_links_is_believed_until_their_entries_are_built():
     tamper(agents.create(Agent(id="zed")), ts_links=1)
-    forget_the_record()
-    record.record(lambda _: {t: m for t, m in record.wanted().items() if not t.endswith("-link")})
+    record.change(lambda now: now.without(lambda tag, _: tag.endswith("-link")))
     with pytest.raises(InUse, match="upgrade_table"):
         agents.delete(agents.get("zed"))
     upgrade_table()

@@ -29,9 +29,9 @@ OLD_PRODUCTS = 60
 DYING = """
 import os, signal, sys
 from config.cli import main
-from tablestock.table.transport.connection import Table
+from tablestock.table.transport.connection import Connection
 
-text, call, seen = sys.argv.pop(), Table.call, []
+text, call, seen = sys.argv.pop(), Connection.call, []
 
 def call_then_die(self, operation, **params):
     reply = call(self, operation, **params)
@@ -41,7 +41,7 @@ def call_then_die(self, operation, **params):
             os.kill(os.getpid(), signal.SIGKILL)
     return reply
 
-Table.call = call_then_die
+Connection.call = call_then_die
 main()
 """
 

@@ -1,6 +1,6 @@
 """Mending what is derived from each entity: its entries, its `GSI1` and its count of links."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 
@@ -14,10 +14,9 @@ from tablestock.table.schema.indexes import (
     Referrers,
     declared,
     of_kind,
-    owner_of,
     pointing_at,
 )
-from tablestock.table.schema.keys import Address, ChildKey, LinkKey
+from tablestock.table.schema.keys import Address
 from tablestock.table.transport import rows
 from tablestock.table.transport.conflicts import retrying
 from tablestock.table.upgrading.record import is_upgraded
@@ -28,7 +27,7 @@ from tablestock.table.writing.dependants import links_to
 from tablestock.table.writing.effects import Claim, Need, replacing
 from tablestock.table.writing.planner import Plan
 from tablestock.table.writing.sending import Request
-from tablestock.table.writing.writes import VERSION, differ, unchanged
+from tablestock.table.writing.writes import VERSION, differ
 
 
 @dataclass
@@ -47,14 +46,18 @@ class _Repair:
         entity = self.entity
         # The version stays, since nothing that a form shows has changed.
         own = Request("Update" if self.actions else "ConditionCheck", entity.row_key)
-        own.condition, own.actions = unchanged(entity, sorted(self.basis)), self.actions
+        own.condition, own.actions = claims.as_read(entity, self.basis), self.actions
         for request in (own, *self.entries):
             request.refused = lambda _: Conflict(type(entity), entity.ids)
         return Plan(rows=[own, *self.entries])
 
 
-def named(entity: Entity) -> str:
-    return f"the {entity.noun()} “{' / '.join(entity.ids)}”"
+def named(entity_type: type[Entity], ids: Sequence[str]) -> str:
+    return f"the {entity_type.noun()} “{' / '.join(ids)}”"
+
+
+def _named(entity: Entity) -> str:
+    return named(type(entity), entity.ids)
 
 
 class EntityMender:
@@ -73,7 +76,7 @@ class EntityMender:
         needed = [repair for repair in repairs if repair.faults or repair.duplicates]
         for repair, lost_a_race in self._carry_out(needed):
             if lost_a_race:
-                retrying(partial(self._mend_again, repair.entity), named(repair.entity))
+                retrying(partial(self._mend_again, repair.entity), _named(repair.entity))
 
     def _mend_again(self, entity: Entity) -> None:
         row = rows.get(entity.row_key)
@@ -92,7 +95,7 @@ class EntityMender:
         for repair, error in commit_each((it for it in repairs if id(it) in fresh), plan_for):
             if isinstance(error, TooLarge):
                 indexes = declared(type(repair.entity))
-                self._block(indexes, f"There are too many entries for {named(repair.entity)}.")
+                self._block(indexes, f"There are too many entries for {_named(repair.entity)}.")
             elif error:
                 yield repair, True
             else:
@@ -101,7 +104,7 @@ class EntityMender:
     def _report(self, repair: _Repair) -> None:
         if repair.faults:
             faults = ", ".join(dict.fromkeys(repair.faults))
-            self._upgrade.differs(f"On {named(repair.entity)}: {faults}.")
+            self._upgrade.differs(f"On {_named(repair.entity)}: {faults}.")
         for index, message in repair.duplicates:
             self._block([index], message)
 
@@ -115,7 +118,7 @@ class EntityMender:
         entity: Entity,
         expected: Mapping[Address, tuple[Index, Item]],
     ) -> _Repair:
-        repair = _Repair(entity, {"pk", "life"}.union(*(it.names for it in declared(type(entity)))))
+        repair = _Repair(entity, {"life"}.union(*(it.names for it in declared(type(entity)))))
         for address, (index, entry) in expected.items():
             if (found := stored.get(address)) == entry:
                 continue
@@ -123,36 +126,37 @@ class EntityMender:
             if index.exclusive:
                 if rival := self._rival(index, address, found, entity):
                     what = claims.described(Claim(index, entry, entity))
-                    message = f"Both {rival} and {named(entity)} have {what}. Change one."
+                    message = f"Both {rival} and {_named(entity)} have {what}. Change one."
                     repair.duplicates.append((index, message))
                     continue
                 request.condition = claims.free_or_held_by(entry)
             repair.entries += [request, *total]
             repair.faults.append(f"entries of {index}")
-        _compare_listing(repair, self._upgrade.prune)
-        _compare_link_count(repair)
+        if entity.key.table.ours:
+            _compare_listing(repair, self._upgrade.prune)
+            _compare_link_count(repair)
         return repair
 
     def _rival(self, index: Index, address: Address, entry: Item | None, entity: Entity) -> str:
         """Names the other entity that has this one's unique value, if there is one."""
-        if entry and owner_of(entry) != entity.row_key:
+        if entry and index.owner_of(entry) != entity.row_key:
             find_holder = claims.holder if self._upgrade.check else claims.free_unless_held
             if holder := find_holder(index, entry):
-                return named(holder)
+                return _named(holder)
         if not self._upgrade.check:
             return ""
-        first = self._would_hold.setdefault(address, named(entity))
-        return "" if first == named(entity) else first
+        first = self._would_hold.setdefault(address, _named(entity))
+        return "" if first == _named(entity) else first
 
     def _warn(self, entities: list[Entity]) -> None:
         references = {}
         for entity in entities:
             for name in unreadable(entity):
                 self._upgrade.warnings.add(
-                    f"The {name} of {named(entity)} is of another type, and reads as missing."
+                    f"The {name} of {_named(entity)} is of another type, and reads as missing."
                 )
             if entity.deleting:
-                self._upgrade.warnings.add(f"A delete of {named(entity)} has not finished.")
+                self._upgrade.warnings.add(f"A delete of {_named(entity)} has not finished.")
             for index in of_kind(type(entity), Referrers):
                 if id := getattr(entity, index.attribute):
                     references[entity, index, id] = index.target.key.address(id)
@@ -162,7 +166,7 @@ class EntityMender:
             if not Need(index.target, id, same=index.target_values(entity)).accepts(target):
                 fault = "belongs elsewhere" if target else "does not exist"
                 self._upgrade.warnings.add(
-                    f"The {index.target.noun()} “{id}” of {named(entity)} {fault}."
+                    f"The {index.target.noun()} “{id}” of {_named(entity)} {fault}."
                 )
 
 
@@ -206,9 +210,9 @@ def _outdated(repair: _Repair, row: Item | None) -> bool:
 
 def _compare_listing(repair: _Repair, prune: bool) -> None:
     entity, key = repair.entity, repair.entity.key
-    grouped_by = key.grouped_by if isinstance(key, ChildKey) else ""
+    grouped_by = key.grouped_by
     wanted = key.index_key(entity) if not grouped_by or getattr(entity, grouped_by) else None
-    own = key.target.key.prefix if isinstance(key, LinkKey) else key.prefix
+    own = (key.target or entity).key.prefix
     # A value of another shape is another program's way to list the row.
     ours = not entity.gsi1 or f"{entity.gsi1}#".startswith(f"{own}#")
     if ours and entity.gsi1 != wanted and (wanted or grouped_by or prune):

@@ -2,22 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 from pynamodb.expressions.operand import Path
 
 from tablestock.table.batching import batches
 from tablestock.table.errors import Conflict
-from tablestock.table.schema.entities import (
-    Entity,
-    Item,
-    address_of,
-    entity_types,
-    key_item,
-    recognise,
-)
-from tablestock.table.schema.indexes import Index, declared, owner_of
+from tablestock.table.schema.entities import Entity, Item, address_of, kept_types
+from tablestock.table.schema.indexes import Index, declared
 from tablestock.table.schema.indexes.index import OWNER_PK, tag_of
 from tablestock.table.schema.indexes.kinds import AMOUNT, MOVES, added_up
 from tablestock.table.schema.keys import Address
@@ -30,36 +23,45 @@ from tablestock.table.writing.bulk import commit_each
 from tablestock.table.writing.effects import replacing
 from tablestock.table.writing.planner import Plan
 from tablestock.table.writing.sending import MAX_WRITES, Request
-from tablestock.table.writing.writes import ABSENT, unchanged
 
 _RECOUNTS = 3
 
 
-class _Leftovers(NamedTuple):
-    # With only its key, if it is gone.
-    owner: Entity
-    gone: bool
+@dataclass
+class _Leftovers:
     index: Index
+    at: Address
+    # `None` if it is gone.
+    owner: Entity | None
     entries: list[Item]
 
+    @property
+    def name(self) -> str:
+        kind = self.index.entity_type
+        return named(kind, kind.key.parse(self.at) or self.at[:2])
+
+    def conflict(self, _: object = None) -> Conflict:
+        return Conflict(self.index.entity_type, self.at[:2])
+
     def plan(self) -> Plan:
-        owner = self.owner
-        as_read = ABSENT if self.gone else unchanged(owner, ["pk", *sorted(self.index.names)])
-        requests = [Request("ConditionCheck", owner.row_key, as_read)]
+        # In another program's table, a row of another type may have taken its key.
+        gone = ~self.index.entity_type.key.present
+        still = claims.as_read(self.owner, self.index.names) if self.owner else gone
+        requests = [Request("ConditionCheck", self.at, still)]
         for entry in self.entries:
             removal, *total = replacing(self.index, address_of(entry), entry, None)
             removal.condition &= claims.free_or_held_by(entry)
             requests += [removal, *total]
         for request in requests:
-            request.refused = lambda _: Conflict(type(owner), owner.ids)
+            request.refused = self.conflict
         return Plan(rows=requests)
 
 
 class EntryMender:
     def __init__(self, upgrade: Upgrade) -> None:
         self._upgrade = upgrade
-        self._indexes = {it.tag: it for kind in entity_types for it in declared(kind)}
-        self._types = {kind.key.tag: kind for kind in entity_types}
+        self._indexes = {it.tag: it for kind in kept_types() for it in declared(kind)}
+        self._types = {kind.key.tag: kind for kind in kept_types()}
         self._totals: dict[Address, Index] = {}
         self._undeclared = Counter[str]()
 
@@ -79,7 +81,7 @@ class EntryMender:
             for batch in batches(undeclared, MAX_WRITES):
                 Plan(rows=batch).commit()
         for found in self._remove(entries):
-            retrying(partial(self._remove_again, found), named(found.owner))
+            retrying(partial(self._remove_again, found), found.name)
 
     def finish(self) -> None:
         upgrade = self._upgrade
@@ -115,7 +117,7 @@ class EntryMender:
 
     def _remove_again(self, found: _Leftovers) -> None:
         if any(self._remove(found.entries)):
-            raise Conflict(type(found.owner), found.owner.ids)
+            raise found.conflict()
 
     def _remove(self, entries: list[Item]) -> Iterator[_Leftovers]:
         """Gives those whose owner changed meanwhile."""
@@ -128,7 +130,7 @@ class EntryMender:
             if error:
                 yield found
             else:
-                owners.append(named(found.owner))
+                owners.append(found.name)
         for owner in dict.fromkeys(owners):
             self._upgrade.differs(f"On {owner}: entries that are left over.")
 
@@ -136,14 +138,12 @@ class EntryMender:
         grouped: dict[tuple[Index, Address], list[Item]] = {}
         for entry in entries:
             index = self._indexes[tag_of(address_of(entry))]
-            grouped.setdefault((index, owner_of(entry)), []).append(entry)
+            grouped.setdefault((index, index.owner_of(entry)), []).append(entry)
         stored: Mapping[Address, Item] = rows.get_many(address for _, address in grouped)
-        for (index, address), own in grouped.items():
-            if (owner := recognise(stored.get(address) or key_item(address))) is None:
-                continue
-            gone = address not in stored
-            expected = {} if gone else index.entries(owner)
+        for (index, at), own in grouped.items():
+            owner = index.entity_type.from_item(stored[at]) if at in stored else None
+            expected = index.entries(owner)
             extra = [entry for entry in own if address_of(entry) not in expected]
             # Each may move a total too.
             for batch in batches(extra, MAX_WRITES // 2 - 1):
-                yield _Leftovers(owner, gone, index, batch)
+                yield _Leftovers(index, at, owner, batch)

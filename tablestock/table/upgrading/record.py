@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import asdict, dataclass, field, fields, replace
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 from pynamodb.expressions.condition import Condition
@@ -17,9 +18,18 @@ from pynamodb.expressions.operand import Path
 from tablestock.table.errors import Misconfigured, NeedsUpgrade, Unavailable
 from tablestock.table.faults import ConditionFailed
 from tablestock.table.schema import tables
-from tablestock.table.schema.entities import LIFE, WRITE_ID, Entity, Item, entity_types, key_item
+from tablestock.table.schema.entities import (
+    LIFE,
+    WRITE_ID,
+    Entity,
+    Item,
+    entity_types,
+    kept_types,
+    key_item,
+)
 from tablestock.table.schema.indexes import Index, Referrers, Unique, declared, of_kind, pointing_at
 from tablestock.table.schema.indexes.index import partition
+from tablestock.table.schema.indexes.kinds import referrers_group
 from tablestock.table.schema.keys import DERIVED, Address, ChildKey
 from tablestock.table.transport import retries, rows, usage
 from tablestock.table.transport.conflicts import retrying
@@ -85,10 +95,7 @@ def _mark(part: Index | Step | type[Entity]) -> tuple[str, str]:
         return part.tag, part.fingerprint
     if isinstance(part, Step):
         return part.tag, "done"
-    key = part.key
-    if isinstance(key, ChildKey):
-        return key.tag, f"grouped by {key.grouped_by} in {key.shards}" if key.grouped_by else ""
-    return key.tag, "listed" if key.listed else ""
+    return part.key.tag, part.key.listing
 
 
 def _is_type(tag: str, mark: str) -> bool:
@@ -98,15 +105,16 @@ def _is_type(tag: str, mark: str) -> bool:
 
 def marks_of(types: Collection[type[Entity]]) -> dict[str, str]:
     """Those of these types and their indexes."""
-    return dict(_mark(part) for kind in types for part in (kind, *declared(kind)))
+    indexes = (index for kind in types for index in declared(kind))
+    return dict([*map(_mark, types), *map(_mark, indexes)])
 
 
 def wanted() -> dict[str, str]:
-    return marks_of(entity_types) | dict(map(_mark, steps.values()))
+    return marks_of(kept_types()) | dict(map(_mark, steps.values()))
 
 
 def wanted_targets() -> dict[str, str]:
-    indexes = (index for kind in entity_types for index in of_kind(kind, Referrers))
+    indexes = (index for kind in kept_types() for index in of_kind(kind, Referrers))
     return {index.tag: index.target.key.tag for index in indexes}
 
 
@@ -137,10 +145,14 @@ def require_claims(index: Index) -> None:
 
     def guards(record: Record) -> bool:
         known = record.marks.get(index.tag), record.guarding.get(index.tag)
-        return index.fingerprint in known or index.entity_type.key.tag not in record.marks
+        return index.fingerprint in known or _is_new(index.entity_type, record)
 
     if not _holds(guards):
         raise _unbuilt(index)
+
+
+def _is_new(entity_type: type[Entity], record: Record) -> bool:
+    return entity_type.key.table.ours and entity_type.key.tag not in record.marks
 
 
 def _unbuilt(index: Index) -> NeedsUpgrade:
@@ -159,10 +171,10 @@ def require_groups(entity_type: type[Entity]) -> None:
 
 def refuse_unknown_referrers(entity: Entity) -> None:
     """Raise if a reference that only other code declares points to an entity."""
-    own = entity.key.tag
-    if tags := {tag for tag, target in believed().targets.items() if target == own}:
+    targets = believed().targets if entity.key.table.sole_writer else {}
+    if tags := {tag for tag, target in targets.items() if target == entity.key.tag}:
         for tag in tags - {index.tag for index in pointing_at(type(entity))}:
-            if rows.Source(partition(tag, entity.id)).read(1)[0]:
+            if rows.Source(partition(tag, referrers_group(type(entity), *entity.ids))).read(1)[0]:
                 raise NeedsUpgrade(
                     f"The {entity.noun()} “{entity}” is referred to by {tag}, which this code does "
                     "not declare. Use the code that does, or else run upgrade_table --prune."
@@ -248,7 +260,7 @@ def _prepare(types: Collection[type[Entity]]) -> None:
 
 def _about_to_write(types: Collection[type[Entity]], record: Record) -> Record:
     record = record.without(unkept(types))
-    new = [kind for kind in types if kind.key.tag not in record.marks]
+    new = [kind for kind in types if _is_new(kind, record)]
     claims = dict(_mark(index) for kind in new for index in of_kind(kind, Unique))
     marks = {**record.marks, **dict(map(_mark, new))}
     return replace(record, marks=marks, guarding={**record.guarding, **claims})
@@ -269,10 +281,10 @@ def _oldest_layout() -> int:
 
 def _index_keys(entity_type: type[Entity]) -> list[str]:
     key = entity_type.key
-    if not isinstance(key, ChildKey):
-        return [key.prefix] if key.listed else []
-    groups = getattr(entity_type, key.grouped_by).choices if key.grouped_by else ()
-    return [shard for group in groups for shard in key.group_keys(group)]
+    if not key.grouped_by:
+        return [key.prefix] if key.listing else []
+    groups = getattr(entity_type, key.grouped_by).choices
+    return [shard for group in groups for shard in cast(ChildKey, key).group_keys(group)]
 
 
 @contextmanager
@@ -325,7 +337,7 @@ def _read() -> tuple[Record, Condition]:
 def _parse(row: Item) -> Record:
     if not row:
         return Record()
-    state = json.loads(row[_STATE]["S"]) if _STATE in row else {"layout": 2, "oldest": 2}
+    state: Any = json.loads(row[_STATE]["S"]) if _STATE in row else {"layout": 2, "oldest": 2}
     # A later layout may record more.
     known = {it.name: state[it.name] for it in fields(Record) if it.name in state}
     return Record(marks=json.loads(row[_MARKS]["S"]), **known)
@@ -346,14 +358,22 @@ def change(changed: Callable[[Record], Record]) -> Record:
     return retrying(attempt, "the record of upgrades", on=ConditionFailed)
 
 
+def _complete(record: Record) -> Record:
+    filled = [kind for kind in kept_types() if declared(kind) and _has_rows(kind.key.table)]
+    marks = {tag: mark for tag, mark in wanted().items() if tag not in marks_of(filled)}
+    return replace(record, layout=LAYOUT, oldest=LAYOUT, marks=marks, targets=wanted_targets())
+
+
+def _has_rows(table: tables.Schema) -> bool:
+    if table.ours or tables.describe(current_table(), table.name) is None:
+        return False
+    return any(rows.scan_page(table, 1, None))
+
+
 def record(marks: Callable[[Marks], Marks]) -> None:
     change(lambda old: replace(old, marks=marks(old.marks)))
 
 
-def _complete(record: Record) -> Record:
-    return replace(record, layout=LAYOUT, oldest=LAYOUT, marks=wanted(), targets=wanted_targets())
-
-
-# A table that we create has no rows to upgrade.
+# A table that we create has no rows to upgrade, though another program's may have.
 tables.when_created.append(lambda: change(_complete))
 rows.before_reading.append(believed)

@@ -6,7 +6,9 @@ from dataclasses import replace
 from functools import partial
 
 from tablestock.table.batching import batches
-from tablestock.table.schema.entities import Item, entity_types, is_derived, recognise
+from tablestock.table.schema.entities import Item, has_expired, is_derived, kept_types, recognise
+from tablestock.table.schema.indexes import declared
+from tablestock.table.schema.tables import OWN
 from tablestock.table.transport import rows
 from tablestock.table.upgrading import record
 from tablestock.table.upgrading.entities import EntityMender
@@ -50,11 +52,13 @@ def run(upgrade: Upgrade, track: Progress) -> Upgrade:
 def _mend_rows(upgrade: Upgrade, track: Progress) -> Collection[str]:
     """Gives the tags of the indexes that could not be completed."""
     entities, entries = EntityMender(upgrade), EntryMender(upgrade)
-    scanned = track(rows.scan(), "Checking rows" if upgrade.check else "Upgrading rows")
-    for batch in batches(scanned, _ROWS_AT_ONCE):
-        entries.mend([item for item in batch if is_derived(item)])
-        found = (recognise(item) for item in batch if not is_derived(item))
-        entities.mend([entity for entity in found if entity])
+    label = "Checking rows" if upgrade.check else "Upgrading rows"
+    others = (kind.key.table for kind in kept_types() if declared(kind))
+    for table in dict.fromkeys([OWN, *others]):
+        for batch in batches(track(rows.scan(table=table), label), _ROWS_AT_ONCE):
+            entries.mend([item for item in batch if table.ours and is_derived(item)])
+            found = (recognise(item, table) for item in batch)
+            entities.mend([entity for entity in found if entity and not has_expired(entity)])
     entries.finish()
     return entities.blocked
 
@@ -69,18 +73,18 @@ def _passes(step: Step, upgrade: Upgrade) -> bool:
 
 
 def _lacking(marks: Marks) -> dict[str, str]:
-    wanted = record.marks_of(entity_types).items()
+    wanted = record.marks_of(kept_types()).items()
     return {tag: mark for tag, mark in wanted if mark not in ("", marks.get(tag))}
 
 
 def _begun(prune: bool, old: Record) -> Record:
     """With what is about to be built or removed no longer complete."""
-    unkept, wanted = record.unkept(entity_types), record.marks_of(entity_types)
+    unkept, wanted = record.unkept(kept_types()), record.marks_of(kept_types())
     new = record.begun(old).without(
         lambda tag, mark: unkept(tag, mark) and (prune or bool(wanted.get(tag)))
     )
     building = {**new.building, **_lacking(new.marks)}
-    ours = {kind.key.tag for kind in entity_types} if prune else set()
+    ours = {kind.key.tag for kind in kept_types()} if prune else set()
     targets = {tag: it for tag, it in old.targets.items() if tag.rpartition("#")[0] not in ours}
     return replace(
         new,
@@ -92,7 +96,7 @@ def _begun(prune: bool, old: Record) -> Record:
 
 
 def _built(begun: Record, blocked: Collection[str], now: Record) -> Record:
-    wanted = record.marks_of(entity_types)
+    wanted = record.marks_of(kept_types())
     # A mark that was dropped and then begun again by another upgrade is that one's to finish.
     building = now.building if now.round == begun.round else {}
     built = {tag: mark for tag, mark in building.items() if wanted.get(tag) == mark}

@@ -25,7 +25,7 @@ from tablestock.table.errors import (
     NotFound,
     Unavailable,
 )
-from tablestock.table.schema.entities import Entity, entity_types, key_item
+from tablestock.table.schema.entities import Entity, kept_types, key_item
 from tablestock.table.schema.indexes import pointing_at
 from tablestock.table.schema.indexes.index import digest
 from tablestock.table.schema.keys import DERIVED, Address
@@ -34,11 +34,12 @@ from tablestock.table.transport.conflicts import retrying
 from tablestock.table.upgrading import record
 from tablestock.table.writing import dependants
 from tablestock.table.writing.bulk import commit_each
+from tablestock.table.writing.claims import as_read
 from tablestock.table.writing.dependants import Dependant
 from tablestock.table.writing.planner import Plan
 from tablestock.table.writing.sending import MAX_WRITES, Request
 from tablestock.table.writing.transactions import has_children
-from tablestock.table.writing.writes import ABSENT, deletion, unchanged
+from tablestock.table.writing.writes import deletion
 
 # On a marked row: the tokens of the deletes that have reached it.
 DELETES = "ts_deletes"
@@ -117,9 +118,9 @@ class _Cascade:
         return True
 
     def _begin(self) -> None:
-        progress, as_read = _Progress(secrets.token_hex(8)), deletion(self._root)
-        mark = _mark(self._root, progress.token, as_read.condition)
-        mark.refused = as_read.refusal
+        progress, write = _Progress(secrets.token_hex(8)), deletion(self._root)
+        mark = _mark(self._root, progress.token, write.condition)
+        mark.refused = write.refusal
         self._save(progress, mark)
         # An index that other code has just stopped keeping must not be relied on.
         record.stored()
@@ -153,7 +154,7 @@ class _Cascade:
         marks, members = [], []
         for entity, index in found:
             assert index is not None
-            marks.append(_mark(entity, progress.token, unchanged(entity, [index.attribute])))
+            marks.append(_mark(entity, progress.token, as_read(entity, [index.attribute])))
             members.append((entity.key.tag, entity.ids))
         longer = progress._replace(groups=progress.groups + 1)
         self._save(longer, self._put(progress.groups, members), *marks)
@@ -206,7 +207,7 @@ class _Cascade:
 
     def _group(self, number: int) -> list[Entity]:
         """Those of its entities that exist, as they are now."""
-        types = {kind.key.tag: kind for kind in entity_types}
+        types = {kind.key.tag: kind for kind in kept_types()}
         members = self._read(number) or () if number else [(self._root.key.tag, self._root.ids)]
         wanted = {types[tag].key.address(*ids): types[tag] for tag, ids in members}
         stored = rows.get_many(wanted)
@@ -271,8 +272,8 @@ def _unmark(entity: Entity, token: str) -> Request:
     actions = (
         [path.delete({"SS": [token]})] if others else [path.remove(), Entity.deleting.remove()]
     )
-    as_read = path == entity._item[DELETES]
-    return Request("Update", entity.row_key, as_read, actions=actions, refused=_overtaken)
+    same = path == entity._item[DELETES]
+    return Request("Update", entity.row_key, same, actions=actions, refused=_overtaken)
 
 
 def _write_all(found: Iterable[Dependant]) -> None:
@@ -311,7 +312,7 @@ def _remove(entity: Entity, *also: Request) -> None:
     # afterwards; any that are left point to nothing, so reads drop them and an upgrade clears them.
     rest = plan.shed_entries()
     plan.commit()
-    still_gone = Request("ConditionCheck", entity.row_key, ABSENT)
+    still_gone = Request("ConditionCheck", entity.row_key, entity.key.table.absent)
     still_gone.refused = lambda _: Conflict(type(entity), entity.ids)
     # If it has been created again, some of them may be the new one's.
     with suppress(Conflict):

@@ -6,14 +6,21 @@ from typing import NamedTuple, cast
 from tablestock.table.errors import InUse, Invalid
 from tablestock.table.reading.lookups import through
 from tablestock.table.schema.declarations import rules
-from tablestock.table.schema.entities import Entity, address_of, entity_types, recognise
+from tablestock.table.schema.entities import (
+    Entity,
+    address_of,
+    differ,
+    entity_types,
+    has_expired,
+    recognise,
+)
 from tablestock.table.schema.indexes import Referrers, of_kind, pointing_at
-from tablestock.table.schema.keys import ChildKey, LinkKey
+from tablestock.table.schema.keys import LinkKey
 from tablestock.table.transport import rows
 from tablestock.table.upgrading import record
 from tablestock.table.writing.effects import effects_of
 from tablestock.table.writing.transactions import has_children
-from tablestock.table.writing.writes import PRESENT, Write, change, deletion
+from tablestock.table.writing.writes import Write, change, deletion
 
 # Whether a delete has reached an entity already.
 Reached = Callable[[Entity], bool]
@@ -22,26 +29,26 @@ Reached = Callable[[Entity], bool]
 class Dependant(NamedTuple):
     entity: Entity
     # What it refers to its owner by. A child has none.
-    index: Referrers | None = None
+    reference: Referrers | None = None
 
     @property
     def stays(self) -> bool:
-        return self.index is not None and self.index.on_delete == "clear"
+        return self.reference is not None and self.reference.on_delete == "clear"
 
     def write(self) -> Write:
         """What becomes of it when its owner goes."""
-        if self.index and self.stays:
-            name = self.index.attribute
-            return change(self.entity, PRESENT, (), {name: ""}, [name])
+        if self.reference and self.stays:
+            name = self.reference.attribute
+            return change(self.entity, self.entity.key.present, (), {name: ""}, [name])
         return deletion(self.entity)
 
     def read_again(self) -> "Dependant | None":
         """As it is now, unless it is gone or has moved to another owner."""
         row = rows.get(self.entity.row_key)
         now = self.entity.from_item(row) if row else None
-        name = self.index.attribute if self.index else "id"
-        same = now is not None and getattr(now, name) == getattr(self.entity, name)
-        return Dependant(now, self.index) if now and same else None
+        if now is None or (self.reference and differ(self.entity, now, [self.reference.attribute])):
+            return None
+        return Dependant(now, self.reference)
 
 
 def can_have_dependants(entity_type: type[Entity]) -> bool:
@@ -50,11 +57,8 @@ def can_have_dependants(entity_type: type[Entity]) -> bool:
 
 def types_going_with(entity_type: type[Entity]) -> list[type[Entity]]:
     """The types that deleting one of this type can delete directly."""
-    children = [
-        other
-        for other in entity_types
-        if isinstance(key := other.key, ChildKey) and key.parent is entity_type and not key.protect
-    ]
+    keys = ((other, other.key) for other in entity_types)
+    children = [other for other, key in keys if key.parent is entity_type and not key.protect]
     referrers = [it.entity_type for it in pointing_at(entity_type) if it.on_delete == "cascade"]
     return list(dict.fromkeys([*children, *referrers]))
 
@@ -94,7 +98,7 @@ def check_unprotected(owner: Entity, reached: Reached) -> None:
     for child in _children(owner):
         if isinstance(child, str):
             raise _in_use(owner, f"a row that another program wrote ({child})")
-        if isinstance(child.key, ChildKey) and child.key.protect:
+        if child.key.protect and not has_expired(child):
             raise _in_use(owner, f"the {child.noun()} “{child.id}”")
 
 
@@ -126,7 +130,7 @@ def _goes_with(entity: Entity, ancestor: Entity) -> bool:
 def _referrers(owner: Entity, wanted: Callable[[Referrers], bool]) -> Iterator[Dependant]:
     for index in filter(wanted, pointing_at(type(owner))):
         # `check_unprotected` has asked whether it is built, while the delete could still stop.
-        for referrer in through(index, owner.id, built=False):
+        for referrer in through(index, *owner.ids, built=False):
             # It and its own children go in any case.
             own = referrer.row_key == owner.row_key or _is_child(referrer, owner)
             if not own:
@@ -134,7 +138,7 @@ def _referrers(owner: Entity, wanted: Callable[[Referrers], bool]) -> Iterator[D
 
 
 def _is_child(entity: Entity, owner: Entity) -> bool:
-    return getattr(entity.key, "parent", None) is type(owner) and entity.parent_id == owner.id
+    return entity.key.parent is type(owner) and entity.parent_id == owner.id
 
 
 def _check_unlinked(owner: Entity, index: Referrers) -> None:

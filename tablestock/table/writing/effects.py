@@ -14,8 +14,9 @@ from tablestock.table.schema.declarations import rules
 from tablestock.table.schema.entities import Entity, Item
 from tablestock.table.schema.indexes import Index, Referrers, declared, of_kind, pointing_at
 from tablestock.table.schema.indexes.kinds import AMOUNT, MOVES, added_up
-from tablestock.table.schema.keys import Address, ChildKey, LinkKey
+from tablestock.table.schema.keys import Address
 from tablestock.table.upgrading import record
+from tablestock.table.writing.actions import attribute_of
 from tablestock.table.writing.sending import Request
 from tablestock.table.writing.writes import Write
 
@@ -161,19 +162,19 @@ def _tenancy(entity_type: type[Entity]) -> set[str]:
 
 def _relatives(write: Write) -> Iterator[Need]:
     key = write.entity_type.key
-    if isinstance(key, ChildKey) and write.kind == "Put" and key.checked:
+    if key.parent and write.kind == "Put" and getattr(key, "checked", True):
         yield Need(key.parent, write.ids[0])
-    if isinstance(key, LinkKey) and write.kind == "Put":
+    if key.target and write.kind == "Put":
         yield Need(key.target, write.ids[1], links=1)
     # A link that another program wrote has no life, and was never counted.
-    if isinstance(key, LinkKey) and write.kind == "Delete" and write.seen and write.seen.life:
+    if key.target and write.kind == "Delete" and write.seen and write.seen.life:
         yield Need(key.target, write.ids[1], links=-1)
 
 
 @cache
 def _followed(entity_type: type[Entity]) -> dict[str, str]:
     """The attributes that something is derived from, by their stored names."""
-    names = {getattr(entity_type.key, "grouped_by", ""), *_tenancy(entity_type)}
+    names = {entity_type.key.grouped_by, *_tenancy(entity_type)}
     names.update(
         *(it.names for it in declared(entity_type)), *(it.names for it in rules(entity_type))
     )
@@ -187,5 +188,5 @@ def refuse_blind(
     """An action's result is known only to the table, so no index or rule could follow it."""
     if followed := _followed(entity_type):
         for action in actions:
-            if name := followed.get(action.values[0].path[0].partition("[")[0]):  # type: ignore[attr-defined]
+            if name := followed.get(attribute_of(action)):
                 raise TypeError(f"{advice.format(name)}, so that indexes and rules follow it.")

@@ -1,15 +1,13 @@
 """An attribute that holds another entity's ID."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, Unpack
+from typing import Any, Literal, Unpack
 
 from tablestock.table.errors import Invalid
 from tablestock.table.schema.fields.field import Field, Options
 
-if TYPE_CHECKING:
-    from tablestock.table.schema.entities import Entity
+# `Entity` is made of fields, so it cannot be named here.
+EntityType = type[Any]
 
 
 class Reference(Field[str]):
@@ -22,7 +20,7 @@ class Reference(Field[str]):
 
     def __init__(
         self,
-        target: type[Entity] | Callable[[], type[Entity]],
+        target: EntityType | Callable[[], EntityType],
         attr_name: str | None = None,
         *,
         on_delete: Literal["protect", "cascade", "clear"] = "protect",
@@ -47,7 +45,7 @@ class Reference(Field[str]):
         self.held = tuple(pairs.items())
 
     @property
-    def target(self) -> type[Entity]:
+    def target(self) -> EntityType:
         return self._target if isinstance(self._target, type) else self._target()
 
     def check(self, value: Any) -> None:

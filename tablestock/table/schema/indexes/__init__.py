@@ -4,10 +4,11 @@ from functools import cache
 from typing import TypeVar
 
 from tablestock.table.schema.declarations import members
-from tablestock.table.schema.entities import Entity, entity_types
+from tablestock.table.schema.entities import Entity, kept_types
 from tablestock.table.schema.fields import Field, Reference
 from tablestock.table.schema.indexes.index import Index, owner_of
 from tablestock.table.schema.indexes.kinds import (
+    LINK,
     Counted,
     Referrers,
     Searchable,
@@ -18,7 +19,6 @@ from tablestock.table.schema.indexes.kinds import (
     sorted_by,
     unique,
 )
-from tablestock.table.schema.keys import LinkKey
 
 __all__ = [
     "Counted",
@@ -50,9 +50,9 @@ def declared(entity_type: type[Entity]) -> tuple[Index, ...]:
         if isinstance(attribute, Reference):
             referrers = Referrers(name, attribute.target, attribute.on_delete, attribute.held)
             found.append(referrers.bound(entity_type, name))
-    if isinstance(key := entity_type.key, LinkKey):
+    if target := entity_type.key.target:
         # GSI1 lists them too, but it lags, and a delete must not miss a new link.
-        found.append(Referrers("id", key.target, "protect").bound(entity_type, "-link"))
+        found.append(Referrers("id", target, "protect").bound(entity_type, LINK))
     return tuple(found)
 
 
@@ -61,7 +61,7 @@ def of_kind(entity_type: type[Entity], kind: type[Kind]) -> list[Kind]:
 
 
 def pointing_at(target: type[Entity]) -> list[Referrers]:
-    return [it for other in entity_types for it in _referrers(other) if it.target is target]
+    return [it for other in kept_types() for it in _referrers(other) if it.target is target]
 
 
 @cache

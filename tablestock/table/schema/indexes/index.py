@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from tablestock.table.schema.declarations import Derivable, Term, names_in
-from tablestock.table.schema.entities import TTL_ATTRIBUTE, Entity, Item
+from tablestock.table.schema.entities import TTL_ATTRIBUTE, Entity, Item, key_item
 from tablestock.table.schema.fields.field import is_secret
 from tablestock.table.schema.indexes import functions
 from tablestock.table.schema.indexes.ordering import exact_key
@@ -47,12 +47,12 @@ class Index:
         self.shards = shards
         # The attributes of `within`, with "" for a function.
         self.scope = tuple(term.attribute for term in self.groups)
-        self.within = self.groups[0] if self.groups else None
         # The attributes that a clash of unique values is blamed on.
         self.fields = tuple(name for term in self.terms for name in term.names)
         terms_read = (*self.terms, *self.groups, self.when)
         # The attributes that its entries come from.
         self.names = names_in(*terms_read)
+        self._reads = {name for term in terms_read if term for name in term.names}
         self._functions = [it.source for it in terms_read if it and callable(it.source)]
         for function in self._functions:
             functions.pin(function)
@@ -74,7 +74,9 @@ class Index:
         index = copy.copy(self)
         index.entity_type, index.name = entity_type, name
         attributes = entity_type.own_attributes().items()
-        index.names |= {name for name, it in attributes if it.attr_name == TTL_ATTRIBUTE}
+        index.names |= {name for name, it in attributes if it.attr_name == entity_type._ttl}
+        # In another program's table, a field called `id` can change like any other.
+        index.names |= {name for name, _ in attributes if name in self._reads}
         return index
 
     @cached_property
@@ -119,14 +121,14 @@ class Index:
     def entries(self, entity: Entity | None) -> dict[Address, Item]:
         if entity is None or (self.when and not self.when(entity)):
             return {}
-        row = entity._item
-        shared = {OWNER_PK: row["PK"], OWNER_SK: row["SK"]}
-        if entity.transient and TTL_ATTRIBUTE in row:
-            shared[TTL_ATTRIBUTE] = row[TTL_ATTRIBUTE]
-        return {
-            address: {"PK": {"S": address.pk}, "SK": {"S": address.sk}, **shared, **more}
-            for address, more in self.places(entity)
-        }
+        owner = entity.row_key
+        shared: Item = {OWNER_PK: {"S": owner.pk}, OWNER_SK: {"S": owner.sk}}
+        if expiry := entity._item.get(entity._ttl):
+            shared[TTL_ATTRIBUTE] = expiry
+        return {at: {**key_item(at), **shared, **more} for at, more in self.places(entity)}
+
+    def owner_of(self, entry: Item) -> Address:
+        return Address(entry[OWNER_PK]["S"], entry[OWNER_SK]["S"], self.entity_type.key.table)
 
     def places(self, entity: Entity) -> Iterable[tuple[Address, Item]]:
         """The key of each of an entity's entries, and what else it carries."""
@@ -168,8 +170,8 @@ def owner_of(entry: Item) -> Address:
 
 def id_key(entity: Entity) -> str:
     """The end of a sort key, which breaks ties."""
-    ids = f"{entity.id}{ID_END}{entity.parent_id}" if entity.parent_id else entity.id
-    return bounded(ids, _MAX_ID_BYTES)
+    ids = entity.ids[::-1] if entity.key.parent else entity.ids
+    return bounded(ID_END.join(ids) or ID_END, _MAX_ID_BYTES)
 
 
 def cut(text: str, size: int) -> str:

@@ -1,22 +1,26 @@
 """The kinds of index: sorted lists, referrers, unique values, word search and totals."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from decimal import MAX_PREC, Decimal, localcontext
 from typing import Any
 
 from tablestock.table.schema.declarations import IDS, Derivable, names_in
-from tablestock.table.schema.entities import TTL_ATTRIBUTE, Entity, Item
-from tablestock.table.schema.fields import Amount, Date, Float, Integer, Number
+from tablestock.table.schema.entities import Entity, Item
+from tablestock.table.schema.fields import Amount, Date, Integer
+from tablestock.table.schema.fields.numbers import Numeric
 from tablestock.table.schema.indexes import folding
-from tablestock.table.schema.indexes.index import Index, Within, cut, digest, each, id_key
+from tablestock.table.schema.indexes.index import ID_END, Index, Within, cut, digest, each, id_key
 from tablestock.table.schema.indexes.ordering import AFTER_END, END, exact_key, sort_key
 from tablestock.table.schema.keys import Address
+from tablestock.table.schema.templates import LAST
 
 # With 300 for the IDs, a sort key stays under DynamoDB's 1,024 bytes.
 _MAX_SORT_BYTES = 700
 # A rename removes and adds this many entries, in a transaction of at most 100 rows.
 MAX_WORDS = 32
+# The name of the index that a link's key implies.
+LINK = "-link"
 WORDS = "words"
 # What an entry adds to its total, and on the total's row the sum of those.
 AMOUNT = "amount"
@@ -25,10 +29,22 @@ MOVES = "moves"
 
 
 class Sorted(Index):
+    def key_range(self, low: Any, high: Any, *, prefix: bool) -> tuple[str, str]:
+        """The sort keys from `low` to `high`, or with `prefix` to all that start with `high`."""
+        if not self.terms:
+            return low or "", (high or "") + (LAST if prefix or high is None else ID_END + LAST)
+        self.check_bound(low)
+        self.check_bound(high)
+        # A day takes in all of its times.
+        whole_day = isinstance(high, date) and not isinstance(high, datetime)
+        end = LAST if prefix or whole_day or high is None else AFTER_END
+        # An open start leaves out the entities that have no value.
+        return AFTER_END if low is None else self.key_of(low), self.key_of(high) + end
+
     def check_bound(self, bound: Any) -> None:
         """Refuse an end of a range whose key would sort apart from those of the values."""
         attribute = self.entity_type.own_attributes().get(self.terms[0].attribute)
-        if isinstance(attribute, Integer | Amount) and isinstance(bound, str):
+        if isinstance(attribute, Numeric) and isinstance(bound, str):
             raise TypeError(f"{self} is sorted by a number, so {bound!r} is no bound of it.")
         if isinstance(attribute, Date) and isinstance(bound, datetime):
             raise TypeError(f"{self} is sorted by a date, so its bounds have no time.")
@@ -63,20 +79,38 @@ class Referrers(Sorted):
 
     @property
     def is_link(self) -> bool:
-        return self.attribute == "id"
+        return self.name == LINK
+
+    def group(self, values: Sequence[Any], *more: str) -> str:
+        return referrers_group(self.target, super().group(values))
 
     def target_values(self, referrer: Entity) -> tuple[tuple[str, Any], ...]:
         """What the target must have, to be in the referrer's tenant."""
         return tuple((theirs, getattr(referrer, own)) for own, theirs in self.held)
 
     def mistakes(self) -> Iterator[tuple[str, str]]:
+        key, attributes = self.target.key, self.target.own_attributes()
+        if not self.is_link and (len(key.parts) != 1 or not key.table.sole_writer):
+            yield (
+                f"{self} cannot refer to {self.target.__name__}.",
+                "A target needs an independent() key, or a key of one part in a table that is "
+                "declared with sole_writer=True.",
+            )
         for own, theirs in self.held:
             known = own in IDS or own in self.entity_type.own_attributes()
-            if not (known and theirs in self.target.own_attributes()):
+            stored = theirs not in key.followed or getattr(attributes[theirs], "named", True)
+            if not (known and theirs in attributes and stored):
                 yield (
-                    f"{self} is within {own!r}, which {self.target.__name__} must have too.",
+                    f"{self} is within {own!r}, which {self.target.__name__} must store too.",
                     'Where their names differ, pair them: within={"parent_id": "org"}.',
                 )
+        if self.on_delete == "clear" and self.attribute in self.entity_type.key.parts:
+            yield f"{self} is part of a key, so it cannot be cleared.", "Choose another on_delete."
+
+
+def referrers_group(target: type[Entity], id: str) -> str:
+    """Another program's key may fold case, so that two IDs name one row."""
+    return id if target.key.table.ours or not id else ascii(target.key.address(id)[:2])
 
 
 class Unique(Index):
@@ -167,10 +201,10 @@ class Counted(Index):
     def mistakes(self) -> Iterator[tuple[str, str]]:
         yield from super().mistakes()
         attributes = self.entity_type.own_attributes()
-        if any(it.attr_name == TTL_ATTRIBUTE for it in attributes.values()):
+        if any(it.attr_name == self.entity_type._ttl for it in attributes.values()):
             yield f"{self} would go on counting rows that have expired.", "Use a list's count()."
         for name in (term.attribute for term in self.terms if term.attribute):
-            if not isinstance(attributes.get(name), Integer | Number | Float):
+            if not isinstance(attributes.get(name), Numeric):
                 yield f"{self} sums {name}, which is no number.", "Name a number, or a function."
 
 
