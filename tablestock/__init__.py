@@ -59,7 +59,7 @@ from tablestock.table.schema.foreign import Table
 from tablestock.table.schema.indexes import counted, searchable, sorted_by, unique
 from tablestock.table.schema.indexes.folding import plain_words
 from tablestock.table.schema.keys import child_of, independent, link
-from tablestock.table.schema.plain_json import as_json
+from tablestock.table.schema.plain_json import as_json, from_json
 from tablestock.table.schema.tables import GlobalIndex, LocalIndex
 from tablestock.table.transport.conflicts import retrying
 from tablestock.table.transport.connection import current_table
@@ -131,6 +131,7 @@ __all__ = [
     "child_of",
     "counted",
     "current_table",
+    "from_json",
     "independent",
     "is_upgraded",
     "link",
