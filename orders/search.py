@@ -185,7 +185,7 @@ def _user(id: str) -> User | None:
 
 
 def _newest_of(ids: list[str]) -> dict[str, Page[Order]]:
-    size = max(SHOWN // max(len(ids), 2), 3)
+    size = max(SHOWN // max(len(ids), 2), 5)
     pages = side_by_side(*(partial(orders.of(id).reversed().page, size=size) for id in ids))
     return dict(zip(ids, pages, strict=True))
 

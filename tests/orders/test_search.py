@@ -84,8 +84,8 @@ def test_every_customer_of_a_name_is_reached(staff):
 
 
 def test_a_customer_with_more_orders_than_are_shown_is_named(staff, monkeypatch):
-    monkeypatch.setattr(search, "SHOWN", 6)
-    made = [stored_order(str(n), NOON + timedelta(seconds=n), "U2").label for n in range(4)]
+    monkeypatch.setattr(search, "SHOWN", 10)
+    made = [stored_order(str(n), NOON + timedelta(seconds=n), "U2").label for n in range(6)]
     page = staff.open("/queue/?q=U2")
     assert listed(page) == made[:0:-1]
     assert listed(staff.open(page.html.select_one(".notice a")["href"])) == made[::-1]
