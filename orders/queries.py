@@ -22,7 +22,7 @@ PAGE_SIZE = 25
 BAD_CURSOR = "This link to a page is damaged. Start again from the first page."
 # A customer's orders are stored in the order in which their forms were opened. Sorting this many
 # at a time as they are read spares every checkout an index entry.
-_SORTED_AT_ONCE = 10 * PAGE_SIZE
+_SORTED_AT_ONCE = 2 * PAGE_SIZE
 _READ_AT_ONCE = 500
 _TICK = timedelta(microseconds=1)
 _LONG_AGO = datetime(100, 1, 1, tzinfo=UTC)

@@ -49,8 +49,7 @@ def test_every_list_is_in_the_order_of_placing(staff, buyer):
     assert all_listed(buyer.open("/orders/")) == labels[::-1]
 
 
-def test_a_customer_s_many_orders_page_both_ways(buyer, monkeypatch):
-    monkeypatch.setattr("orders.queries._SORTED_AT_ONCE", 50)
+def test_a_customer_s_many_orders_page_both_ways(buyer):
     made = [stored_order(f"{n:03}", NOON + timedelta(seconds=n)).label for n in range(80)]
     forth = all_pages(buyer.open("/orders/"))
     assert [label for page in forth for label in listed(page)] == made[::-1]
