@@ -32,8 +32,17 @@ _MEANINGS = {
 def split_currency(cell: str) -> tuple[str, str]:
     """The bare number, and the sign or code that stood with it."""
     if len(cell) > 50 or not (found := _CURRENCY.search(cell)):
-        return cell, ""
-    return _CURRENCY.sub(r"\1\4", cell, count=1), found["before"] or found["after"]
+        return _settled(cell), ""
+    return _settled(_CURRENCY.sub(r"\1\4", cell, count=1)), found["before"] or found["after"]
+
+
+def _settled(number: str) -> str:
+    """1,200 yen can only be a thousand and more, and 1.250 dinars are written with their fils."""
+    # A workbook's number, which is a subclass, is in no doubt.
+    doubt = type(number) is str and re.fullmatch(r" *([1-9]\d{0,2})([.,])(\d{3}) *", number)
+    if doubt and places() == 0:
+        return doubt[1] + doubt[3]
+    return f"{number.strip()}0" if doubt and (places(), doubt[2]) == (3, ".") else number
 
 
 def header_currency(header: str) -> str:

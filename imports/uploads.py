@@ -79,7 +79,7 @@ class Upload:
 
     @classmethod
     def find(cls, id: str) -> "Upload | None":
-        row = models.upload_rows.get_or_none(id) if id.isalnum() else None
+        row = models.upload_rows.get_or_none(f"{id}/state") if id.isalnum() else None
         # An hour early, since its file was stored before it.
         if row is None or row.expires_at - 3600 < time.time():
             return None
@@ -133,7 +133,7 @@ class Upload:
     def _save(self) -> None:
         data = json.dumps(asdict(self))
         rows, row = models.upload_rows, self._row
-        self._row = rows.update(row, data=data) if row else models.new_row(self.id, data)
+        self._row = rows.update(row, data=data) if row else models.new_row(f"{self.id}/state", data)
 
     def _read(self) -> None:
         said = self.choices

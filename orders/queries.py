@@ -8,7 +8,7 @@ from itertools import chain, groupby, islice
 from operator import attrgetter
 
 from catalog.models import Product, products
-from orders.models import CANCELLED, PLACED, STATUSES, Delivery, Order, orders
+from orders.models import CANCELLED, PLACED, STATUSES, Order, orders
 from orders.periods import Period
 from orders.states import DUE, WAITING
 from tablestock import Invalid, Listing, Page, is_upgraded, side_by_side
@@ -42,7 +42,7 @@ def queue_page(tab: str, cursor: str | None = None) -> Page[Order]:
     """`tab` is one of `TABS`. Those that need work come oldest first, the others newest first."""
     oldest_first = tab in (UNPAID, *WAITING)
     if tab == UNPAID:
-        listing = _due().where(is_awaited)
+        listing = awaited()
     elif tab in WAITING:
         listing = _by_time(tab).where(lambda order: not is_awaited(order))
     else:
@@ -58,8 +58,9 @@ def _by_time(status: str) -> Listing[Order]:
     return orders.through(Order.by_time, status) if indexed else orders.in_group(status)
 
 
-def _due() -> Listing[Order]:
-    return orders.through(Order.by_due) if is_upgraded(Order.by_due) else _by_time(PLACED)
+def awaited() -> Listing[Order]:
+    due = orders.through(Order.by_due) if is_upgraded(Order.by_due) else _by_time(PLACED)
+    return due.where(is_awaited)
 
 
 def short_for(shown: Iterable[Order]) -> list[Product]:
@@ -107,12 +108,6 @@ def placed_between(start: datetime | None, end: datetime | None) -> Iterator[Ord
         if not (cursor and until):
             return
         start = until + _TICK
-
-
-def last_delivery(user_id: str) -> Delivery | None:
-    """Remembering them this way costs a checkout no write."""
-    recent = sorted(orders.of(user_id).reversed().page(size=10), key=turn, reverse=True)
-    return next((order.delivery for order in recent if order.delivery), None)
 
 
 def _begun(listing: Listing[Order]) -> Iterator[Order]:

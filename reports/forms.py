@@ -6,7 +6,7 @@ from django import forms
 
 from orders.models import STATUSES, Order, orders
 from orders.periods import PeriodForm
-from orders.queries import TABS, UNPAID, every_order, is_awaited
+from orders.queries import TABS, UNPAID, awaited, every_order, is_awaited
 from orders.states import WAITING
 
 
@@ -28,9 +28,9 @@ class ExportForm(PeriodForm):
         status, tab, customer = (self.cleaned_data[name] for name in ("status", "tab", "customer"))
         statuses = [each for each in STATUSES if status in ("", each) and tab in ("", UNPAID, each)]
         found: Iterable[Order] = every_order(self.period, statuses)
-        if customer:
-            held = orders.of(customer).where(lambda order: self.period.holds(order.placed_at))
-            found = held.where(lambda order: order.status in statuses)
-        if tab == UNPAID:
-            return filter(is_awaited, found)
+        if customer or tab == UNPAID:
+            listing = orders.of(customer) if customer else awaited()
+            found = (
+                it for it in listing if it.status in statuses and self.period.holds(it.placed_at)
+            )
         return (order for order in found if not (tab in WAITING and is_awaited(order)))

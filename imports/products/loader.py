@@ -88,12 +88,12 @@ class Loader(Totals):
         if product is None:
             if entry.new is False or not entry.name:
                 raise Invalid("It has been deleted meanwhile.")
-            state = {
+            state: dict[str, Any] = {
                 "quantity": units or 0,
                 "archived": entry.archived,
                 "uncounted": change.uncount,
             }
-            stage_product(writes, Product(id=entry.id, **(values | state)), **note)
+            stage_product(writes, Product(id=entry.id, **values, **state), **note)
         elif change.sets_stock:
             stock.stage_level(writes, product, units, shelf=shelf, **note, **values)
         elif values:

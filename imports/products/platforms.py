@@ -67,7 +67,9 @@ WOOCOMMERCE = Platform(
     ],
     never=["In stock?"],
     untracked=lambda cells: (
-        cells.get("stock") == "" and cells.get("in_stock") in ("1", "backorder")
+        cells.get("stock") == ""
+        and cells.get("in_stock") in ("1", "backorder")
+        and cells.get("type") != "external"  # sold on another site
     ),
     escapes_lines=True,
     rounds_prices=True,
@@ -221,7 +223,11 @@ BIGCOMMERCE = Platform(
         "photo": ["Internal Image URL (Export)", "Image URL (Import)", "Product Image URL - 1"],
         "published": ["Allow Purchases?"],
     },
-    signs=[["Item Type", "Item"], ["Product Code/SKU", "Inventory Tracking", "Image is Thumbnail"]],
+    signs=[
+        ["Item Type", "Item"],
+        ["Product Code/SKU", "Inventory Tracking", "Image is Thumbnail"],
+        ["Product Name", "Name"],
+    ],
     never=["Track Inventory", "Retail Price", "Sale Price"],
     reshape=shapes.bigcommerce,
     untracked=lambda cells: cells.get("tracking", "").lower() == "none",

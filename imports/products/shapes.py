@@ -18,6 +18,7 @@ _NO_SIZES = (
     "Each listing is one product; add its variants on its page"
 )
 _SHARED_STOCK = "Stock that a product shares among its variants was given to none of them"
+_PARTS = ("sku", "variant", "rule", "image", "video")
 _PRICE_RULE = re.compile(r"\[(ADD|REMOVE|FIXED)\]\s*([^%]+)", re.IGNORECASE)
 # Type=Radio|Name=Size|Value=S, or in the older export [RB]Size=S,[CS]Colour=Blue:#0000FF.
 _NEW_OPTION = re.compile(r"Name=([^|]*)\|Value=(.*?)(?:\[[^\[\]]*\])?[|,\s]*(?=Type=|$)", re.DOTALL)
@@ -99,7 +100,7 @@ def bigcommerce(sheet: Sheet, rows: Iterable[Row]) -> Iterator[Row]:
 
 def _marked(row: Row) -> Row:
     row.cells["type"] = row.cells.get("type", "").lower()
-    row.cells["is_product"] = "yes" * (row.cells["type"] in ("product", ""))
+    row.cells["is_product"] = "yes" * (row.cells["type"] not in _PARTS)
     return row
 
 

@@ -30,9 +30,6 @@ _NONE_TICKED = "No order was ticked. Tick some, then press the button again."
 @needs_permission("orders.view_order")
 @require_safe
 def queue(request: HttpRequest, status: str = PLACED) -> HttpResponse:
-    if id := request.GET.get("order", "").strip():
-        # An ID read over the phone may be typed in lower case.
-        return redirect("order-detail", id.upper())
     if status not in TABS:
         raise Http404
     cursor = request.GET.get("cursor")

@@ -195,7 +195,7 @@ def test_a_file_larger_than_a_row_waits_in_the_table_and_stays_out_of_backups(up
 
 
 def test_an_upload_that_has_expired_asks_for_the_file_again(upload, monkeypatch):
-    monkeypatch.setattr(models, "LIFETIME", 0)
+    monkeypatch.setattr(models, "LIFETIME", 1800)
     assert "no longer kept" in upload(LIST).press("Import").text
     assert products.get_many(["tea"]) == {}
 

@@ -43,3 +43,13 @@ def test_a_blank_price_is_none_and_the_same_price_is_no_change():
     field = PriceField(required=False)
     assert field.clean(" ") is None
     assert not field.has_changed(Decimal("2.50"), "2,5")
+
+
+@pytest.mark.parametrize(
+    ("currency", "typed", "price"),
+    [("JPY", "¥1,200", "1200"), ("CLP", "12.500", "12500"), ("KWD", "1.250", "1.25")],
+)
+def test_the_currency_settles_a_mark_before_three_digits(currency, typed, price, load, settings):
+    settings.TABLESTOCK_CURRENCY = currency
+    load(f"id;name;price\na;A;{typed}\n")
+    assert PriceField().clean(typed) == products.get("a").price == Decimal(price)

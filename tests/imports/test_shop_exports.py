@@ -153,6 +153,11 @@ def test_woocommerce_being_in_stock_is_no_count(load):
     assert products.get("a").levels.available == 0
 
 
+def test_what_woocommerce_sells_on_another_site_cannot_be_ordered_here(load):
+    load("Type,SKU,Name,In stock?,Stock,Regular price\nexternal,a,A,1,,2\n")
+    assert products.get("a").available == 0
+
+
 def test_wix_variants_add_their_surcharge(load, catalogue):
     load(
         "handleId,fieldType,name,description,productImageUrl,collection,sku,price,surcharge,"

@@ -85,20 +85,14 @@ def test_a_date_is_a_day_in_the_shop_s_time_zone(staff):
         ("/queue/?q=2030-01-31&cursor=2030-01-31", 400),
         ("/queue/?customer=U1&cursor=7.", 400),
         ("/queue/?customer=nobody", 404),
-        ("/queue/?order=nothing", 404),
         ("/queue/-/slips/?order=junk", 200),
         ("/queue/-/slips/?" + "&".join(f"order=U1/{n}" for n in range(101)), 400),
     ],
-    ids=range(12),
+    ids=range(11),
 )
 def test_odd_requests_get_an_answer_and_no_orders(staff, url, status):
     page = staff.open(url)
     assert (page.status, listed(page)) == (status, [])
-
-
-def test_staff_open_any_order_by_its_id(staff):
-    order = place_order("U1", [Want("p#0", 1)]).order
-    assert order.label in staff.open(f"/queue/?order={order.id.lower()}").text
 
 
 def test_shipping_many_names_those_that_must_not_be_sent(staff):
