@@ -50,11 +50,12 @@ class TableCommand(BaseCommand):
 
     def report(self, figures: Mapping[str, object], text: str) -> None:
         """Print the figures with --json, and otherwise the text."""
-        self.stdout.write(json.dumps(figures, default=_two_decimals) if self._as_json else text)
+        self.stdout.write(json.dumps(figures, default=_money) if self._as_json else text)
 
 
-def _two_decimals(amount: Decimal) -> str:
-    return f"{amount:.2f}"
+def _money(amount: Decimal) -> str:
+    """Two decimals, or the three that some currencies have."""
+    return f"{amount:.2f}" if amount == round(amount, 2) else f"{amount.normalize():f}"
 
 
 def whole_number(least: int, most: int) -> Callable[[str], int]:
