@@ -1,132 +1,157 @@
-"""The 16 access patterns of AWS's online-shop design, on the public API alone.
+"""AWS's online-shop design as it is, with its 16 access patterns. Each is one call for a page.
 
-Each question takes at most 3 calls for a page of answers, and none scans the table.
+The table is AnOnlineShop_14.json in aws-samples/amazon-dynamodb-design-patterns. To try it:
+
+    python manage.py import_items AnOnlineShop_14.json --as-table
 """
 
 from datetime import datetime
+from typing import Any
 
-from tablestock import (
-    Amount,
-    Children,
-    Email,
-    Entity,
-    Independents,
-    Integer,
-    Links,
-    Listing,
-    Reference,
-    Text,
-    Timestamp,
-    child_of,
-    independent,
-    link,
-    sorted_by,
-    unique,
+from tablestock import Amount, Email, Entity, Integer, Listing, Map, Rows, Table, Text, Timestamp
+
+TIME = "%Y-%m-%dT%H:%M:%S"
+
+shop = Table(
+    "OnlineShop",
+    pk="PK",
+    sk="SK",
+    indexes={"GSI1": ("GSI1-PK", "GSI1-SK"), "GSI2": ("GSI2-PK", "GSI2-SK")},
 )
 
 
 class Customer(Entity):
-    key = independent("CUSTOMER")
-    name: Text = Text(required=True)
-    email: Email = Email(unique=True)
+    key = shop.keyed(pk="c#{customer}", sk="c#{customer}", where={"EntityType": "customer"})
+
+    customer: Text = Text()
+    name: Text = Text("Name")
+    email: Email = Email("Email")
 
 
 class Product(Entity):
-    key = independent("PRODUCT")
-    name: Text = Text(required=True)
-    price: Amount = Amount(minimum=0)
+    key = shop.keyed(pk="p#{product}", sk="p#{product}", where={"EntityType": "product"})
+
+    product: Text = Text()
+    detail: Map = Map("Detail")
+    price: Amount = Amount("Price", stored_as="S", minimum=0)
 
 
 class Warehouse(Entity):
-    key = independent("WAREHOUSE")
-    address: Text = Text()
+    key = shop.keyed(pk="w#{warehouse}", sk="w#{warehouse}", where={"EntityType": "warehouse"})
+
+    warehouse: Text = Text()
+    address: Map = Map("Address")
 
 
-class Inventory(Entity):
-    key = link(Product, Warehouse, "INVENTORY")
-    quantity: Integer = Integer(minimum=0)
+class WarehouseItem(Entity):
+    key = shop.keyed(pk="p#{product}", sk="w#{warehouse}", where={"EntityType": "warehouseItem"})
+
+    product: Text = Text()
+    warehouse: Text = Text()
+    quantity: Integer = Integer("Quantity", stored_as="S", minimum=0)
+
+    by_warehouse = shop.index("GSI2", pk="w#{warehouse}", sk="p#{product}")
 
 
 class Order(Entity):
-    key = independent("ORDER")
-    customer: Reference = Reference(Customer, required=True)
+    key = shop.keyed(pk="o#{order}", sk="c#{customer}", where={"EntityType": "order"})
+
+    order: Text = Text()
+    customer: Text = Text()
+    placed: Timestamp = Timestamp("Date", format=TIME)
 
 
 class OrderItem(Entity):
-    key = link(Order, Product, "ITEM")
-    quantity: Integer = Integer(minimum=1)
-    # Copied from the order, so that each list below is one index.
-    customer: Text = Text(required=True)
-    placed: Timestamp = Timestamp()
+    key = shop.keyed(pk="o#{order}", sk="p#{product}", where={"EntityType": "orderItem"})
 
-    by_product = sorted_by("placed", within="id")
-    by_customer = sorted_by("placed", within="customer")
+    order: Text = Text()
+    product: Text = Text()
+    # Only the keys of the indexes hold these two.
+    customer: Text = Text()
+    placed: Timestamp = Timestamp(format=TIME)
+    price: Amount = Amount("Price", stored_as="S", minimum=0)
+    quantity: Integer = Integer("Quantity", stored_as="S", minimum=1)
+
+    by_product = shop.index("GSI1", pk="p#{product}", sk="{placed}")
+    by_customer = shop.index("GSI2", pk="c#{customer}", sk="{placed}")
 
 
 class Invoice(Entity):
-    key = child_of(Order, "INVOICE")
-    customer: Text = Text(required=True)
-    issued: Timestamp = Timestamp()
+    key = shop.keyed(pk="o#{order}", sk="i#{invoice}", where={"EntityType": "invoice"})
 
-    # Finds it without knowing its order.
-    one_id = unique("id")
-    by_customer = sorted_by("issued", within="customer")
+    order: Text = Text()
+    invoice: Text = Text()
+    customer: Text = Text()
+    issued: Timestamp = Timestamp("Date", format=TIME)
+    amount: Amount = Amount("Amount", stored_as="S", minimum=0)
+    detail: Map = Map("Detail")
 
-
-class Payment(Entity):
-    key = child_of(Order, "PAYMENT")
-    invoice: Text = Text(required=True)
-    amount: Amount = Amount(minimum=0)
-
-    by_invoice = sorted_by("id", within="invoice")
+    by_id = shop.index("GSI1", pk="i#{invoice}", sk="i#{invoice}")
+    by_customer = shop.index("GSI2", pk="c#{customer}", sk="{issued}")
 
 
 class Shipment(Entity):
-    key = child_of(Order, "SHIPMENT")
-    warehouse: Reference = Reference(Warehouse, required=True)
+    key = shop.keyed(pk="o#{order}", sk="sh#{shipment}", where={"EntityType": "shipment"})
 
-    one_id = unique("id")
+    order: Text = Text()
+    shipment: Text = Text()
+    warehouse: Text = Text()
+    address: Map = Map("Address")
+    service: Text = Text("Type")
+    sent: Timestamp = Timestamp("Date", format=TIME)
+
+    by_id = shop.index("GSI1", pk="sh#{shipment}", sk="sh#{shipment}")
+    by_warehouse = shop.index("GSI2", pk="w#{warehouse}", sk="sh#{shipment}")
 
 
-customers, products = Independents(Customer), Independents(Product)
-warehouses, orders = Independents(Warehouse), Independents(Order)
-inventory, items = Links(Inventory), Links(OrderItem)
-invoices, payments, shipments = Children(Invoice), Children(Payment), Children(Shipment)
+class ShipmentItem(Entity):
+    key = shop.keyed(pk="o#{order}", sk="shp#{item}", where={"EntityType": "shipmentItem"})
 
-# By ID
+    order: Text = Text()
+    item: Text = Text()
+    shipment: Text = Text()
+    product: Text = Text()
+    quantity: Integer = Integer("Quantity", stored_as="S", minimum=1)
+
+    by_shipment = shop.index("GSI1", pk="sh#{shipment}", sk="p#{product}")
+
+
+customers, products, warehouses = Rows(Customer), Rows(Product), Rows(Warehouse)
+inventory, orders, items = Rows(WarehouseItem), Rows(Order), Rows(OrderItem)
+invoices, shipments, shipment_items = Rows(Invoice), Rows(Shipment), Rows(ShipmentItem)
+
+# By the table's own key
 customer, product, warehouse = customers.get, products.get, warehouses.get
-
-
-def invoice(id: str) -> Invoice:
-    return invoices.get_by(id=id)
-
-
-def shipment(id: str) -> Shipment:
-    return shipments.get_by(id=id)
-
-
-# Of a product, a warehouse, an order or an invoice
-inventory_of_product, inventory_of_warehouse = inventory.of, inventory.to
+inventory_of_product, whole_order = inventory.of, orders.partition
 products_of_order, invoices_of_order, shipments_of_order = items.of, invoices.of, shipments.of
 
 
-def whole_order(id: str) -> tuple[Order, Listing[Entity]]:
-    """The order, with its items, invoices, payments and shipments."""
-    return orders.get(id), orders.children(id)
-
-
-def payments_of_invoice(id: str) -> Listing[Payment]:
-    return payments.through(Payment.by_invoice, id)
-
-
-def shipments_of_warehouse(id: str) -> Listing[Shipment]:
-    return shipments.through(Shipment.warehouse, id)
-
-
-# By a range of dates
+# Through GSI1
 def orders_of_product(id: str, start: datetime, end: datetime) -> Listing[OrderItem]:
-    """Each item's `parent_id` is its order."""
     return items.through(OrderItem.by_product, id).between(start, end)
+
+
+def invoice(id: str) -> Invoice | None:
+    return invoices.through(Invoice.by_id, id).first()
+
+
+def payments_of_invoice(id: str) -> list[dict[str, Any]]:
+    found = invoice(id)
+    return list(found.detail.get("Payments", [])) if found else []
+
+
+def whole_shipment(id: str) -> Listing[Entity]:
+    """Its items, and then the shipment itself."""
+    return shipments.partition(id, through=Shipment.by_id)
+
+
+# Through GSI2
+def shipments_of_warehouse(id: str) -> Listing[Shipment]:
+    return shipments.through(Shipment.by_warehouse, id)
+
+
+def inventory_of_warehouse(id: str) -> Listing[WarehouseItem]:
+    return inventory.through(WarehouseItem.by_warehouse, id)
 
 
 def invoices_of_customer(id: str, start: datetime, end: datetime) -> Listing[Invoice]:
@@ -134,5 +159,4 @@ def invoices_of_customer(id: str, start: datetime, end: datetime) -> Listing[Inv
 
 
 def products_of_customer(id: str, start: datetime, end: datetime) -> Listing[OrderItem]:
-    """Each item's `id` is its product."""
     return items.through(OrderItem.by_customer, id).between(start, end)

@@ -16,11 +16,6 @@ MAX_ITEM_BYTES = 400 * 1024
 Path = tuple[str | int, ...]
 
 
-def key_part(name: str, value: Json) -> None:
-    if not value.get("S") or len(value["S"].encode()) > 2048:
-        raise BadRequest(f"The key {name} must be a string of 1 to 2048 bytes")
-
-
 class StoredItem:
     """An item as JSON, which is parsed only if something looks inside."""
 

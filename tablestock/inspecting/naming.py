@@ -112,6 +112,10 @@ class Namer:
         alias = model.facet.aliases.get(attribute, "") if model.facet else ""
         if named := _name_at(alias, value.place, len(shape)) or self._by_content(value):
             return named
+        # In "post#{time}#{id}", the label is the ID's.
+        lead = next((self._noun(it) for it in reversed(_labels(model, attribute))), "")
+        if lead and lead not in HEADINGS and value.place == len(shape) - 1:
+            return f"{lead}_id"
         if attribute in self._sample.keys:
             return "id" if attribute == self._sample.keys[0] else "sort_key"
         return snake(f"{attribute} part")

@@ -6,7 +6,9 @@ from typing import Any
 
 from tablestock.inspecting.shapes import Row
 from tablestock.inspecting.workbench import Facet, Json, ModelTable
-from tablestock.table.errors import Misconfigured
+from tablestock.table.errors import TableMissing
+from tablestock.table.faults import Rejected
+from tablestock.table.schema import tables
 from tablestock.table.transport.connection import current_table
 from tablestock.table.transport.protocol import decode, encode
 
@@ -48,7 +50,9 @@ class Sample:
     @cached_property
     def key_types(self) -> dict[str, str]:
         defined = self.description["AttributeDefinitions"]
-        return {each["AttributeName"]: each["AttributeType"] for each in defined}
+        used = {name for owner in (self.description, *self.indexes) for name in key_names(owner)}
+        types = {each["AttributeName"]: each["AttributeType"] for each in defined}
+        return {name: kind for name, kind in types.items() if name in used}
 
     @cached_property
     def indexes(self) -> list[Json]:
@@ -87,7 +91,7 @@ def of_model(table: ModelTable) -> Sample:
 def of_table(name: str, most: int = ROWS) -> Sample:
     """Up to `most` rows, from all over the table. It only reads."""
     call = current_table().call
-    description = call("DescribeTable", TableName=name)["Table"]
+    description = _description(name)
     keys = key_names(description)
     found: dict[str, Row] = {}
 
@@ -124,10 +128,20 @@ def of_table(name: str, most: int = ROWS) -> Sample:
     return Sample(description, rows, whole=not unfinished, ttl=_ttl(name))
 
 
+def _description(name: str) -> Json:
+    connection = current_table()
+    if description := tables.describe(connection, name):
+        return description
+    advice = "Check its name, the region and the account."
+    if connection.embedded:
+        advice = "For a table on AWS, set TABLESTOCK_BACKEND=aws."
+    raise TableMissing(f"There is no table “{name}” {connection.transport.whereabouts()}. {advice}")
+
+
 def _ttl(name: str) -> str | None:
     try:
         setting = current_table().call("DescribeTimeToLive", TableName=name)
-    except Misconfigured:
+    except Rejected:
         # A role that may read a table often may not ask this.
         return None
     described = setting["TimeToLiveDescription"]

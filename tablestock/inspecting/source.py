@@ -97,10 +97,7 @@ class TableSource:
         entries = [f"{literal(it['IndexName'])}: {self._table_index(it)}" for it in sample.indexes]
         if len(indexes := f"indexes={{{', '.join(entries)}}}") > WIDTH - 5:
             indexes = "\n    ".join(["indexes={", *(f"    {entry}," for entry in entries), "}"])
-        used = {
-            name for owner in (sample.description, *sample.indexes) for name in key_names(owner)
-        }
-        types = {name: it for name, it in sample.key_types.items() if it != "S" and name in used}
+        types = {name: it for name, it in sample.key_types.items() if it != "S"}
         arguments += [indexes] * bool(entries) + _keywords(_given(types=types, ttl=sample.ttl))
         return _call(f"{self._variable} = Table", arguments)
 
@@ -134,7 +131,9 @@ class TableSource:
             yield from self._field(model, value, indent)
         if model.left_out:
             rare = counted(model.left_out, "rarer attribute")
-            yield from comment(f"Not declared, and kept as they are: {rare}.", indent)
+            yield from comment(
+                f"Not declared: {rare}. Writes keep them, and JSON leaves them out.", indent
+            )
         if model.indexes:
             yield ""
         for index in model.indexes:

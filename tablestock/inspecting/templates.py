@@ -15,7 +15,7 @@ from tablestock.inspecting.workbench import Json
 from tablestock.table.schema.fields import AnyValue, Flag, Text
 
 # With more, the names are data, and a lock on all of them would outgrow an expression.
-MAX_FIELDS = 80
+MAX_FIELDS = 120
 _VERSIONS = {"version", "lockversion", "rowversion", "recordversion", "versionnumber"}
 _PREFIX = re.compile(r"([A-Za-z]\w*[-_:=.])?")
 # The text that each row, by its `id`, has in one place of a key.
@@ -201,7 +201,7 @@ class Model:
             prefix, spec = found
             named = _are_related(name, prefix or label)
             few = len(set(texts)) < (3 if min(map(len, texts)) < 3 else 2)
-            if few and not named and (len(texts[0]) < 4 or prefix):
+            if few and not named and (len(texts[0]) < 4 or prefix or texts[0].isdigit()):
                 continue
             # A name in lower case is often a slug, which stays when the name changes.
             if spec.isalpha() and not (named or folded or len(set(texts)) > 4):

@@ -119,6 +119,3 @@ def unwrapped(value: Any) -> Any:
         case {"M": {"M": dict() as inner} as outer} if len(value) == len(outer) == 1:
             return value if len(inner) == 1 and inner.keys() <= TYPE_TAGS else outer
     return value
-
-
-_unwrapped = unwrapped

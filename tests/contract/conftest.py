@@ -12,6 +12,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from tablestock import Table
 from tablestock.table.schema import tables
 from tablestock.table.schema.entities import address_of, key_item
 from tablestock.table.settings import TableSettings
@@ -82,3 +83,32 @@ def settle(backend):
             time.sleep(0.2)
 
     return settle
+
+
+@pytest.fixture
+def their_table(backend):
+    """Declares and creates a table of another program's, which is deleted afterwards."""
+    made = []
+
+    def their_table(**schema):
+        made.append(Table(f"tablestock-contract-{uuid.uuid4().hex[:12]}", **schema))
+        tables.create_table(backend, None, made[-1])
+        return made[-1]
+
+    yield their_table
+    for table in made:
+        tables.declared_tables.remove(table)
+        backend.call("DeleteTable", TableName=table.name)
+
+
+@pytest.fixture
+def eventually():
+    """Waits until a read through a global index gives what is expected."""
+
+    def eventually(read, expected):
+        deadline = time.monotonic() + INDEX_LAG_SECONDS
+        while (found := read()) != expected and time.monotonic() < deadline:
+            time.sleep(0.2)
+        assert found == expected
+
+    return eventually

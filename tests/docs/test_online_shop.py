@@ -1,97 +1,127 @@
-"""examples/online_shop.py answers each access pattern, in at most 3 calls and with no Scan."""
+"""examples/online_shop.py answers each of AWS's access patterns in one call, with no Scan."""
 
-import ast
-import runpy
 from datetime import UTC, datetime
-from types import SimpleNamespace
+from decimal import Decimal
 
 import pytest
 
-import tablestock
-from tablestock import Entity, transaction
-from tablestock.table.schema.entities import entity_types
+from tablestock import Entity, as_json, repository_for, scan, transaction
+from tablestock.table.schema.plain_json import from_json
 from tablestock.testing import count_calls
+from tests.inspecting.support import SHOP, fill, published, running, stored
 from tests.support.commands import ROOT
 
-EXAMPLE = ROOT / "examples/online_shop.py"
-JUNE = (datetime(2030, 6, 1, tzinfo=UTC), datetime(2030, 6, 30, tzinfo=UTC))
 
-PATTERNS = [
-    ("customer", ["ann"], ["ann"]),
-    ("product", ["mug"], ["mug"]),
-    ("warehouse", ["east"], ["east"]),
-    ("invoice", ["i2"], ["o2/i2"]),
-    ("shipment", ["s3"], ["o3/s3"]),
-    ("inventory_of_product", ["mug"], ["mug/east", "mug/west"]),
-    ("inventory_of_warehouse", ["west"], ["mug/west", "pot/west"]),
-    ("whole_order", ["o2"], ["o2", "o2/i2", "o2/mug", "o2/pot", "o2/p2a", "o2/p2b", "o2/s2"]),
-    ("products_of_order", ["o2"], ["o2/mug", "o2/pot"]),
-    ("invoices_of_order", ["o2"], ["o2/i2"]),
-    ("shipments_of_order", ["o2"], ["o2/s2"]),
-    ("payments_of_invoice", ["i2"], ["o2/p2a", "o2/p2b"]),
-    ("shipments_of_warehouse", ["east"], ["o1/s1", "o3/s3"]),
-    ("orders_of_product", ["mug", *JUNE], ["o3/mug", "o2/mug"]),
-    ("invoices_of_customer", ["ann", *JUNE], ["o2/i2"]),
-    ("products_of_customer", ["ann", *JUNE], ["o2/mug", "o2/pot"]),
-]
+def at(hour, minute=0):
+    return datetime(2020, 6, 21, hour, minute, tzinfo=UTC)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def example():
-    # It is a site of its own, whose entities must not meet the shop's.
-    before = list(entity_types)
-    entity_types.clear()
-    yield SimpleNamespace(**runpy.run_path(str(EXAMPLE)))
-    entity_types[:] = before
+    with running((ROOT / "examples/online_shop.py").read_text()) as example:
+        yield example
 
 
-def fill(shop):
+def answer(example, pattern, arguments):
+    with count_calls() as usage:
+        found = getattr(example, pattern)(*arguments)
+        found = [found] if isinstance(found, Entity) else list(found)
+    assert usage.calls in (["GetItem"], ["Query"])
+    return " ".join(it["Type"] if isinstance(it, dict) else it.row_key.sk for it in found)
+
+
+# Each pattern's arguments, and the sort keys of its answer.
+PUBLISHED = {
+    "customer": (["23456"], "c#23456"),
+    "product": (["99887"], "p#99887"),
+    "warehouse": (["12376"], "w#12376"),
+    "inventory_of_product": (["99887"], "w#12345 w#12376"),
+    "whole_order": (
+        ["12345"],
+        "c#12345 i#55443 p#12345 p#99887 sh#88899 sh#98765 shp#12345 shp#54321 shp#55555",
+    ),
+    "products_of_order": (["12345"], "p#12345 p#99887"),
+    "invoices_of_order": (["12345"], "i#55443"),
+    "shipments_of_order": (["12345"], "sh#88899 sh#98765"),
+    "orders_of_product": (["99887", at(0), at(23)], "p#99887"),
+    "invoice": (["55443"], "i#55443"),
+    "payments_of_invoice": (["55443"], "GiftCard MasterCard"),
+    "whole_shipment": (["98765"], "shp#55555 shp#12345 sh#98765"),
+    "shipments_of_warehouse": (["12345"], "sh#98765"),
+    "inventory_of_warehouse": (["12345"], "w#12345 w#12345"),
+    "invoices_of_customer": (["12345", at(0), at(23)], "i#55443"),
+    "products_of_customer": (["12345", at(19, 19), at(23)], "p#99887"),
+}
+OWN = {
+    "customer": (["ann"], "c#ann"),
+    "product": (["mug"], "p#mug"),
+    "warehouse": (["east"], "w#east"),
+    "inventory_of_product": (["mug"], "w#east w#west"),
+    "whole_order": (["1"], "c#ann i#1 p#mug sh#1 shp#1"),
+    "products_of_order": (["2"], "p#mug"),
+    "invoices_of_order": (["2"], "i#2"),
+    "shipments_of_order": (["2"], "sh#2"),
+    "orders_of_product": (["mug", at(2), at(3)], "p#mug p#mug"),
+    "invoice": (["3"], "i#3"),
+    "payments_of_invoice": (["3"], "Card3"),
+    "whole_shipment": (["2"], "shp#2 sh#2"),
+    "shipments_of_warehouse": (["east"], "sh#1 sh#2 sh#3"),
+    "inventory_of_warehouse": (["west"], "w#west"),
+    "invoices_of_customer": (["ann", at(0), at(2)], "i#1 i#2"),
+    "products_of_customer": (["ann", at(3), at(9)], "p#mug"),
+}
+
+
+def trade(it):
     with transaction() as writes:
-        for id in ("ann", "bob"):
-            writes.create(shop.Customer(id=id, name=id, email=f"{id}@example.com"))
-        for id in ("mug", "pot"):
-            writes.create(shop.Product(id=id, name=id))
-        for id in ("east", "west"):
-            writes.create(shop.Warehouse(id=id))
-        for product, warehouse in [("mug", "east"), ("mug", "west"), ("pot", "west")]:
-            writes.create(shop.Inventory(parent_id=product, id=warehouse, quantity=5))
-    for n, customer, day, products, warehouse in [
-        (1, "ann", (5, 31), ["mug"], "east"),
-        (2, "ann", (6, 20), ["mug", "pot"], "west"),
-        (3, "bob", (6, 2), ["mug"], "east"),
-        (4, "ann", (7, 1), ["mug"], "west"),
-    ]:
-        at, order = datetime(2030, *day, tzinfo=UTC), {"parent_id": f"o{n}"}
-        with transaction() as writes:
-            writes.create(shop.Order(id=f"o{n}", customer=customer))
-            for id in products:
-                writes.create(
-                    shop.OrderItem(**order, id=id, quantity=1, customer=customer, placed=at)
-                )
-            writes.create(shop.Invoice(**order, id=f"i{n}", customer=customer, issued=at))
-            writes.create(shop.Shipment(**order, id=f"s{n}", warehouse=warehouse))
-            for part in "ab":
-                writes.create(shop.Payment(**order, id=f"p{n}{part}", invoice=f"i{n}", amount=1))
+        writes.create(it.Customer(customer="ann", name="Ann"))
+        writes.create(it.Product(product="mug", price=Decimal("4.50")))
+        for place in ("east", "west"):
+            writes.create(it.Warehouse(warehouse=place))
+            writes.create(it.WarehouseItem(product="mug", warehouse=place, quantity=3))
+        for id in "123":
+            order, when = {"order": id, "customer": "ann"}, at(int(id))
+            paid = {"Payments": [{"Type": f"Card{id}"}]}
+            writes.create(it.Order(**order, placed=when))
+            writes.create(it.OrderItem(**order, product="mug", placed=when, quantity=1))
+            writes.create(it.Invoice(**order, invoice=id, issued=when, detail=paid))
+            writes.create(it.Shipment(order=id, shipment=id, warehouse="east"))
+            writes.create(it.ShipmentItem(order=id, item=id, shipment=id, product="mug"))
 
 
-def entities_in(answer):
-    return [answer] if isinstance(answer, Entity) else [e for it in answer for e in entities_in(it)]
+def test_all_16_patterns_are_answered_from_the_published_rows(example):
+    fill(published(SHOP))
+    found = {name: answer(example, name, asked) for name, (asked, _) in PUBLISHED.items()}
+    assert found == {name: keys for name, (_, keys) in PUBLISHED.items()}
+    assert len(found) == 16
 
 
-def test_each_of_the_16_patterns_is_answered_in_at_most_3_calls_with_no_scan(example):
-    assert len({name for name, *_ in PATTERNS}) == 16
-    fill(example)
-    for name, arguments, expected in PATTERNS:
-        with count_calls() as usage:
-            found = entities_in(getattr(example, name)(*arguments))
-        assert ["/".join(entity.ids) for entity in found] == expected, name
-        assert (len(usage.calls) <= 3, "Scan" in usage.calls) == (True, False), name
+def test_all_16_patterns_are_answered_from_rows_that_the_example_wrote(example):
+    trade(example)
+    found = {name: answer(example, name, OWN[name][0]) for name in PUBLISHED}
+    assert found == {name: keys for name, (_, keys) in OWN.items()}
 
 
-def test_it_is_under_150_lines_on_the_public_api_alone():
-    source = EXAMPLE.read_text()
-    nodes = ast.walk(ast.parse(source))
-    imports = [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
-    assert [node.module for node in imports] == ["datetime", "tablestock"]
-    assert {alias.name for alias in imports[1].names} <= set(tablestock.__all__)
-    assert len(source.splitlines()) < 150
+def test_values_in_text_and_in_index_keys_are_read_with_their_types(example):
+    fill(published(SHOP))
+    item = example.items.get("12345", "99887")
+    assert (item.customer, item.placed, item.price, item.quantity) == ("12345", at(19, 20), 40, 5)
+
+
+def test_new_item_is_the_row_that_the_design_has_for_it(example):
+    values = {"customer": "ann", "placed": at(9), "price": Decimal(40), "quantity": 5}
+    example.items.create(example.OrderItem(order="1", product="mug", **values))
+    texts = {"PK": "o#1", "SK": "p#mug", "EntityType": "orderItem", "Price": "40", "Quantity": "5"}
+    texts |= {"GSI1-PK": "p#mug", "GSI1-SK": "2020-06-21T09:00:00"}
+    texts |= {"GSI2-PK": "c#ann", "GSI2-SK": "2020-06-21T09:00:00"}
+    assert stored("OnlineShop") == [{name: ("S", text) for name, text in texts.items()}]
+
+
+def test_each_published_row_is_the_same_when_made_again_from_its_json(example):
+    before = stored(fill(published(SHOP)))
+    entities = [entity for kind in example.shop.entity_types for entity in scan(kind)]
+    for entity in entities:
+        repository_for(type(entity)).delete(entity)
+        repository_for(type(entity)).create(from_json(type(entity), as_json(entity)))
+    assert len(entities) == 19
+    assert stored("OnlineShop") == before

@@ -31,6 +31,8 @@ class Command(TableCommand):
     def handle(
         self, *args: Any, name: str, model: Path | None, sample: int, **options: Any
     ) -> None:
+        if not (name or model):
+            raise CommandError("Give a table's name, or --model FILE.")
         self.stdout.write(_of_file(model) if model else draft_of(name, sample))
 
 
