@@ -7,6 +7,7 @@ from pathlib import Path
 from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
+from api.settings import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
 from config.environment import read_environment, stored_secret_key
 from mail.settings import email_settings
 
@@ -41,6 +42,10 @@ TABLESTOCK_SITE_URL = _env.str("TABLESTOCK_SITE_URL", default=_domain and f"http
 CSRF_TRUSTED_ORIGINS = re.findall(r"^https?://[^/]+", TABLESTOCK_SITE_URL.lower())
 globals().update(email_settings(TABLESTOCK_EMAIL_URL, TABLESTOCK_EMAIL_FROM, TABLESTOCK_SITE_URL))
 
+TABLESTOCK_STRIPE_KEY = _env.str("TABLESTOCK_STRIPE_KEY", default="")
+TABLESTOCK_STRIPE_WEBHOOK_SECRET = _env.str("TABLESTOCK_STRIPE_WEBHOOK_SECRET", default="")
+TABLESTOCK_STRIPE_URL = _env.str("TABLESTOCK_STRIPE_URL", default="")
+
 # For `print_infra lambda`: the commands to run each minute, what CloudFront may cache, and the
 # stack's parameters.
 TABLESTOCK_LAMBDA_SCHEDULE = ["run_tasks"]
@@ -52,6 +57,8 @@ TABLESTOCK_LAMBDA_PARAMETERS = [
     "TABLESTOCK_EMAIL_URL",
     "TABLESTOCK_EMAIL_FROM",
     "TABLESTOCK_SITE_URL",
+    "TABLESTOCK_STRIPE_KEY",
+    "TABLESTOCK_STRIPE_WEBHOOK_SECRET",
     "DJANGO_SECRET_KEY_FALLBACKS",
 ]
 
@@ -71,10 +78,12 @@ DATABASES: dict[str, dict[str, str]] = {}
 # Ours come first, so that their commands and templates replace Django's and the backend's.
 INSTALLED_APPS = [
     "config",
+    "api",
     "race",
     "reports",
     "storefront",
     "imports",
+    "payments",
     "orders",
     "accounts",
     "mail",

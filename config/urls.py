@@ -12,6 +12,8 @@ urlpatterns = [
     path("", include("mail.urls")),
     path("", include("reports.urls")),
     path("", include("race.urls")),
+    path("payments/", include("payments.urls")),
+    path("api/", include("api.urls")),
     path("table/", table_browser, name="table"),
 ]
 

@@ -1,0 +1,1 @@
+"""Paying by card, through Stripe's hosted Checkout."""
