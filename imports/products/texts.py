@@ -2,14 +2,19 @@
 
 import re
 from functools import partial
+from html import unescape
 
 from catalog.models import Product, picture_host
 from catalog.models.product import DETAILS
 from imports.products.headers import FIELD_OF, Platform
-from imports.products.markup import is_html, plain_text
 from tablestock import Invalid
 from tablestock.sheets import Row, Sheet, Unreadable
 
+_BLOCKS = "p|div|br|li|tr|ul|ol|table|hr|blockquote|h1|h2|h3|h4|h5|h6"
+_UNSEEN = re.compile(r"(?is)<!--.*?(-->|\Z)|<(script|style)\b.*?(</\2\s*>|\Z)")
+_TAG = re.compile(r'(?i)<[/!?]?([a-z\[][^\s/<>]*+)(?:=\s*"[^"<]*+"|[^<>])*+>')
+_SIGN = re.compile(rf"(?i)</[a-z]+>|<({_BLOCKS}|img)[\s/>]|&(#\w+|amp|nbsp|[lg]t|quot);")
+_GAPS = dict.fromkeys(_BLOCKS.split("|"), "\n") | {"td": " ", "th": " "}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -40,8 +45,8 @@ def _name(platform: Platform, cell: str) -> str:
 def _description(platform: Platform, cell: str) -> str:
     if platform.escapes_lines:
         cell = re.sub(r"\\\\n|\\n", lambda found: "\n" if found[0] == "\\n" else "\\n", cell)
-    if platform.html == "always" or (platform.html == "perhaps" and is_html(cell)):
-        cell = plain_text(cell)
+    if platform.html == "always" or (platform.html == "perhaps" and _is_html(cell)):
+        cell = _plain_text(cell)
     return _fitting("description", cell)
 
 
@@ -53,7 +58,7 @@ def _category(platform: Platform, cell: str) -> str:
     # PrestaShop may give their numbers.
     named = (leaf for leaf in leaves if leaf not in platform.roots and not leaf.isdigit())
     name = re.sub(platform.category_code, "", next(named, ""))
-    return plain_text(re.sub(r"\\([,/])", r"\1", name))
+    return _plain_text(re.sub(r"\\([,/])", r"\1", name))
 
 
 def _picture(platform: Platform, cell: str) -> str:
@@ -84,3 +89,14 @@ def _fitting(name: str, text: str) -> str:
     if _SURROGATE.search(text):
         raise Invalid("is not valid Unicode")
     return str(text)
+
+
+def _is_html(text: str) -> bool:
+    """A size such as <M>, or a < b, is not."""
+    return bool(_SIGN.search(text))
+
+
+def _plain_text(html: str) -> str:
+    """Each paragraph, list item or line of the source becomes a line."""
+    text = unescape(_TAG.sub(lambda tag: _GAPS.get(tag[1].lower(), ""), _UNSEEN.sub("", html)))
+    return "\n".join(filter(None, (" ".join(line.split()) for line in text.splitlines())))

@@ -117,7 +117,7 @@ def test_an_order_that_ships_between_two_pages_is_still_found(staff, monkeypatch
 
 def test_the_desk_works_on_a_table_that_another_program_has_filled(staff):
     order = stored_order("A", NOON, reference="INV-7", delivery=ZOE)
-    record.record(lambda _: {})
+    record.change(lambda _: record.Record(record.LAYOUT, record.LAYOUT))
     assert listed(staff.open("/queue/")) == [order.label]
     for query in (order.label, "a", "inv-7", "U1", "york", "2030-01-31"):
         page = staff.open(f"/queue/?q={query}")

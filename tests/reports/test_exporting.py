@@ -41,7 +41,7 @@ def test_one_column_sums_to_the_revenue_and_the_others_stay_in_place(march, expo
 @pytest.mark.parametrize("upgraded", [True, False])
 def test_a_range_takes_whole_days_of_the_shop_s(march, export, upgraded):
     if not upgraded:
-        record.record(lambda _: {})
+        record.change(lambda _: record.Record(record.LAYOUT, record.LAYOUT))
     tenth = export(**{"from": "2030-03-10", "to": "2030-03-10"})
     assert sorted(column(tenth, "revenue")) == ["0.00", "0.50", "1.50", "20.00"]
     assert set(column(tenth, "shop_day")) == {"2030-03-10"}

@@ -40,7 +40,7 @@ def test_the_chart_and_its_table_give_each_day(march, staff):
     ]
     by_orders = page.html.select("svg.chart")[1].select("rect")
     assert [bar["height"] for bar in by_orders] == ["38.00%", "76.00%", "38.00%", "0.00%"]
-    assert by_orders[1].get_text() == "Sun 10 Mar: 2"
+    assert by_orders[1].title.get_text() == "Sun 10 Mar: 2"
 
 
 def test_best_sellers_are_in_the_order_of_units(march, staff):
