@@ -1,21 +1,66 @@
-"""A bill's rows, and the order form for the catalogue, which cannot import `orders`."""
+"""Parts of an order as pages show them, and the order form for the catalogue's templates."""
 
+from datetime import datetime
 from decimal import Decimal
+from functools import cache
 from typing import Any, NamedTuple
 
 from django import template
 from django.http import HttpRequest
+from django.utils.html import format_html, format_html_join
 
 from catalog import stock
 from catalog.models import Product
+from orders import states
 from orders.bills import Bill
 from orders.checkout.offers import Offer, as_they_are
 from orders.forms.ordering import OrderForm
 from orders.forms.selection import tick_value
+from orders.models import Order
 from orders.views.shoppers import buyer_id
 
 register = template.Library()
 register.filter(tick_value)
+
+
+_TONES = {
+    states.PLACED: "warning",
+    states.DUE: "warning",
+    states.SHIPPED: "success",
+    states.PAID: "success",
+}
+
+
+# A list calls these three for each of its rows, where included templates took most of its time.
+@register.filter
+def badges(order: Order) -> str:
+    return _badges(order.status, order.payment)
+
+
+@cache
+def _badges(status: str, payment: str) -> str:
+    labels = [
+        (status, status or "unknown"),
+        (payment, "payment due" if payment == states.DUE else payment),
+    ]
+    shown = ((_TONES.get(state, ""), label.capitalize()) for state, label in labels if label)
+    return format_html_join(" ", '<span class="badge {}">{}</span>', shown)
+
+
+@register.filter
+def summary(order: Order) -> str:
+    if not order.lines:
+        return ""
+    first, *others = order.lines
+    name = first.name if len(first.name) <= 60 else f"{first.name[:59]}…"
+    more = f" and {len(others)} more" if others else ""
+    html = '<br><span class="hint">{} × <bdi>{}</bdi>{}</span>'
+    return format_html(html, first.quantity, name, more)
+
+
+@register.filter(expects_localtime=True)
+def moment(at: datetime | None) -> str:
+    return f"{at.day} {at:%b %Y, %H:%M %Z}" if at else ""
 
 
 class BillRow(NamedTuple):

@@ -193,7 +193,7 @@ def count_stock(people):
 @journey
 def import_a_list(people):
     file = SimpleUploadedFile("list.csv", b"id,name,price,stock\ntea,Tea,2,7\np#0,Jam,1,30\n")
-    preview = people.staff.open("/products/-/import/").press("Preview", file=file, set_stock="on")
+    preview = people.staff.open("/products/-/import/").press("Preview", file=file, set_stock="available")
     page = yield Form(people.staff, *preview.form("Import"))
     assert "Imported" in page.text
     assert [movement.change for movement in movements.of("tea")] == stock("tea") == [7]
