@@ -17,8 +17,10 @@ from tablestock.tasks import TryLater, task
 @on_write(Order)
 def enqueue_follow_up(writes: Transaction, old: Order | None, new: Order | None) -> None:
     """One task for each event, since a checkout has few rows to spare, and none for nothing."""
+    if not (new and (new.way or mail_is_on())):
+        return
     known = len(old.history) if old else 0
-    if new is None or not (events := new.history[known:]):
+    if not (events := new.history[known:]):
         return
     owes = new.refund_pending > (old.refund_pending if old else 0)
     expires = old is None and new.awaits_payment

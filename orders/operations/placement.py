@@ -113,9 +113,8 @@ def place_order(
             if reference:
                 writes.create(OrderReference(id=reference, parent_id=user_id, order_id=id))
             writes.require(User, user_id, only_if=BUYER_IS_ACTIVE)
-            if stored.is_unpaid:
-                for each in unpaid:
-                    each.stage(writes, stored)
+            for each in unpaid if bill.total else ():
+                each.stage(writes, stored)
             return stored
 
         sale = Sale(Product, user_id, wanted, stage_order, policy == STRICT, shop.tax_rate)
