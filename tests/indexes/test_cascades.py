@@ -5,7 +5,18 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from tablestock import InUse, NotFound, Unavailable, current_table, scan
+from tablestock import (
+    Entity,
+    InUse,
+    NotFound,
+    Reference,
+    Unavailable,
+    child_of,
+    current_table,
+    independent,
+    on_write,
+    scan,
+)
 from tablestock.table.transport import rows
 from tablestock.table.upgrading import record
 from tablestock.testing import count_calls
@@ -182,3 +193,23 @@ def test_a_reference_that_a_rule_needs_is_not_cleared_and_no_other_is():
     with pytest.raises(InUse, match="Unpin it first"):
         boards.delete(board)
     assert [it.board for it in scan(Ticket)] == ["b", "b"]
+
+
+def test_a_hook_that_writes_under_what_is_going_does_not_stop_a_delete():
+    class Mention(Entity):
+        key = independent("TRACK_MENTION", auto_id=True)
+        board: Reference = Reference(Board, on_delete="cascade")
+
+    class Trace(Entity):
+        key = child_of(Board, "TRACK_TRACE", auto_id=True)
+
+    class Pin(Entity):
+        key = independent("TRACK_PIN")
+        board: Reference = Reference(Board, on_delete="clear")
+
+    for kind in (Mention, Pin):
+        on_write(kind)(lambda writes, old, new: writes.create(Trace(parent_id="b")))
+    board = boards.create(Board(id="b"))
+    create_all([Mention(board="b"), Pin(id="p", board="b")])
+    boards.delete(board)
+    assert [(type(it), it.board) for it in scan(Mention, Trace, Pin)] == [(Pin, "")]

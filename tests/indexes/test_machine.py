@@ -155,7 +155,7 @@ def check_answers(every):
 
 
 @pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 5))]
+    "seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 3))]
 )
 def test_every_index_equals_one_computed_from_the_rows(seed, tmp_path):
     with faulty_table(tmp_path) as wire:

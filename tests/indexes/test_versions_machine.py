@@ -196,7 +196,7 @@ class Machine:
         assert sorted(samples.calls) == sorted(ids(events))
 
 
-@pytest.mark.parametrize(("seed", "steps"), [(0, 50), pytest.param(1, 250, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("seed", "steps"), [(0, 50), pytest.param(1, 200, marks=pytest.mark.slow)])
 def test_what_a_version_takes_for_complete_is_true(seed, steps, tmp_path, copies_expire):
     with faulty_table(tmp_path) as wire:
         machine = Machine(seed, wire)

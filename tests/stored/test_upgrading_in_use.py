@@ -1,4 +1,4 @@
-"""A table in layout 1 is upgraded while it sells, by a process that is killed three times."""
+"""A table in layout 1 upgrades itself through three kills, and again while it sells."""
 
 import itertools
 import shutil
@@ -19,6 +19,7 @@ from orders.models import Order, orders
 from orders.operations import cancel_order, place_order, ship_order
 from orders.wants import Want
 from tablestock import is_upgraded, scan
+from tablestock.table.upgrading import record
 from tests.support.commands import ROOT, Manage
 from tests.support.rows import put_own_row, put_row
 from tests.support.visitors import Visitor
@@ -85,17 +86,19 @@ def test_nothing_is_lost_and_the_check_is_clean(table, manage):
     shutil.copy(Path(__file__).parent / "format-1.sqlite3", table.settings.file)
     for number in range(OLD_PRODUCTS):
         add_old_product(number)
+    dying = Manage(manage.env, (sys.executable, "-c", DYING, "check_stock"), ROOT)
+    for text in ("#INDEX#PRODUCT#", "#INDEX#USER#ORDER#", "ts_shipped_earlier"):
+        assert dying(text).returncode == -signal.SIGKILL
     assert "Old vase 7" in Visitor().open("/products/?q=vase+7").text
     stored = len(list(scan(Order)))
-    dying = Manage(manage.env, (sys.executable, "-c", DYING, "upgrade_table"), ROOT)
+    # As after a rollback, so that the next upgrade has indexes to build while the shop sells.
+    record.change(lambda now: now.without(lambda _, mark: mark.startswith("Sorted")))
     stop, started = threading.Event(), threading.Event()
     with ThreadPoolExecutor(1) as pool:
         trading = pool.submit(trade, stop, started)
         try:
             assert started.wait(30)
-            for text in ("#INDEX#PRODUCT#", "#INDEX#USER#ORDER#", "ts_shipped_earlier"):
-                assert dying(text).returncode == -signal.SIGKILL
-                assert not is_upgraded()
+            assert not is_upgraded()
             assert manage.process.json("upgrade_table")["changed"] > 0
         finally:
             stop.set()

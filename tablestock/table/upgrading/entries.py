@@ -69,13 +69,14 @@ class EntryMender:
         entries, undeclared = [], []
         for row in derived:
             tag = tag_of(at := address_of(row))
+            type_tag, _, name = tag.rpartition("#")
             if index := self._indexes.get(tag):
                 entries += [row] if OWNER_PK in row else []
                 if total := index.total_of(at):
                     self._totals[total] = index
             # A type that is not declared here is another project's to look after.
-            elif kind := self._types.get(tag.rpartition("#")[0]):
-                self._undeclared[f"{kind.__name__}.{tag.rpartition('#')[2]}"] += 1
+            elif kind := self._types.get(type_tag):
+                self._undeclared[f"{kind.__name__}.{name.removesuffix('-unique')}"] += 1
                 undeclared.append(Request("Delete", at))
         if self._upgrade.prune and not self._upgrade.check:
             for batch in batches(undeclared, MAX_WRITES):
@@ -87,10 +88,12 @@ class EntryMender:
         upgrade = self._upgrade
         for name, count in self._undeclared.items():
             found = f"The index {name} is not declared here, but has entries ({count:,})."
-            if upgrade.prune:
-                upgrade.differs(found)
-            else:
+            if not upgrade.prune:
                 upgrade.warnings.add(f"{found} If no other code uses it, pass --prune.")
+                continue
+            upgrade.differs(f"{found} --prune removes them.")
+            if not upgrade.check:
+                upgrade.warnings.add(f"Removed the entries of the index {name} ({count:,}).")
         for total, index in self._totals.items():
             if not any(self._recount(index, total) for _ in range(_RECOUNTS)):
                 upgrade.warnings.add(f"A total of {index} moved too often to be added up again.")

@@ -39,7 +39,9 @@ class Dependant(NamedTuple):
         """What becomes of it when its owner goes."""
         if self.reference and self.stays:
             name = self.reference.attribute
-            return change(self.entity, self.entity.key.present, (), {name: ""}, [name])
+            write = change(self.entity, self.entity.key.present, (), {name: ""}, [name])
+            write.for_delete = True
+            return write
         return deletion(self.entity)
 
     def read_again(self) -> "Dependant | None":
