@@ -1,23 +1,19 @@
 """The catalogue's entities and their repositories."""
 
 from catalog.models.movement import Movement, movements
-from catalog.models.named import Named
 from catalog.models.picture import Picture
 from catalog.models.product import Product, picture_host, products
 from catalog.models.project import Game, Membership, Project, games, memberships, projects
 from catalog.models.shop import DeliveryOption, Shop
 from catalog.models.stocked import MAX_STOCK
 from catalog.models.user import User, users
-from catalog.money import MAX_PRICE
 
 __all__ = [
-    "MAX_PRICE",
     "MAX_STOCK",
     "DeliveryOption",
     "Game",
     "Membership",
     "Movement",
-    "Named",
     "Picture",
     "Product",
     "Project",

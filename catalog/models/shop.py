@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
-from catalog.models.product import HOST, Product
+from catalog.models.product import HOST
 from catalog.money import Money, Percent, rounded
 from tablestock import (
     Amount,
@@ -135,10 +135,6 @@ class Shop(Entity):
     @property
     def days_to_pay(self) -> int:
         return int(self.transfer_days or DAYS_TO_PAY)
-
-    def tax_rate_of(self, product: Product) -> Decimal:
-        """In percent. A product's own rate wins, even if it is 0."""
-        return (self.tax_rate if product.tax_rate is None else product.tax_rate) or Decimal(0)
 
 
 shops = Independents(Shop)

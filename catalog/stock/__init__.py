@@ -7,7 +7,6 @@ from catalog.stock.movements import (
     level_differs,
     new_movement,
     record,
-    stage,
     stage_level,
     stage_opening,
 )
@@ -19,7 +18,6 @@ __all__ = [
     "level_differs",
     "new_movement",
     "record",
-    "stage",
     "stage_level",
     "stage_opening",
     "start_drop",
