@@ -25,7 +25,8 @@ class PercentField(forms.Field):
     def to_python(self, value: Any) -> Decimal | None:
         number = forms.DecimalField(required=False, min_value=0, max_value=100, decimal_places=3)
         typed = str("" if value is None else value).replace(",", ".").strip(" %")
-        return number.clean(typed)
+        rate: Decimal | None = number.clean(typed)
+        return rate
 
     def prepare_value(self, value: Any) -> Any:
         return f"{value.normalize():f}" if isinstance(value, Decimal) else value
