@@ -1,6 +1,6 @@
 """Pages of a list, forwards and backwards, at a bounded cost."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
@@ -111,8 +111,7 @@ class Listing(Generic[T]):
         found: list[tuple[Any, T]] = []
         for _ in range(MAX_CALLS):
             read, after = self._reader.read(limit, after, self._descending != backwards)
-            values = ((at, self._value(row)) for at, row in read if row)
-            found += [(at, value) for at, value in values if value is not None]
+            found += self._values(read)
             if after is None or not read or len(found) >= enough:
                 break
             limit = max(limit, SEARCH_ROWS_PER_CALL) if self._mixed else limit
@@ -120,8 +119,11 @@ class Listing(Generic[T]):
             return found[:size], found[size - 1][0]
         return found, after
 
-    def _value(self, row: Item | Entity) -> T | None:
-        value: Any = self._convert(row) if isinstance(row, dict) else row
-        if value is None or (isinstance(value, Entity) and has_expired(value)):
-            return None
-        return value if not self._keeps or all(keep(value) for keep in self._keeps) else None
+    def _values(self, read: Iterable[tuple[Any, Item | Entity | None]]) -> list[tuple[Any, Any]]:
+        pairs = [(at, self._convert(it) if isinstance(it, dict) else it) for at, it in read]
+        found = [(at, it) for at, it in pairs if it is not None and not _is_gone(it)]
+        return [it for it in found if all(keep(it[1]) for keep in self._keeps)] if self._keeps else found
+
+
+def _is_gone(value: Any) -> bool:
+    return bool(getattr(value, "_ttl", "")) and has_expired(value)

@@ -46,10 +46,10 @@ class _Values(dict[str, Any]):
 
     def __missing__(self, name: str) -> Any:
         stored_name, read = self.entity_type._readers[name]
-        value = read(self.row.get(stored_name))
         # A new entity holds only what it was given.
-        if self.row:
-            self[name] = value
+        if stored_name not in self.row:
+            return read(None)
+        value = self[name] = read(self.row[stored_name])
         return value
 
     def get(self, name: str, default: Any = None) -> Any:
@@ -63,18 +63,24 @@ class _AsStored(Condition):
         super().__init__("AND", expected)
 
     def serialize(self, placeholder_names: dict[str, str], values: dict[str, Any]) -> str:
-        tests = []
-        for name, stored in self.values[0].items():
-            alias = placeholder_names.setdefault(name, f"#{len(placeholder_names)}")
-            if stored is None:
-                tests.append(f"attribute_not_exists({alias})")
-            else:
-                tests.append(f"{alias} = :{len(values)}")
-                values[f":{len(values)}"] = stored
+        tests = [
+            f"{alias} = {value}" if value else f"attribute_not_exists({alias})"
+            for alias, value in placeholders(self.values[0], placeholder_names, values)
+        ]
         return f"({' AND '.join(tests)})" if len(tests) > 1 else tests[0]
 
     def __repr__(self) -> str:
         return f"as read: {', '.join(self.values[0])}"
+
+
+def placeholders(
+    changes: Changes, names: dict[str, str], values: dict[str, Any]
+) -> Iterator[tuple[str, str]]:
+    """Those of each name and value, numbered as PynamoDB does, whose own objects are far slower."""
+    for name, stored in changes.items():
+        if value := f":{len(values)}" if stored else "":
+            values[value] = stored
+        yield names.setdefault(name, f"#{len(names)}"), value
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)

@@ -6,6 +6,7 @@ import re
 import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from pynamodb.attributes import Attribute
@@ -168,21 +169,10 @@ def _join(prefix: str, value: str) -> str:
     return key
 
 
-def _after(prefix: str, key: str) -> str:
-    """The ID in a key, or "" if the key has another prefix."""
-    return key[len(prefix) + 1 :] if key.startswith(f"{prefix}#") else ""
-
-
 class _Prefixed(Key):
     def parse(self, address: Address) -> Ids | None:
-        return self._ids_in(*address) if address.table.ours else None
-
-    def read(self, item: Item) -> tuple[Ids, Item] | None:
-        ids = self._ids_in(item["PK"]["S"], item["SK"]["S"])
-        return (ids, item) if ids else None
-
-    def _ids_in(self, pk: str, sk: str) -> Ids | None:
-        raise NotImplementedError
+        found = self.read(OWN.key_item(address)) if address.table.ours else None
+        return found[0] if found else None
 
 
 @dataclass(frozen=True)
@@ -215,9 +205,10 @@ class IndependentKey(_Prefixed):
         (id,) = ids
         return Address(self.partition(id), _join(OWN_ROW, id))
 
-    def _ids_in(self, pk: str, sk: str) -> Ids | None:
-        id = _after(self.prefix, pk)
-        return (id,) if id and sk == f"{OWN_ROW}#{id}" else None
+    def read(self, item: Item) -> tuple[Ids, Item] | None:
+        pk, id = item["PK"]["S"], item["SK"]["S"][len(OWN_ROW) + 1 :]
+        ours = id and pk == f"{self.prefix}#{id}" and item["SK"]["S"] == f"{OWN_ROW}#{id}"
+        return ((id,), item) if ours else None
 
     def index_key(self, entity: Entity) -> str | None:
         return self.prefix if self.listed else None
@@ -265,10 +256,14 @@ class ChildKey(_Prefixed):
     def sort_key(self, id: str) -> str:
         return _join(self.prefix, id)
 
-    def _ids_in(self, pk: str, sk: str) -> Ids | None:
-        id = _after(self.prefix, sk)
-        parent_id = id and _after(self.parent.key.prefix, pk)
-        return (parent_id, id) if parent_id else None
+    def read(self, item: Item) -> tuple[Ids, Item] | None:
+        pk, sk, (above, own) = item["PK"]["S"], item["SK"]["S"], self._starts
+        ids = pk[len(above) :], sk[len(own) :]
+        return (ids, item) if sk.startswith(own) and pk.startswith(above) and all(ids) else None
+
+    @cached_property
+    def _starts(self) -> tuple[str, str]:
+        return f"{self.parent.key.prefix}#", f"{self.prefix}#"
 
     def index_key(self, entity: Entity) -> str | None:
         if not self.grouped_by:

@@ -1,4 +1,4 @@
-"""The aws backend. botocore signs and sends; retrying and reading the reply are left to us."""
+"""The aws backend. botocore signs and sends; the JSON and the retries are left to us."""
 
 import os
 import threading
@@ -13,7 +13,7 @@ from botocore.config import Config
 
 from tablestock.table.errors import Misconfigured
 from tablestock.table.faults import EXPIRED, Transient, error_code, redacted
-from tablestock.table.transport.protocol import Json, Reply, decode
+from tablestock.table.transport.protocol import Json, Reply, decode, encode
 from tablestock.table.transport.retries import off_the_clock
 
 # More than the threads of a server worker or the usual 100 buyers of a race, so none reconnects.
@@ -24,6 +24,8 @@ _CONFIG = Config(
     retries={"total_max_attempts": 1, "mode": "standard"},
     max_pool_connections=POOL_SIZE,
     connect_timeout=1,
+    # botocore would build its own twice for each call.
+    user_agent=f"Tablestock Boto3/{boto3.__version__}",
 )
 _timeout: ContextVar[float] = ContextVar("timeout")
 
@@ -80,8 +82,11 @@ def new_client() -> Any:
     except (boto.BotoCoreError, ValueError) as error:
         advice = " Check AWS_DEFAULT_REGION, AWS_PROFILE and AWS_ENDPOINT_URL_DYNAMODB."
         raise _unusable(str(error), advice) from error
-    client.meta.events.register("before-call.dynamodb", _limit_wait)
-    client.meta.events.register("before-parse.dynamodb", _take_reply)
+    events = client.meta.events
+    events.register("provide-client-params.dynamodb", _hold_request)
+    events.register("before-call.dynamodb", _give_request)
+    events.register("before-parse.dynamodb", _take_reply)
+    events.unregister("needs-retry.dynamodb", unique_id="retry-config-dynamodb")
     return client
 
 
@@ -89,7 +94,14 @@ def _unusable(cause: str, advice: str = "") -> Misconfigured:
     return Misconfigured(f"DynamoDB cannot be used: {redacted(cause).rstrip('.')}.{advice}")
 
 
-def _limit_wait(context: Json, **_: Any) -> None:
+def _hold_request(params: Json, context: Json, **_: Any) -> Json:
+    """It is DynamoDB's JSON already, so botocore's serializer is given next to nothing."""
+    context["request"] = params
+    return {name: params[name] for name in ("TableName", "ClientRequestToken") if name in params}
+
+
+def _give_request(params: Json, context: Json, **_: Any) -> None:
+    params["body"] = encode(context.pop("request"))
     context["read_timeout"] = _timeout.get()
 
 

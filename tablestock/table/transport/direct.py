@@ -2,10 +2,8 @@
 
 from pathlib import Path
 
-import orjson
-
 from tablestock.embedded import Engine, StorageError
-from tablestock.table.errors import Invalid, Misconfigured
+from tablestock.table.errors import Misconfigured
 from tablestock.table.transport.protocol import Json, Reply, decode, encode
 
 
@@ -22,8 +20,6 @@ class DirectTransport:
     def send(self, operation: str, request: Json, timeout: float) -> Reply:
         try:
             status, body = self.engine.handle(operation, encode(request), timeout)
-        except orjson.JSONEncodeError as error:
-            raise Invalid(f"DynamoDB refused {operation}: {error}") from error
         except StorageError as error:
             raise Misconfigured(str(error)) from error
         return Reply(status, decode(body))

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple, Protocol
 
 import orjson
 
+from tablestock.table.errors import Invalid
+
 Json = dict[str, Any]
 
 
@@ -34,7 +36,10 @@ def tables_of(request: Json) -> list[str]:
 
 
 def encode(request: Json) -> bytes:
-    return orjson.dumps(request, default=lambda raw: base64.b64encode(raw).decode())
+    try:
+        return orjson.dumps(request, default=lambda raw: base64.b64encode(raw).decode())
+    except orjson.JSONEncodeError as error:
+        raise Invalid(f"That cannot be sent to DynamoDB: {error}") from error
 
 
 def decode(body: bytes) -> Json:

@@ -27,7 +27,7 @@ from tablestock.table.upgrading import record
 from tablestock.table.writing import claims
 from tablestock.table.writing.effects import Claim, Effects, Need, effects_of
 from tablestock.table.writing.sending import MAX_WRITES, Request, send
-from tablestock.table.writing.writes import PRESENT, VERSION, Write, live, setting
+from tablestock.table.writing.writes import PRESENT, VERSION, Write, live
 
 logger = logging.getLogger("tablestock")
 
@@ -237,7 +237,7 @@ class Plan:
         request.plain = request.signed = marks
         if write.kind != "Update":
             return request
-        request.actions = [*write.actions, *setting(step.changes)]
+        request.actions, request.changes = write.actions, step.changes
         counted = old is None or version_of(old) is not None
         locked = counted and VERSION in write.expects
         if key.version and counted:
@@ -246,15 +246,15 @@ class Plan:
             # Nothing in its own condition keeps a second try from landing too.
             request.plain = not write.blind
             request.again = old.unchanged(Entity.write_id) if old and request.plain else None
-        if not (request.actions or marks):
+        if not (request.actions or request.changes or request.adds or marks):
             request.kind = "ConditionCheck"
         return request
 
     def _move_version(self, request: Request, name: str, locked: bool = False) -> None:
         if request.address not in self._uncounted:
-            path = Path([name])
-            request.actions = [*request.actions, path.add({"N": "1"})]
+            request.adds[name] = 1
             if not locked:
+                path = Path([name])
                 request.condition &= path.does_not_exist() | path.is_type("N")
 
     def _found_uncounted(self, current: Entity | None) -> bool:
@@ -343,7 +343,7 @@ class Plan:
         if request.kind == "ConditionCheck":
             request.kind, request.signed = "Update", True
             self._move_version(request, VERSION)
-        request.actions = [*request.actions, Entity.link_count.add(change)]
+        request.adds[Entity.link_count.attr_name] = change
 
     def _add_claims(self, requests: dict[Address, Request]) -> None:
         for step in self._steps.values():

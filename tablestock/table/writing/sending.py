@@ -7,13 +7,13 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from pynamodb.expressions.condition import Condition
-from pynamodb.expressions.operand import Path
-from pynamodb.expressions.update import Action, Update
+from pynamodb.expressions.update import Action, AddAction, DeleteAction, RemoveAction, SetAction
 
 from tablestock.table.errors import Refused, TooLarge
 from tablestock.table.faults import ConditionFailed
-from tablestock.table.schema.entities import WRITE_ID, Entity
+from tablestock.table.schema.entities import WRITE_ID, placeholders
 from tablestock.table.schema.fields import number_text
+from tablestock.table.schema.keys import Changes
 from tablestock.table.schema.tables import Address, Item
 from tablestock.table.transport.connection import current_table
 
@@ -21,6 +21,7 @@ MAX_WRITES = 100
 
 Kind = Literal["Put", "Update", "Delete", "ConditionCheck"]
 Checks = Sequence[Callable[[], object]]
+_CLAUSES = {SetAction: "SET", RemoveAction: "REMOVE", AddAction: "ADD", DeleteAction: "DELETE"}
 
 
 @dataclass(slots=True)
@@ -33,7 +34,8 @@ class Request:
     condition: Condition | None = None
     item: Item = field(default_factory=dict)
     actions: Sequence[Action] = ()
-    # What an update adds to each number of a row that several writes may share.
+    # What an update stores besides its actions, and what it adds to numbers.
+    changes: Changes = field(default_factory=dict)
     adds: dict[str, int | Decimal] = field(default_factory=dict)
     # Given the row as it is stored: the refusal, or `None` if another try can succeed.
     refused: Callable[[Item | None], Refused | None] | None = None
@@ -56,10 +58,7 @@ class Request:
         names: dict[str, str] = {}
         values: dict[str, Any] = {}
         if self.kind == "Update":
-            actions = [Path([name]).add({"N": number_text(it)}) for name, it in self.adds.items()]
-            signature = [Entity.write_id.set(write_id)] if self.signed else []
-            update = Update(*self.actions, *actions, *signature)
-            body["UpdateExpression"] = update.serialize(names, values)
+            body["UpdateExpression"] = self._update(write_id, names, values)
         if self.condition is not None:
             body["ConditionExpression"] = (also & self.condition).serialize(names, values)
             body["ReturnValuesOnConditionCheckFailure"] = "ALL_OLD"
@@ -68,6 +67,17 @@ class Request:
         if values:
             body["ExpressionAttributeValues"] = values
         return body
+
+    def _update(self, write_id: str, names: dict[str, str], values: dict[str, Any]) -> str:
+        clauses: dict[str, list[str]] = {clause: [] for clause in _CLAUSES.values()}
+        for action in self.actions:
+            clauses[_CLAUSES[type(action)]].append(action.serialize(names, values))
+        signature: Changes = {WRITE_ID: {"S": write_id}} if self.signed else {}
+        for alias, value in placeholders(self.changes | signature, names, values):
+            clauses["SET" if value else "REMOVE"].append(f"{alias} = {value}" if value else alias)
+        amounts: Changes = {name: {"N": number_text(it)} for name, it in self.adds.items()}
+        clauses["ADD"] += map(" ".join, placeholders(amounts, names, values))
+        return " ".join(f"{clause} {', '.join(parts)}" for clause, parts in clauses.items() if parts)
 
 
 def send(requests: Sequence[Request], *, wait: bool = True, checks: Checks = ()) -> Item | None:
