@@ -12,7 +12,7 @@ from tablestock.table.reading.readers import Merged, Nothing, Scanned, Sifted
 from tablestock.table.schema.entities import LIFE, Entity, has_expired, recognise
 from tablestock.table.schema.fields import Reference, Text
 from tablestock.table.schema.foreign import NativeIndex, TemplateKey
-from tablestock.table.schema.indexes import Index, Referrers, Searchable, Unique, declared
+from tablestock.table.schema.indexes import Index, Referrers, Searchable, Unique, declared, of_kind
 from tablestock.table.schema.keys import OWN_ROW, ChildKey, IndependentKey, Key, LinkKey
 from tablestock.table.schema.tables import Item
 from tablestock.table.transport import rows
@@ -99,8 +99,8 @@ class Repository(Generic[E, P]):
     def get_by(self, **values: Any) -> E:
         """The entity that holds a unique value, or `NotFound`."""
         sought = dict(values)
-        for index in declared(self.entity_type):
-            if isinstance(index, Unique) and {*values} < index.keywords <= {*values, *self.tenant}:
+        for index in of_kind(self.entity_type, Unique):
+            if {*values} < index.keywords <= {*values, *self.tenant}:
                 sought = {name: {**self.tenant, **values}[name] for name in index.keywords}
         if entity := self._shown(cast(E, lookups.get_by(self.entity_type, sought))):
             return entity

@@ -122,7 +122,11 @@ class Listing(Generic[T]):
     def _values(self, read: Iterable[tuple[Any, Item | Entity | None]]) -> list[tuple[Any, Any]]:
         pairs = [(at, self._convert(it) if isinstance(it, dict) else it) for at, it in read]
         found = [(at, it) for at, it in pairs if it is not None and not _is_gone(it)]
-        return [it for it in found if all(keep(it[1]) for keep in self._keeps)] if self._keeps else found
+        return (
+            [it for it in found if all(keep(it[1]) for keep in self._keeps)]
+            if self._keeps
+            else found
+        )
 
 
 def _is_gone(value: Any) -> bool:

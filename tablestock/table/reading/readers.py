@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime
 from functools import partial
 from typing import Any, Protocol, Self
 
 from tablestock.table.schema.entities import Entity, Item, address_of
-from tablestock.table.schema.indexes import Index, Sorted, owner_of
-from tablestock.table.schema.indexes.index import ID_END, cut
-from tablestock.table.schema.indexes.ordering import AFTER_END
+from tablestock.table.schema.indexes import Index, Sorted
+from tablestock.table.schema.indexes.index import cut
 from tablestock.table.schema.keys import MAX_SORT_KEY_BYTES, Address
 from tablestock.table.schema.tables import Schema
 from tablestock.table.schema.templates import LAST
@@ -130,22 +128,13 @@ class Indexed:
         return replace(self.entries, exact=not self.index.entity_type._ttl).count()
 
     def narrowed(self, low: Any, high: Any, *, prefix: bool) -> Reader:
-        if not self.index.terms:
-            end = LAST if prefix or high is None else ID_END + LAST
-            return replace(self, entries=self.entries.ranged(low or "", (high or "") + end))
-        self.index.check_bound(low)
-        self.index.check_bound(high)
-        # A day takes in all of its times.
-        whole_day = isinstance(high, date) and not isinstance(high, datetime)
-        end = LAST if prefix or whole_day or high is None else AFTER_END
-        # An open start leaves out the entities that have no value.
-        start = AFTER_END if low is None else self.index.key_of(low)
-        return replace(self, entries=self.entries.ranged(start, self.index.key_of(high) + end))
+        sk_range = self.index.key_range(low, high, prefix=prefix)
+        return replace(self, entries=self.entries.ranged(*sk_range))
 
 
 def owners(index: Index, entries: Sequence[Item]) -> list[Entity | None]:
     """The entity of each entry, or `None` where it is gone or no longer gives that entry."""
-    addresses = [owner_of(entry) for entry in entries]
+    addresses = [index.owner_of(entry) for entry in entries]
     stored = rows.get_many(addresses)
     found = (index.entity_type.from_item(stored[at]) if at in stored else None for at in addresses)
     return [

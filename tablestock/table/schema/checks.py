@@ -9,7 +9,7 @@ from pynamodb.indexes import Index as PynamoIndex
 from tablestock.table.errors import Invalid
 from tablestock.table.schema.declarations import IDS, Rule, members
 from tablestock.table.schema.entities import Entity, key_item
-from tablestock.table.schema.fields import Field, Reference, Text
+from tablestock.table.schema.fields import Field, Text
 from tablestock.table.schema.foreign import NativeIndex, TemplateKey
 from tablestock.table.schema.indexes import Index, declared
 from tablestock.table.schema.keys import OWN_ROW, ChildKey, IndependentKey, Key
@@ -186,13 +186,7 @@ def _of_our_table(entity_type: type[Entity]) -> Iterator[_Fault]:
 
 def _in_attribute(name: str, attribute: Field[object]) -> Iterator[_Fault]:
     default = attribute.default_for_new
-    if isinstance(attribute, Reference) and not _is_independent(attribute.target):
-        yield (
-            f"{name} refers to {attribute.target.__name__}, whose IDs may repeat.",
-            "The target of a reference needs an independent() key. Give it one, and a Reference "
-            "to what it belongs to.",
-        )
-    elif default is not None and not callable(default):
+    if default is not None and not callable(default):
         try:
             attribute.check(default)
         except Invalid as error:

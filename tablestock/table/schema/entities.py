@@ -56,7 +56,7 @@ class _Values(dict[str, Any]):
         return self[name]
 
 
-class _AsStored(Condition):
+class AsStored(Condition):
     """That attributes have these stored values. It is flat, so that a wide row's fits in 4 KB."""
 
     def __init__(self, expected: Changes) -> None:
@@ -334,7 +334,7 @@ def unchanged(entity: Entity, names: Iterable[str]) -> Condition:
         raise TypeError(f"This {entity.noun()} was not read. Use one that get or create returned.")
     key, attributes, item = entity.key, entity.get_attributes(), entity._item
     holders = [holder for name in names for holder in key.holders(name, attributes[name])]
-    return _AsStored({name: item.get(name) for name in holders or [key.table.pk]})
+    return AsStored({name: item.get(name) for name in holders or [key.table.pk]})
 
 
 def differ(one: Entity, other: Entity, names: Iterable[str]) -> bool:

@@ -10,6 +10,7 @@ import boto3
 from botocore import exceptions as boto
 from botocore import xform_name
 from botocore.config import Config
+from botocore.handlers import add_retry_headers
 
 from tablestock.table.errors import Misconfigured
 from tablestock.table.faults import EXPIRED, Transient, error_code, redacted
@@ -86,6 +87,8 @@ def new_client() -> Any:
     events.register("provide-client-params.dynamodb", _hold_request)
     events.register("before-call.dynamodb", _give_request)
     events.register("before-parse.dynamodb", _take_reply)
+    # Its retries are off, so these would only cost time.
+    events.unregister("request-created", add_retry_headers)
     events.unregister("needs-retry.dynamodb", unique_id="retry-config-dynamodb")
     return client
 

@@ -113,11 +113,10 @@ class Plan:
         if write.tenant:
             effects.needs = [_held_to_tenant(need, write) for need in effects.needs]
         step, self._built = _Step(write, old, write.changes(old), effects, needs, causes), None
-        new = write.foreseen(old) if (found := _hooks_for(write)) else None
-        # Marking a row for deletion is no change to it.
-        if not found or (old and new and old.deleting != new.deleting):
+        if not (found := _hooks_for(write)):
             self._steps[write.address] = step
             return
+        new = write.foreseen(old)
         outer, self._causes = self._causes, (*causes, write.address)
         try:
             with self.savepoint():

@@ -77,7 +77,9 @@ class Request:
             clauses["SET" if value else "REMOVE"].append(f"{alias} = {value}" if value else alias)
         amounts: Changes = {name: {"N": number_text(it)} for name, it in self.adds.items()}
         clauses["ADD"] += map(" ".join, placeholders(amounts, names, values))
-        return " ".join(f"{clause} {', '.join(parts)}" for clause, parts in clauses.items() if parts)
+        return " ".join(
+            f"{clause} {', '.join(parts)}" for clause, parts in clauses.items() if parts
+        )
 
 
 def send(requests: Sequence[Request], *, wait: bool = True, checks: Checks = ()) -> Item | None:

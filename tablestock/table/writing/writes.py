@@ -14,6 +14,7 @@ from pynamodb.expressions.update import Action, AddAction
 from tablestock.table.errors import AlreadyExists, Conflict, Invalid, NotFound, Refused
 from tablestock.table.schema.entities import (
     LIFE,
+    AsStored,
     Entity,
     automatic,
     canonical,
@@ -33,8 +34,7 @@ from tablestock.table.writing.sending import Kind
 
 ABSENT = OWN.absent
 PRESENT = OWN.present
-NOT_DELETING = Entity.deleting.does_not_exist()
-LIVE = PRESENT & NOT_DELETING
+_NOT_DELETING = AsStored({Entity.deleting.attr_name: None})
 VERSION = "version"
 # A life is this many characters from whatever created the row, and then random ones.
 _ORIGIN_LENGTH = 12
@@ -128,7 +128,7 @@ def live(entity_type: type[Entity], *, or_missing: bool = False) -> Condition:
     key = entity_type.key
     condition = key.present
     if key.table.sole_writer:
-        condition &= NOT_DELETING
+        condition &= _NOT_DELETING
     if entity_type._ttl:
         condition &= ~Path([entity_type._ttl]).between(*expiry_range(entity_type))
     return key.table.absent | condition if or_missing else condition
