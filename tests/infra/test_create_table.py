@@ -3,19 +3,23 @@ import io
 import pytest
 from django.core.management import CommandError, call_command
 
+from tablestock.table.schema import tables
+from tablestock.table.schema.foreign import Table
 from tablestock.table.schema.tables import definition
 from tablestock.table.settings import TableSettings
 from tablestock.table.transport.connection import using
 from tablestock.table.transport.usage import count_calls
-from tests.support.engines import client_for, point_at
+from tests.support.engines import client_for, point_at, serve_embedded
 
 
 @pytest.fixture
-def client(ministack_url, table_name, monkeypatch):
-    """The embedded engine refuses other schemas, so these tables are on ministack."""
-    point_at(ministack_url, monkeypatch)
-    with using(TableSettings(backend="aws", table=table_name)):
-        yield client_for(ministack_url)
+def client(tmp_path, table_name, monkeypatch):
+    declared = list(tables.declared_tables)
+    with serve_embedded(tmp_path / "remote.sqlite3") as url:
+        point_at(url, monkeypatch)
+        with using(TableSettings(backend="aws", table=table_name)):
+            yield client_for(url)
+    tables.declared_tables[:] = declared
 
 
 def create_table(*args):
@@ -88,6 +92,7 @@ def test_each_fatal_difference_is_named_and_nothing_is_changed(client, table_nam
     with count_calls() as usage, pytest.raises(CommandError) as refusal:
         create_table()
     assert [part for part in named if part not in str(refusal.value)] == []
+    assert "delete" not in str(refusal.value).lower()
     assert set(usage.calls) == {"DescribeTable", "DescribeTimeToLive"}
 
 
@@ -111,3 +116,36 @@ def test_ttl_on_another_attribute_points_to_clearsessions(client, table_name):
     ttl = {"Enabled": True, "AttributeName": "theirs"}
     client.update_time_to_live(TableName=table_name, TimeToLiveSpecification=ttl)
     assert "run clearsessions" in create_table()[1]
+
+
+@pytest.mark.parametrize(
+    ("declared", "named"),
+    [
+        ({"name": "Misspelt"}, "There is no table “Misspelt”"),
+        ({"pk": "pk"}, "Its keys are id (hash, type S), not pk"),
+        ({"indexes": {"ByMail": ["Email"]}}, "no global index ByMail. Its indexes are: ByEmail"),
+        ({"indexes": {"ByEmail": ["Email"]}}, "ByEmail projects KEYS_ONLY"),
+        ({"ttl": "ends"}, "TTL is off"),
+    ],
+)
+def test_their_table_is_compared_with_its_declaration_and_never_made(client, declared, named):
+    real = {"ByEmail": tables.GlobalIndex("Email", projects=[])}
+    client.create_table(**tables.Schema("Theirs", pk="id", indexes=real).definition())
+    before = client.describe_table(TableName="Theirs")["Table"]
+    Table(**{"name": "Theirs", "pk": "id"} | declared)
+    with pytest.raises(CommandError) as refusal:
+        create_table()
+    assert named in str(refusal.value)
+    assert client.describe_table(TableName="Theirs")["Table"] == before
+    assert "Misspelt" not in client.list_tables()["TableNames"]
+
+
+def test_an_embedded_table_of_theirs_follows_its_declaration():
+    Table("Theirs", pk="id")
+    try:
+        assert "Created the embedded table “Theirs”" in create_table()[0]
+        tables.declared_tables.pop()
+        Table("Theirs", pk="id", indexes={"ByEmail": ["Email"]})
+        assert "“Theirs” is as it is declared" in create_table()[0]
+    finally:
+        tables.declared_tables.pop()

@@ -1,3 +1,5 @@
+import base64
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -111,3 +113,31 @@ def test_an_altered_cursor_is_refused(shop, position, inserted):
     cursor = users.all().page(size=1).next_cursor
     with pytest.raises(Invalid, match="cursor"):
         users.all().page(cursor[:position] + inserted + cursor[position:])
+
+
+def test_a_cursor_tells_nothing_of_the_row_that_a_page_left_out():
+    for id in ("a", "hidden-" + "x" * 5):
+        put_own_row("PROJECT", id)
+    put_own_row("PROJECT", "z")
+    cursor = projects.all().where(lambda it: it.id == "a").page(size=1).next_cursor
+    assert b"hidden" not in base64.urlsafe_b64decode(cursor + "==")
+
+
+def test_a_cursor_outlives_a_new_secret_key_only_while_the_old_one_is_a_fallback(settings):
+    add_projects(2)
+    cursor = projects.all().page(size=1).next_cursor
+    settings.SECRET_KEY, settings.SECRET_KEY_FALLBACKS = "new", [settings.SECRET_KEY]
+    assert [it.id for it in projects.all().page(cursor)] == ["0001"]
+    settings.SECRET_KEY_FALLBACKS = []
+    with pytest.raises(Invalid, match="cursor"):
+        projects.all().page(cursor)
+
+
+def test_a_count_fetches_no_rows_unless_some_may_be_left_out(table, monkeypatch):
+    add_projects(600)
+    odd = projects.all().where(lambda project: int(project.id) % 2)
+    assert (odd.count(), odd.reversed().first().id) == (300, "0599")
+    monkeypatch.setattr(Project, "from_item", None)
+    with count_calls() as usage:
+        assert projects.all().between("0100", None).count() == 500
+    assert usage.calls == ["Query"]

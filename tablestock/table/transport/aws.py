@@ -100,6 +100,9 @@ def _unusable(cause: str, advice: str = "") -> Misconfigured:
 def _hold_request(params: Json, context: Json, **_: Any) -> Json:
     """It is DynamoDB's JSON already, so botocore's serializer is given next to nothing."""
     context["request"] = params
+    # The names of the tables can decide the endpoint.
+    if "RequestItems" in params:
+        return {"RequestItems": {table: {} for table in params["RequestItems"]}}
     return {name: params[name] for name in ("TableName", "ClientRequestToken") if name in params}
 
 
