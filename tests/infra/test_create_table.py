@@ -97,7 +97,11 @@ def test_each_fatal_difference_is_named_and_nothing_is_changed(client, table_nam
 
 
 @pytest.mark.slow
-def test_missing_ttl_and_tiny_capacity_warn_with_fixes_that_work(client, table_name, shell):
+def test_missing_ttl_and_tiny_capacity_warn_with_fixes_that_work(
+    client, table_name, shell, ministack_url, monkeypatch
+):
+    point_at(ministack_url, monkeypatch)
+    client = client_for(ministack_url)
     client.create_table(**definition(table_name, (1, 1)))
     with count_calls() as usage:
         out, err = create_table("--provisioned", "50", "50")

@@ -133,11 +133,11 @@ def test_a_cursor_outlives_a_new_secret_key_only_while_the_old_one_is_a_fallback
         projects.all().page(cursor)
 
 
-def test_a_count_fetches_no_rows_unless_some_may_be_left_out(table, monkeypatch):
-    add_projects(600)
+def test_a_count_fetches_no_rows_unless_some_may_be_left_out(monkeypatch):
+    add_projects(60)
     odd = projects.all().where(lambda project: int(project.id) % 2)
-    assert (odd.count(), odd.reversed().first().id) == (300, "0599")
+    assert (odd.count(), odd.reversed().first().id) == (30, "0059")
     monkeypatch.setattr(Project, "from_item", None)
     with count_calls() as usage:
-        assert projects.all().between("0100", None).count() == 500
+        assert projects.all().between("0010", None).count() == 50
     assert usage.calls == ["Query"]

@@ -40,7 +40,7 @@ def test_another_program_s_version_outlives_every_kind_of_write(shop, version):
     projects.merge(projects.update(first, name="Renamed"), description="Merged")
     with transaction() as writes:
         writes.apply(Project, "x", actions=[Project.description.set("Applied")])
-    memberships.create(Membership(parent_id="U1", id="x"))
+    memberships.create(Membership(parent_id="U1", id="x", role="Lead"))
     row = stored(*first.row_key)
     assert (row["version"], row["Name"], row["Description"]) == (version, "Renamed", "Applied")
     with pytest.raises(Conflict):

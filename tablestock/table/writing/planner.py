@@ -210,7 +210,8 @@ class Plan:
 
         It would go with that row, and being refused it would make the delete impossible.
         """
-        deletes = {at for at, step in self._steps.items() if step.write.kind == "Delete"}
+        steps = self._steps.items()
+        deletes = {at for at, it in steps if it.write.kind == "Delete" or it.write.for_delete}
         moot = [
             at
             for at, step in self._steps.items()

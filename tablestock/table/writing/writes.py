@@ -57,6 +57,8 @@ class Write:
     blind: bool = False
     # An update that makes the row if it is missing.
     creates: bool = False
+    # A cascade lets go of a reference with it.
+    for_delete: bool = False
     # A row from a backup: stored as it is, whether or not its parent has arrived yet.
     verbatim: bool = False
     # The values of the tenant for whom it is made. It tells nothing of another's rows.
@@ -138,7 +140,10 @@ def creation(entity: Entity, token: str) -> Write:
     key, values = entity.key, new_values(entity)
     verbatim = entity.__dict__.get("verbatim", {})
     attributes = entity.own_attributes().items()
-    entity.check_values({n: values.get(n) for n, it in attributes if it.attr_name not in verbatim})
+    given = (
+        (name, it, values.get(name)) for name, it in attributes if it.attr_name not in verbatim
+    )
+    entity.check_values({name: value for name, it, value in given if _needs_check(it, value)})
     item = changed(key.new_item(entity, values), verbatim)
     key.check_new(entity, values, item)
     if key.table.ours:
@@ -147,6 +152,11 @@ def creation(entity: Entity, token: str) -> Write:
         origin = hashlib.sha256(source.encode(errors="replace")).hexdigest()[:_ORIGIN_LENGTH]
         item[LIFE] = {"S": origin + secrets.token_hex(6)}
     return Write("Put", type(entity), entity.ids, key.table.absent, item=item, token=token)
+
+
+def _needs_check(attribute: Any, value: Any) -> bool:
+    """Most of a new entity's attributes are empty, which only a required one cannot be."""
+    return value is not attribute.default or getattr(attribute, "required", False)
 
 
 def change(

@@ -16,6 +16,7 @@ from tablestock.table.settings import TableSettings
 from tablestock.table.transport.connection import using
 from tests.support import faults
 from tests.support.engines import client_for, point_at, serve_embedded
+from tests.support.faulty_wire import faulty_table
 from tests.support.rows import at_once
 
 ROUNDS = 8
@@ -23,15 +24,14 @@ ROUNDS = 8
 
 @pytest.fixture(params=["version", ""], ids=["their version", "no version"])
 def counters(request):
-    table = Table("Counters", pk="id")
+    theirs = Table("Counters", pk="id")
 
     class Counter(Entity):
-        key = table.keyed(version=request.param)
+        key = theirs.keyed(version=request.param)
         id: Text = Text()
         hits: Integer = Integer()
 
-    yield Rows(Counter)
-    tables.declared_tables.remove(table)
+    return Rows(Counter)
 
 
 def make(counters):
@@ -84,6 +84,12 @@ def test_pynamodb_and_boto3_race_us_on_one_row_and_lose_no_write(counters, tmp_p
     assert row == {"id": {"S": "c"}, "hits": {"N": str(4 * ROUNDS)}, **version}
 
 
+@pytest.fixture
+def wire(table, tmp_path):
+    with faulty_table(tmp_path) as wire:
+        yield wire
+
+
 @pytest.mark.parametrize("fault", [faults.lost_reply, faults.server_error_after_commit])
 def test_a_write_whose_reply_is_lost_succeeds_and_is_stored_once(wire, counters, fault):
     def add():
@@ -101,6 +107,7 @@ def test_a_write_whose_reply_is_lost_succeeds_and_is_stored_once(wire, counters,
     counter = losing(lambda: counters.create(counters.entity_type(id="c", hits=0)))
     counter = losing(lambda: counters.update(counter, hits=1))
     losing(add)
-    assert (counter := counters.get("c")).hits == 11
+    counter = counters.get("c")
+    assert counter.hits == 11
     losing(lambda: counters.delete(counter))
     assert counters.get_or_none("c") is None
