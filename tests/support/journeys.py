@@ -19,11 +19,15 @@ from catalog.models import (
     projects,
     users,
 )
-from orders.models import orders
-from orders.operations import place_order
+from catalog.shop import change_shop
+from orders.models import Order, orders
+from orders.operations import mark_paid, place_order, ship_order
 from orders.wants import Want
+from tablestock import scan
 from tablestock.auth import accounts
 from tablestock.table.transport.rows import Source
+from tests.support.paying import order_of
+from tests.support.shopping import DETAILS
 from tests.support.visitors import Visitor
 from tests.support.walking import PASSWORD, Form, fill_cart, form, quantities, stock
 
@@ -96,6 +100,26 @@ def ship(people):
     page = yield form(people.staff, f"/orders/{order.id}/?buyer=U1", "Ship order")
     assert "shipped" in page.html.h1.text.lower()
     assert orders.get("U1", order.id).version == 2
+
+
+@journey
+def check_out_as_a_guest(people):
+    change_shop(allow_guests=True, pay_by_transfer=True)
+    guest, typed = Visitor(), DETAILS | {"delivery-email": "zoe@example.com"}
+    checkout = guest.open("/products/p%234/").press("Order now")
+    page = yield Form(guest, *checkout.form("Place order", **typed))
+    (order,) = scan(Order)
+    assert (page.url, stock("p#4")) == (order.buyer_url, [0])
+
+
+@journey
+def take_back_and_refund(people):
+    change_shop(pay_by_transfer=True)
+    order = ship_order(mark_paid(order_of({"p#0": 3}), by="kim"), by="kim")
+    url = f"/orders/{order.id}/return/?buyer=U1"
+    page = yield form(people.staff, url, "Take back and refund", **{"units-0": "1"})
+    assert "Part refunded" in page.html.h1.text
+    assert (orders.get(*order.ids).refunded, stock("p#0")) == (Decimal("9.99"), [8])
 
 
 @journey
@@ -193,7 +217,9 @@ def count_stock(people):
 @journey
 def import_a_list(people):
     file = SimpleUploadedFile("list.csv", b"id,name,price,stock\ntea,Tea,2,7\np#0,Jam,1,30\n")
-    preview = people.staff.open("/products/-/import/").press("Preview", file=file, set_stock="available")
+    preview = people.staff.open("/products/-/import/").press(
+        "Preview", file=file, set_stock="available"
+    )
     page = yield Form(people.staff, *preview.form("Import"))
     assert "Imported" in page.text
     assert [movement.change for movement in movements.of("tea")] == stock("tea") == [7]
