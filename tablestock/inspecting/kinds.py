@@ -45,7 +45,7 @@ class Kinds:
         rows, keys = sample.rows, sample.keys
         self.splitters = {name: Splitter.of(name, rows) for name in sample.key_types}
         self.markers = self._discriminators()
-        self.shapes = Shapes(keys, self.markers)
+        self.shapes = Shapes(keys, self.markers, rows)
         self.all: list[Kind] = []
         by_type = grouped(rows, lambda row: tuple(_text(row, name) for name in self.markers))
         for values, group in by_type.items():

@@ -3,7 +3,7 @@
 import builtins
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import tablestock
 from tablestock.inspecting import names
@@ -38,6 +38,8 @@ class Namer:
     def __init__(self, sample: Sample, models: Sequence[Model], taken: set[str]) -> None:
         self._sample, self._models, self._taken = sample, models, taken
         self._given = {model: _given_name(model) for model in models}
+        # The name that each part would have, were it free.
+        self._wanted: dict[Value, str] = {}
         # The attributes that hold each ID, which can name a key that has no label.
         self._holders: dict[str, set[str]] = defaultdict(set)
         for row in sample.rows:
@@ -46,7 +48,7 @@ class Namer:
                     self._holders[value["S"]].add(snake(name))
         labels = {snake(it) for model in models for it in _labels(model, *sample.keys)}
         stems = {held.removesuffix("_id") for each in self._holders.values() for held in each}
-        self._words = sorted({"user", *stems, *(label for label in labels if len(label) > 3)})
+        self._words = sorted(stems | {label for label in labels if len(label) > 3})
         # Labels that lead a partition's key, or a row's own ID.
         self._things = {
             self._noun(label)
@@ -68,7 +70,9 @@ class Namer:
                 wanted = self._part_name(model, value)
                 if wanted in (earlier.name for earlier in model.in_keys):
                     wanted = self._second_name(model, wanted)
-                value.name = _free_field(wanted, taken)
+                self._wanted[value] = wanted
+                shorter = wanted.removesuffix("_id") if wanted in taken else wanted
+                value.name = _free_field(shorter, taken)
                 taken.add(value.name)
             for index in model.indexes:
                 taken.add(name := unused(_index_name(model, index, taken), taken, "index"))
@@ -86,15 +90,15 @@ class Namer:
         noun = names.singular(snake(label))
         if not 0 < len(noun) <= 3:
             return noun
-        ending = [
-            given
-            for model, given in self._given.items()
-            if _labels(model, *self._sample.keys)[-1:] == [label]
-        ]
-        for candidates in (ending, self._given.values(), self._words):
-            if found := names.spelled_out(noun, map(names.singular, candidates)):
-                return found
-        return noun
+        ending = [it for it in self._models if self._last_label(it) == label]
+        sources: list[Iterable[str]] = [[self._given[model] for model in ending]]
+        # Otherwise it is a word, such as "tag".
+        if not re.search("[aeiou]", noun[1:]) and noun != "org":
+            stored = (words(it.stored or "") for model in ending for it in model.values)
+            leading = [name[0] for name in stored if name[1:]]
+            sources += [self._given.values(), self._words, leading, ["user", "account"]]
+        found = (names.spelled_out(noun, map(names.singular, each)) for each in sources)
+        return next(filter(None, found), noun)
 
     def _part_name(self, model: Model, value: Value) -> str:
         attribute, shape = value.attribute, model.shapes[value.attribute]
@@ -104,6 +108,8 @@ class Namer:
                 return named
             if shape.count(None) == 1 and snake(attribute) != attribute:
                 return snake(attribute)
+        if shape.count(None) > 1 and (named := self._name_elsewhere(model, value)):
+            return named
         if value.guess.type in (Date, Timestamp):
             return "date" if value.guess.type is Date else "timestamp"
         if noun and noun not in HEADINGS:
@@ -119,6 +125,13 @@ class Namer:
         if attribute in self._sample.keys:
             return "id" if attribute == self._sample.keys[0] else "sort_key"
         return snake(f"{attribute} part")
+
+    def _name_elsewhere(self, model: Model, value: Value) -> str:
+        """What another kind with such a key stores in the same place."""
+        attribute = value.attribute
+        at = model.parts(attribute).index(value)
+        twins = (it for it in self._models if it.shapes.get(attribute) == model.shapes[attribute])
+        return next((snake(name) for it in twins if (name := it.parts(attribute)[at].stored)), "")
 
     def _by_content(self, value: Value) -> str:
         texts = set(value.column.values())
@@ -136,7 +149,7 @@ class Namer:
     def _second_name(self, model: Model, first: str) -> str:
         """For a row that joins two of a kind, such as a user and a follower."""
         suffix = model.shapes[self._sample.keys[0]][-1]
-        joins = suffix and first.endswith("_id")
+        joins = suffix and first.endswith("_id") and len(model.parts(self._sample.keys[-1])) == 1
         return f"{self._noun(str(suffix))}_id" if joins else f"other_{first}"
 
     def _class_name(self, model: Model) -> str:
@@ -147,22 +160,32 @@ class Namer:
         if len(self._models) == 1 and not own and not (above and is_role(partition)):
             return table
         if not above:
-            stem = "".join(part.name for part in model.parts(partition)[:1])
-            above = [stem.removesuffix("_id")] if stem.endswith("_id") else []
-        keyed = set(model.parts(partition))
-        if more := [part for key in sort for part in model.parts(key) if part not in keyed]:
-            if not own and more[-1].name.endswith("_id"):
-                own = [more[-1].name.removesuffix("_id")]
-            elif not own and len(above) < 2 and not _labels(model, *sort):
-                own = ["entry"]
-            if own == above[-1:] != []:
-                own = ["link"]
-            elif own == above[:1]:
-                own = []
+            stem = "".join(self._wanted.get(it, it.name) for it in model.parts(partition)[:1])
+            telling = stem.endswith("_id") or not (is_role(partition) or stem == "id")
+            above = [stem.removesuffix("_id")] if telling else []
+        more = [
+            part for key in sort for part in model.parts(key) if part not in model.parts(partition)
+        ]
+        if model.shapes[partition][-1] and above[1:]:
+            # The partition's last label names the list, as in "u#17#follower".
+            own = []
+        elif own[1:] and not any(
+            self._noun(self._last_label(other)) == own[-2] for other in self._models
+        ):
+            own = own[:1]
+        elif more and not own and not _labels(model, *sort):
+            vague = more[-1].name in ("timestamp", "date", "sort_key")
+            own = ["entry" if vague else more[-1].name.removesuffix("_id")]
+        if own and above and above[-1].startswith(own[-1]):
+            own = ["link"] if more else []
         nouns = list(dict.fromkeys(above + own))[-2:]
         if len(nouns) > 1 and nouns[-1].startswith(f"{nouns[0]}_"):
             del nouns[0]
         return "_".join(nouns) or table
+
+    def _last_label(self, model: Model) -> str:
+        labels = [it for it in _labels(model, *self._sample.keys) if snake(it) not in HEADINGS]
+        return "".join(labels[-1:])
 
 
 def _given_name(model: Model) -> str:

@@ -18,7 +18,7 @@ Key = TypeVar("Key", bound=Hashable)
 SEPARATORS = ("#", "|", "::", ":", "/", "~", ";")
 # What designs call the row that describes its partition.
 HEADINGS = {"meta", "metadata", "detail", "details", "info", "root", "main", "data", "base", "a"}
-_CONSTANTS = HEADINGS | {"profile", "settings", "config", "summary", "latest", "header", "stats"}
+_CONSTANTS = HEADINGS | {"profile", "settings", "config", "summary", "latest", "stats", "count"}
 # More words than these in one place, on rows that look the same, are values.
 MAX_TWINS, MAX_LABELS = 3, 12
 
@@ -73,11 +73,14 @@ class Splitter:
             return False
         if is_role(self.attribute):
             return self.separator == "#" or 5 * len(cut) >= len(rows)
-        if self.separator in ("#", "|") or str(self.separator) in self.attribute:
-            return 5 * len(cut) >= len(rows)
         # An address or a path has separators too, and is still one value.
-        repeats = all(any({"S": piece} in row.values() for piece in pieces) for row, pieces in cut)
-        return repeats or (self.separator != "/" and len({pieces[0] for _, pieces in cut}) > 1)
+        if str(self.separator) in self.attribute or all(
+            any({"S": piece} in row.values() for piece in pieces) for row, pieces in cut
+        ):
+            return True
+        labels = [pieces[0] for _, pieces in cut if is_word(pieces[0] or pieces[1])]
+        marked = self.separator in ("#", "|") or (self.separator != "/" and len(set(labels)) > 1)
+        return marked and 5 * len(labels) >= len(rows)
 
     def pieces(self, row: Row) -> list[str]:
         ((kind, content),) = row[self.attribute].items()
@@ -119,11 +122,19 @@ class Splitter:
 class Shapes:
     """Sorts rows by the shape of one key."""
 
-    def __init__(self, keys: Sequence[str], markers: Sequence[str]) -> None:
+    def __init__(
+        self, keys: Sequence[str], markers: Sequence[str], rows: Sequence[Row] = ()
+    ) -> None:
         self._partition = keys[0]
         # The table's keys and its discriminators, which all rows have.
         self._shared = frozenset((*keys, *markers))
         self._markers = markers
+        self._texts = {
+            value.get("S")
+            for row in rows
+            for name, value in row.items()
+            if name not in self._shared and not is_role(name)
+        }
 
     def alike(self, one: frozenset[str], other: frozenset[str]) -> bool:
         """Whether rows with these signatures could be of one kind."""
@@ -169,7 +180,7 @@ class Shapes:
         possible = [
             piece
             for piece, rows in by_piece.items()
-            if piece not in sure and is_word(piece) and not self.repeats(attribute, piece, rows)
+            if piece not in sure and self._may_be_label(splitter, before, piece, rows, last=last)
         ]
         if len(possible) > 5 * MAX_LABELS:
             return sure
@@ -188,6 +199,19 @@ class Shapes:
             return few and all(twin in possible for twin in twins)
 
         return sure + [piece for piece in possible if is_label(piece)]
+
+    def _may_be_label(
+        self, splitter: Splitter, before: Shape, piece: str, rows: Sequence[Row], *, last: bool
+    ) -> bool:
+        whole_key = last and not before
+        if not is_word(piece.replace(" ", "_") if whole_key else piece):
+            return False
+        if None in before and not piece.isupper():
+            # In "REPO#kim#notes", the last word is a name if nothing suggests otherwise.
+            leading = {splitter.pieces(row)[len(before) - 1] for row in rows}
+            if piece in self._texts or (last and len(leading) == 1 and is_word(leading.pop())):
+                return False
+        return not self.repeats(splitter.attribute, piece, rows)
 
     def _is_sure(
         self, attribute: str, piece: str, rows: Sequence[Row], *, labelled: bool, last: bool

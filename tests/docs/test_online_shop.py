@@ -5,8 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from tablestock import Entity, as_json, repository_for, scan, transaction
-from tablestock.table.schema.plain_json import from_json
+from tablestock import Entity, as_json, from_json, repository_for, scan, transaction
 from tablestock.testing import count_calls
 from tests.inspecting.support import SHOP, fill, published, running, stored
 from tests.support.commands import ROOT

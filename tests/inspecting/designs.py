@@ -249,5 +249,31 @@ DESIGNS = {
         ),
         {"Branch": 3},
     ),
+    "names in keys": (
+        model(
+            "code",
+            PK_SK,
+            [
+                ("REPO#kim#notes", "REPO#kim#notes", {"owner": "kim", "name": "notes"}),
+                ("REPO#lee#maps", "REPO#lee#maps", {"owner": "lee", "name": "maps"}),
+                ("REPO#kim#notes", "STAR#lee", {}),
+                ("REPO#ann#jam", "STAR#kim", {}),
+            ],
+        ),
+        {"Repo": 2, "RepoStar": 2},
+    ),
+    "abbreviations": (
+        model(
+            "Podcasts",
+            ("Id", "Part"),
+            [
+                ("1", "Details", {"Title": "Tides", "Host": "Kim"}),
+                ("2", "Details", {"Title": "Dunes", "Host": "Lee"}),
+                ("1", "Lsn-880", {"ListenSeconds": 30}),
+                ("1", "Lsn-881", {"ListenSeconds": 95}),
+            ],
+        ),
+        {"Podcast": 2, "Listen": 2},
+    ),
     "no rows": (model("notes", ("author", "SK"), [], [("GSI1", ("GSI1PK",))]), {"Note": 0}),
 }

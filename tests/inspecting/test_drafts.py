@@ -46,6 +46,7 @@ def test_draft_has_a_class_for_each_kind_and_keeps_every_row(design, source):
         ("sparse index", 'pk="QUEUE", sk="{opened}", when=lambda status: status == "open"'),
         ("ElectroDB", 'sk="$floor#stall_1#hall_{hall:lower}#stallid_{stall_id:lower}"'),
         ("ElectroDB", 'pk="$fair#trade_{trade:lower}", sk="$stall_1#rent_{rent:06}"'),
+        ("names in keys", 'keyed(pk="REPO#{owner}#{name}", sk="STAR#{star}")'),
         ("places", 'phone: Text = Text("phone")'),
     ],
 )
