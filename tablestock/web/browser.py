@@ -28,7 +28,6 @@ _HEADERS = {
     # With "no-referrer", a browser sends no Origin either, and no form would pass the CSRF check.
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-store",
 }
 
 
@@ -78,6 +77,8 @@ def gate(inner: Callable[..., Any]) -> Callable[[HttpRequest], HttpResponseBase]
         response: HttpResponseBase = settings.TABLESTOCK_GATE.answer(request, inner)
         for name, value in _HEADERS.items():
             response[name] = value
+        is_static = request.path.startswith(settings.STATIC_URL)
+        response["Cache-Control"] = "private, max-age=3600" if is_static else "no-store"
         return response
 
     return middleware

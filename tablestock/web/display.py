@@ -6,13 +6,22 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.http import HttpRequest
+from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from pynamodb.attributes import Attribute
 
 from tablestock.table.repositories import Independents
 from tablestock.table.schema.entities import Entity
-from tablestock.table.schema.fields import Binary, Choice, Field, Reference, Text, TextList
+from tablestock.table.schema.fields import (
+    Binary,
+    Choice,
+    Field,
+    Reference,
+    Text,
+    TextList,
+    Timestamp,
+)
 from tablestock.table.schema.fields.documents import Document, SetField, decoded, tagged
 from tablestock.table.schema.fields.field import is_secret
 from tablestock.web.access import Access, access_for
@@ -192,6 +201,9 @@ def _value(entity: Entity, name: str) -> Any:
             return attribute.labels.get(value, value)
         case TextList():
             return ", ".join(value)
+        case Timestamp() if value and attribute.exact:
+            # To the second, since it is often what a key is sorted by.
+            return f"{timezone.localtime(value):%Y-%m-%d %H:%M:%S}"
         case SetField():
             return ", ".join(map(str, attribute.to_json(value)))
         case Binary() | Document():

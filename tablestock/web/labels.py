@@ -6,7 +6,7 @@ from django.utils.text import Truncator, capfirst
 
 
 def label_for(name: str) -> str:
-    return capfirst(name.replace("_", " ").strip())
+    return capfirst(re.sub(r"\bid\b", "ID", name.replace("_", " ").strip()))
 
 
 def plural_noun(noun: str) -> str:

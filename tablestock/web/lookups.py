@@ -42,9 +42,9 @@ class Lookup:
 
     @property
     def label(self) -> str:
-        names = [*self.parts, self.order] if self.order else self.parts
-        words = [_label(self.entity_type, name).lower() for name in names]
-        return f"By {get_text_list(words, 'and') or 'key'}"
+        names = self.parts or [self.order or "key"]
+        words = [_label(self.entity_type, name).removesuffix(" ID").lower() for name in names]
+        return f"By {get_text_list(words, 'and')}"
 
     def form(self, query: QueryDict, tenant: Mapping[str, Any]) -> forms.Form:
         """It is bound once its parts are given. Their names start with "-", as no other does."""
@@ -87,12 +87,12 @@ class Lookup:
     def _text(self, name: str, value: Any) -> str:
         return value if type(value) is str else as_text(self._field(name, required=True), value)
 
-    def lists_around(self, entity: Entity) -> Iterator[list[Any]]:
-        """The values of those of its lists that are about this entity, of whatever type."""
+    def lists_around(self, entity: Entity) -> Iterator[tuple[str, list[Any]]]:
+        """Those of its lists that are about this entity: each one's key, and its values."""
         table = entity.key.table
         if self.template is None:
             if len(self.parts) == 1 and _target(self.entity_type, self.parts[0]) is type(entity):
-                yield [entity.id]
+                yield "", [entity.id]
         elif table is self.entity_type.key.table and self.parts:
             attributes = self.entity_type.own_attributes()
             # A sort key such as "p#42" names another partition, and a constant one does not.
@@ -101,7 +101,7 @@ class Lookup:
                 with suppress(ValueError):
                     if texts := self.template.parse(key):
                         fields: list[Any] = [attributes[name] for name in self.parts]
-                        yield [it.from_key_text(texts[it._name]) for it in fields]
+                        yield key, [it.from_key_text(texts[it._name]) for it in fields]
 
     def _field(self, name: str, required: bool) -> forms.Field:
         attribute = self.entity_type.own_attributes().get(name)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from django import forms
@@ -20,6 +20,7 @@ from tablestock.table.repositories import Independents, repository_for
 from tablestock.table.schema.entities import Entity, all_entity_types
 from tablestock.table.schema.indexes import Sorted
 from tablestock.table.transport.connection import current_table
+from tablestock.table.transport.threads import side_by_side
 from tablestock.web.access import Access, Right, access_for, permission_for, permits, turn_away
 from tablestock.web.display import Display
 from tablestock.web.forms import entity_form, has_form_field
@@ -79,6 +80,37 @@ class _Site:
             return turn_away(request)
         title = " and ".join(context["tables"])
         return render(request, "tablestock/staff/index.html", context | {"title": title})
+
+    def related(self, request: HttpRequest, entity: Entity) -> Iterator[dict[str, Any]]:
+        """A few rows from each list that is about this entity."""
+        lists = [
+            (pages, lookup, key, values)
+            for pages in self.open_to(request)
+            for lookup in pages.lookups_for(request)
+            for key, values in lookup.lists_around(entity)
+        ]
+        found = side_by_side(*(partial(_first_rows, it, values) for _, it, _, values in lists))
+        seen = {entity}
+        for (pages, lookup, key, values), page in zip(lists, found, strict=True):
+            kind, access = pages.entity_type, pages.access_in_force
+            if rows := [row for row in page if row not in seen and access.lists(request, row)]:
+                seen.update(rows)
+                query = urlencode(lookup.query_for(values))
+                yield {
+                    "heading": capfirst(plural_of(kind)),
+                    "how": f"{lookup.index_name} {key}" if key else lookup.label,
+                    "url": f"{pages.address_of_page(kind, 'list')}?{query}",
+                    "more": bool(page.next_cursor),
+                    **Display(request, access, pages.url_of).table(rows, pages.columns_of_list()),
+                }
+
+
+def _first_rows(lookup: Lookup, values: list[Any]) -> Page[Entity]:
+    try:
+        return lookup.rows(*values).page(size=_RELATED_ROWS)
+    except Invalid:
+        # The text fits the template, but is no value that a key of this type could hold.
+        return Page([])
 
 
 class _StaffAccess(Access[Entity]):
@@ -151,6 +183,9 @@ class _StaffPages(Pages[Entity]):
             return reverse(f"{self.site.name}:{pages.slug}.{page}", args=ids) + query
         return ""
 
+    def url_of(self, entity: Entity) -> str:
+        return self.address_of_page(type(entity), "detail", *entity.ids)
+
     def render_page(
         self, request: HttpRequest, page: str, context: dict[str, Any], status: int
     ) -> HttpResponse:
@@ -189,38 +224,5 @@ class _StaffPages(Pages[Entity]):
                 (it, table.text_of(it, entity._item)) for it in table.types if it in entity._item
             ],
             "undeclared": undeclared(entity) if permits(request, _RAW_VALUES) else [],
-            "related": [
-                group
-                for pages in self.site.open_to(request)
-                for group in pages.rows_around(request, entity)
-            ],
+            "related": list(self.site.related(request, entity)),
         }
-
-    def rows_around(self, request: HttpRequest, entity: Entity) -> Iterator[dict[str, Any]]:
-        """A few of this type's rows from each list that is about that entity."""
-        kind, access = self.entity_type, self.access_in_force
-        display = Display(
-            request, access, lambda it: self.address_of_page(type(it), "detail", *it.ids)
-        )
-        seen = {entity}
-        for lookup in self.lookups_for(request):
-            for values in lookup.lists_around(entity):
-                page = _first_rows(lookup, values, lambda it: access.lists(request, it))
-                if rows := [row for row in page if row not in seen]:
-                    seen.update(rows)
-                    query = urlencode(lookup.query_for(values))
-                    yield {
-                        "heading": capfirst(plural_of(kind)),
-                        "lookup": lookup,
-                        "url": f"{self.address_of_page(kind, 'list')}?{query}",
-                        "more": bool(page.next_cursor),
-                        **display.table(rows, self.columns_of_list()),
-                    }
-
-
-def _first_rows(lookup: Lookup, values: list[Any], keep: Any) -> Page[Entity]:
-    try:
-        return lookup.rows(*values).where(keep).page(size=_RELATED_ROWS)
-    except Invalid:
-        # The text fits the template, but is no value that a key of this type could hold.
-        return Page([])

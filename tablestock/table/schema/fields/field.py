@@ -67,7 +67,7 @@ class Field(Attribute[T]):
 
     def __set_name__(self, owner: type[Any], name: str) -> None:
         super().__set_name__(owner, name)
-        self._name = name
+        self._name, self._stored_name = name, self.attr_name
         # A stored name that differs by more than case is one that no reader knows.
         if self.called.lower() != name:
             self.called = name
@@ -75,10 +75,19 @@ class Field(Attribute[T]):
     if not TYPE_CHECKING:
 
         def __get__(self, instance, owner):
-            # PynamoDB's own takes five times as long, to allow for an attribute of a map.
-            if instance is None or isinstance(instance, MapAttribute):
+            # PynamoDB's own takes five times as long.
+            try:
+                row, values = instance._view, instance.attribute_values
+            except AttributeError:
+                # It is asked of the class, or is a member of a map.
                 return super().__get__(instance, owner)
-            return instance.attribute_values[self._name]
+            if self._name in values:
+                return values[self._name]
+            value = self.read(row.get(self._stored_name))
+            # A new entity holds only what it was given.
+            if row:
+                values[self._name] = value
+            return value
 
     def __set__(self, instance: Any, value: T | None) -> None:
         # No write looks at the object, so the new value would be lost without a word.

@@ -165,12 +165,13 @@ class Amount(Number):
         self.places = places
 
     def deserialize(self, value: str) -> Decimal:
-        exact = decimal_of(value)
         if self._as_text:
-            return exact
+            return decimal_of(value)
+        whole, _, decimals = value.partition(".")
+        if not (whole + decimals).isdecimal():
+            whole, _, decimals = number_text(decimal_of(value)).partition(".")
         # DynamoDB drops trailing zeros, and forms should show 18.50 rather than 18.5.
-        padded = Decimal(f"{exact:.{self.places}f}")
-        return padded if padded == exact else exact
+        return Decimal(f"{whole}.{decimals.rstrip('0').ljust(self.places, '0')}")
 
     def check(self, value: Any) -> None:
         super().check(value)
