@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.http import HttpRequest
-from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from pynamodb.attributes import Attribute
@@ -25,6 +24,7 @@ from tablestock.table.schema.fields import (
 from tablestock.table.schema.fields.documents import Document, SetField, decoded, tagged
 from tablestock.table.schema.fields.field import is_secret
 from tablestock.web.access import Access, access_for
+from tablestock.web.fields import moment_text
 from tablestock.web.labels import label_for
 from tablestock.web.links import url_for
 
@@ -202,8 +202,7 @@ def _value(entity: Entity, name: str) -> Any:
         case TextList():
             return ", ".join(value)
         case Timestamp() if value and attribute.exact:
-            # To the second, since it is often what a key is sorted by.
-            return f"{timezone.localtime(value):%Y-%m-%d %H:%M:%S}"
+            return moment_text(value, exact=True)
         case SetField():
             return ", ".join(map(str, attribute.to_json(value)))
         case Binary() | Document():

@@ -9,12 +9,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from django import forms
-from django.utils import timezone
 
 from tablestock.table.schema.entities import Entity
-from tablestock.table.schema.fields import number_text
 from tablestock.web.display import holds_value, unreadable_text
-from tablestock.web.fields import JsonField, LinesField
+from tablestock.web.fields import JsonField, LinesField, MomentField, moment_text
 from tablestock.web.labels import label_for
 from tablestock.web.pickers import ReferenceField
 
@@ -82,13 +80,14 @@ def as_text(field: forms.Field, value: Any) -> str:
     if isinstance(field, forms.BooleanField):
         return str(bool(value))
     if isinstance(value, datetime):
-        return timezone.localtime(value).replace(tzinfo=None).isoformat(" ", "seconds")
+        return moment_text(value, exact=isinstance(field, MomentField) and field.exact)
     if isinstance(field, LinesField):
         value = field.to_python(value)
     value = field.text_of(value) if isinstance(field, JsonField) else field.prepare_value(value)
     if isinstance(value, Decimal) and isinstance(field, forms.DecimalField):
         padded = f"{value:.{field.decimal_places or 0}f}"
-        return padded if Decimal(padded) == value else number_text(value)
+        fits = field.decimal_places is not None and Decimal(padded) == value
+        return padded if fits else f"{value:f}"
     return _as_sent(field, "" if value is None else str(value))
 
 

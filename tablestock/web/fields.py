@@ -45,6 +45,12 @@ class NewIdField(TextField):
         checked(check_new_id, value)
 
 
+def moment_text(moment: datetime, *, exact: bool) -> str:
+    """In the current time zone, as a form takes it back."""
+    local = timezone.localtime(moment).replace(tzinfo=None)
+    return local.isoformat(" ", "auto" if exact else "seconds")
+
+
 class LinesField(forms.Field):
     widget = forms.Textarea({"rows": 4, "dir": "auto"})
 
@@ -66,6 +72,14 @@ class EnumField(forms.TypedChoiceField):
 
 
 class MomentField(forms.DateTimeField):
+    def __init__(self, *, exact: bool, **options: Any) -> None:
+        super().__init__(**options)
+        # In somebody else's table, a fraction of a second may be part of a key.
+        self.exact = exact
+
+    def prepare_value(self, value: Any) -> Any:
+        return moment_text(value, exact=self.exact) if isinstance(value, datetime) else value
+
     def to_python(self, value: Any) -> datetime | None:
         moment = super().to_python(value)
         # Django leaves it naive on a site without USE_TZ.

@@ -151,7 +151,8 @@ def plain_field(attribute: plain.Attribute[Any]) -> forms.Field:
             picker = forms.DateInput({"type": "date"}, format="%Y-%m-%d")
             return forms.DateField(required=required, widget=picker)
         case Timestamp():
-            return MomentField(required=required, help_text="Such as 2030-01-31 14:00.")
+            hint = "Such as 2030-01-31 14:00."
+            return MomentField(exact=attribute.exact, required=required, help_text=hint)
         case Binary() | Document():
             hint = _JSON_HINTS[attribute.attr_type]
             return JsonField(attribute, required=required, help_text=hint)
@@ -175,5 +176,8 @@ def _number_field(attribute: Numeric[Any]) -> forms.Field:
         return forms.IntegerField(**options)
     if isinstance(attribute, Float):
         return forms.FloatField(**options)
-    places = attribute.places if isinstance(attribute, Amount) else None
+    # A form pads to its places, and a program that stores "400" may not read "400.00".
+    places = (
+        attribute.places if isinstance(attribute, Amount) and attribute.attr_type == "N" else None
+    )
     return forms.DecimalField(decimal_places=places, **options)

@@ -89,7 +89,7 @@ def by_reading(listing: Listing[E], query: str, names: Sequence[str]) -> Listing
 
 
 def _texts(entity: Entity, names: Sequence[str]) -> Iterator[str]:
-    yield from (*entity.ids[bool(entity.parent_id) :], str(entity))
+    yield from (*entity.ids[bool(entity.key.parent) :], str(entity))
     attributes, indexes = entity.own_attributes(), _word_indexes(type(entity))
     values = [term(entity) for index in indexes[:1] for term in index.terms]
     for name in names:

@@ -132,9 +132,8 @@ class _StaffAccess(Access[Entity]):
 
     def shows(self, request: HttpRequest, entity: Entity) -> bool:
         # Its lists hold the children of all parents.
-        return self.own.allows(request, "view", entity.parent_id) and self.own.shows(
-            request, entity
-        )
+        parent_id = entity.parent_id if entity.key.parent else ""
+        return self.own.allows(request, "view", parent_id) and self.own.shows(request, entity)
 
     def lists(self, request: HttpRequest, entity: Entity) -> bool:
         return self.shows(request, entity) and self.own.entity_is_listed(request, entity)

@@ -88,6 +88,12 @@ def test_a_delete_is_refused_after_their_change_and_an_edit_outlives_a_delete(st
     assert stored()["Cases"] == {"S": "5"}
 
 
+def test_a_form_shows_their_values_with_their_own_digits(staff):
+    put_pallet("a", Price={"S": "400"}, Arrived={"S": "2030-01-31T14:00:00.120Z"})
+    _, shown = staff.open(EDIT).form("Save")
+    assert (shown["price"], shown["arrived"]) == ("400", "2030-01-31 14:00:00.120000")
+
+
 def test_a_partly_projected_index_lists_whole_rows_without_a_scan(staff):
     for slot, day in [("a", 30), ("b", 31), ("c", 29)]:
         put_pallet(slot, **FULL | {"Arrived": {"S": f"2030-01-{day}T14:00:00Z"}})
