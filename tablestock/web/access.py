@@ -91,6 +91,8 @@ class Access(Generic[E]):
         key = self.entity_type.key
         if not (key.parent and parent_id):
             return True
+        if self.scope(request).get("parent_id", parent_id) != parent_id:
+            return False
         # The parent is read only where it could be hidden.
         if not overrides(access := access_for(key.parent), "entity_is_visible", "scope"):
             return True

@@ -61,7 +61,7 @@ class _Gate:
             return _refusal("Open the link that browse_table printed. Each run has a new one.")
         if request.method not in ("GET", "HEAD") and not self.visitor.may_write:
             return _refusal("The table is read-only here. Run browse_table with --write.")
-        request.user = self.visitor  # type: ignore[assignment]
+        vars(request).update(user=self.visitor, home_url=self.root)
         found: HttpResponseBase = inner(request)
         return found
 

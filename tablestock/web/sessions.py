@@ -19,7 +19,8 @@ from tablestock.table.errors import (
     TableError,
     Unavailable,
 )
-from tablestock.table.reading.lookups import scan
+from tablestock.table.schema.entities import has_expired
+from tablestock.table.transport import rows
 from tablestock.table.transport.conflicts import retrying
 from tablestock.table.writing.transactions import outside_transaction, transaction
 from tablestock.web.errors import error_response
@@ -83,8 +84,9 @@ class SessionStore(SessionBase):
 
     @classmethod
     def clear_expired(cls) -> None:
-        for row in scan(WebSession):
-            if row.expires_at <= time.time():
+        # Not `scan(WebSession)`, to which an expired row is gone already.
+        for row in map(WebSession.from_item, rows.scan()):
+            if row and has_expired(row):
                 # One that was renewed meanwhile stays.
                 with suppress(Refused):
                     web_sessions.delete(row)
@@ -94,7 +96,7 @@ class SessionStore(SessionBase):
 
     def _live_row(self, session_key: str) -> WebSession | None:
         row = self._read(_row_id(session_key))
-        # TTL may delete a row days after it expires.
+        # A subclass may read the row itself, and TTL deletes it days after it expires.
         return row if row and row.expires_at > time.time() else None
 
     def _insert(self, data: dict[str, Any]) -> None:

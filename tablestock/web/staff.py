@@ -30,7 +30,7 @@ from tablestock.web.pages import Pages
 from tablestock.web.raw_rows import undeclared
 
 _RELATED_ROWS = 5
-_COLUMNS = 6
+_RELATED_COLUMNS = 8
 # Nobody has said whom the attributes that no class declares may be shown to.
 _RAW_VALUES = "tablestock.view_undeclared"
 
@@ -96,12 +96,13 @@ class _Site:
             if rows := [row for row in page if row not in seen and access.lists(request, row)]:
                 seen.update(rows)
                 query = urlencode(lookup.query_for(values))
+                columns = pages.columns_of_list()[:_RELATED_COLUMNS]
                 yield {
                     "heading": capfirst(plural_of(kind)),
                     "how": f"{lookup.index_name} {key}" if key else lookup.label,
                     "url": f"{pages.address_of_page(kind, 'list')}?{query}",
                     "more": bool(page.next_cursor),
-                    **Display(request, access, pages.url_of).table(rows, pages.columns_of_list()),
+                    **Display(request, access, pages.url_of).table(rows, columns),
                 }
 
 
@@ -151,11 +152,12 @@ class _StaffPages(Pages[Entity]):
         self.repository = repository_for(entity_type)
         attributes = entity_type.own_attributes()
         self.fields = list(attributes)
-        # What is guarded changes only through the application's own operations.
+        # What is guarded, or is bookkeeping, changes only through the application's own operations.
         self.editable = [
             name
             for name, attribute in attributes.items()
-            if has_form_field(attribute) and not getattr(attribute, "guarded", False)
+            if has_form_field(attribute)
+            and not (getattr(attribute, "guarded", False) or attribute.attr_name.startswith("ts_"))
         ]
 
     @property
@@ -191,10 +193,6 @@ class _StaffPages(Pages[Entity]):
         templates = [f"tablestock/staff/{page}.html", f"tablestock/{page}.html"]
         context |= self.site.frame(request) | {"current": self}
         return render(request, templates, context, status=status)
-
-    def columns_of_list(self) -> list[str]:
-        parts = self.entity_type.key.parts
-        return [name for name in super().columns_of_list() if name not in parts][:_COLUMNS]
 
     def listing_for_search(
         self, request: HttpRequest, parent_id: str, query: str

@@ -5,8 +5,7 @@ from datetime import date
 
 import pytest
 
-from tablestock import Invalid, as_json
-from tablestock.table.schema.plain_json import from_json
+from tablestock import Invalid, as_json, from_json
 from tests.support.complaints import Complaint, Urgency, complaints
 from tests.web.depot import ROWS, Pallet, clients, pallets, put, put_pallet, row_of
 

@@ -6,8 +6,9 @@ from django.urls import include, path
 from accounts.models import SignedIn
 from tablestock.testing import count_calls
 from tablestock.web import staff_site
-from tests.support.complaints import Complaint, Photo, complaints, operators, photos
-from tests.web.depot import FULL, ROWS, pallets, put, put_pallet, row_of
+from tablestock.web.access import PermissionsOnly, declared_access
+from tests.support.complaints import Complaint, Photo, PhotoPages, complaints, operators, photos
+from tests.web.depot import FULL, ROWS, Pallet, pallets, put, put_pallet, row_of
 
 PALLET = "/staff/pallet/york/001/a/"
 EDIT = f"{PALLET}edit/"
@@ -143,6 +144,29 @@ def test_a_permission_opens_one_type_and_no_other(stranger, buyer, monkeypatch):
     yard = buyer.open("/staff/yard/york/")
     assert (yard.status, names(yard), "undeclared" in yard.text) == (200, [], False)
     assert [buyer.open(url).status for url in (PALLET, "/staff/yard/york/edit/")] == [403, 403]
+
+
+def test_a_tenant_s_scope_holds_in_every_list_and_form(staff, monkeypatch):
+    only_york = PermissionsOnly(Pallet)
+    only_york.scope = lambda request: {"site": "york"}
+    monkeypatch.setitem(declared_access, Pallet, only_york)
+    put("C|acme", "INFO")
+    put("Y|hull", "P|001|theirs", **FULL)
+    put_pallet("a", **FULL)
+    lists = ["", "?q=tea", "?by=key&-site=hull", "?by=by_client&-client=acme"]
+    for url in ["/pallets/", "/staff/client/acme/", *(f"/staff/pallet/{it}" for it in lists)]:
+        assert names(staff.open(url)) == ["york / 001 / a"]
+    assert staff.open("/staff/pallet/hull/001/theirs/").status == 404
+    url, data = staff.open("/staff/pallet/-/new/").form("Save", bay=1, slot="b")
+    assert staff.post(url, data | {"site": "hull"}).url == "/staff/pallet/york/001/b/"
+
+
+def test_a_scope_of_one_parent_hides_the_other_parents(desk, monkeypatch):
+    monkeypatch.setattr(PhotoPages, "scope", lambda *_: {"parent_id": "mine"}, raising=False)
+    for id in ("mine", "theirs"):
+        complaints.create(Complaint(id=id, name=id))
+    statuses = [desk.open(f"/complaints/{id}/photos/").status for id in ("mine", "theirs")]
+    assert statuses == [200, 404]
 
 
 @pytest.fixture

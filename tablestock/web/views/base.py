@@ -82,7 +82,9 @@ class EntityView(View):
         if self.parent is None:
             return ""
         theirs = access_for(type(self.parent))
-        named = isinstance(theirs, PermissionsOnly) or theirs.allows(self.request, "view")
+        # A parent with no rules goes with its children, unless it could be another tenant's.
+        unruled = isinstance(theirs, PermissionsOnly) and not self.access.scope(self.request)
+        named = unruled or theirs.allows(self.request, "view")
         return str(self.parent) if named else self.parent_id
 
     def require_parent(self) -> None:
