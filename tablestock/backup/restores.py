@@ -11,11 +11,12 @@ from tablestock.backup.backups import Seal, digest_of, is_left_out, to_json
 from tablestock.sheets.problems import BadFile, counted, listed, quoted
 from tablestock.sheets.progress import Track, untracked
 from tablestock.sheets.spool import Spool
-from tablestock.table.errors import Conflict, Refused
+from tablestock.table.batching import batches
+from tablestock.table.errors import Conflict, Refused, TooLarge
 from tablestock.table.schema.entities import Entity, Item, address_of, is_derived, recognise
 from tablestock.table.transport import rows
 from tablestock.table.transport.conflicts import retrying
-from tablestock.table.upgrading import record, running
+from tablestock.table.upgrading import marks, record, running
 from tablestock.table.upgrading.steps import Upgrade
 from tablestock.table.writing.bulk import commit_each
 from tablestock.table.writing.deletes import DELETES
@@ -119,7 +120,7 @@ def import_items(
 
 def _enter(stage: str, file: str, unknown_rows: bool = False) -> str:
     """From here until the end, nothing else can use the table."""
-    wanted = record.wanted()
+    wanted = marks.wanted()
 
     def reopens(tag: str, _: str) -> bool:
         # The rows may be older than the steps, and of types that only other code declares.
@@ -219,7 +220,7 @@ class _Loader:
     def _store(self, pairs: list[tuple[Item, Item | None]]) -> None:
         changes = [_Change(item, stored, self._new_row(item, stored)) for item, stored in pairs]
         for change, error in commit_each(changes, self._plan):
-            if isinstance(error, Refused):
+            if isinstance(error, Refused | TooLarge):
                 retrying(partial(self._store_alone, change.item), _key(change.item), on=Refused)
             elif error:
                 raise error
@@ -230,7 +231,12 @@ class _Loader:
         """Alone, a row that is being written all the time is exposed only for a moment."""
         stored = rows.get(address_of(item))
         change = _Change(item, stored, self._new_row(item, stored))
-        self._plan(change).commit()
+        plan = self._plan(change)
+        # Edits can give an entity more entries than one transaction holds.
+        rest = plan.shed_entries()
+        plan.commit()
+        for batch in batches(rest, MAX_WRITES):
+            Plan(rows=batch).commit()
         self._count(change)
 
     def _new_row(self, item: Item, stored: Item | None) -> Item | None:

@@ -218,7 +218,7 @@ def test_an_index_on_a_retyped_attribute_needs_the_upgrade():
             assert not is_upgraded(box.by_size)
 
 
-def test_an_entity_with_more_entries_than_a_transaction_holds_can_be_deleted():
+def test_an_entity_with_more_entries_than_a_transaction_holds_is_restored_and_deleted(tmp_path):
     lists = {name: TextList(max_items=70) for name in "abc"}
     indexes = {f"by_{name}": sorted_by("id", within=name) for name in lists}
     with declaring(independent("DESK_BOX"), **lists, **indexes) as box:
@@ -226,6 +226,10 @@ def test_an_entity_with_more_entries_than_a_transaction_holds_can_be_deleted():
         full = boxes.create(box(id="full"))
         for name in lists:
             full = boxes.merge(full, **{name: [str(number) for number in range(70)]})
+        call_command("export_items", tmp_path / "backup", stdout=StringIO())
         boxes.delete(full)
         assert boxes.get_or_none("full") is None
+        assert_entries_are_true()
+        call_command("import_items", tmp_path / "backup", stdout=StringIO())
+        assert is_upgraded()
         assert_entries_are_true()

@@ -1,4 +1,4 @@
-"""The row that records which layout and declarations the stored rows are complete for.
+"""The table's record, and what a process may read and write by it.
 
 Several versions of the code can share a table, so a process believes its copy only for seconds.
 """
@@ -34,6 +34,7 @@ from tablestock.table.schema.keys import DERIVED, Address, ChildKey
 from tablestock.table.transport import retries, rows, usage
 from tablestock.table.transport.conflicts import retrying
 from tablestock.table.transport.connection import current_table
+from tablestock.table.upgrading.marks import MARKS, STATE, Marks, Record, mark_of, marks_of, unkept, wanted, wanted_targets
 from tablestock.table.upgrading.steps import Step, steps
 from tablestock.table.writing.sending import Request, send
 
@@ -41,38 +42,6 @@ LAYOUT = 3
 ADDRESS = Address(DERIVED, "COMPLETE")
 # How long a copy is believed. Reading the embedded table's record costs next to nothing.
 SECONDS_ON_AWS, SECONDS_EMBEDDED = 5.0, 0.25
-_MARKS, _STATE = "marks", "state"
-
-# The fingerprint of each declaration, by its tag.
-Marks = Mapping[str, str]
-
-
-@dataclass(frozen=True)
-class Record:
-    # The layout that a writer must know, and the oldest that a row may be in. 0 is "not known".
-    layout: int = 0
-    oldest: int = 0
-    marks: Marks = field(default_factory=dict)
-    # What an upgrade is working on. `round` moves when that grows.
-    building: Marks = field(default_factory=dict)
-    round: int = 0
-    # Unique indexes that are not complete, but that every value written by us has gone through.
-    guarding: Marks = field(default_factory=dict)
-    # The tag of each reference's target type, for code that does not declare the reference.
-    targets: Marks = field(default_factory=dict)
-    # While a restore is unfinished: its stage, and the digest of its file.
-    restoring: str = ""
-
-    def without(self, unwanted: Callable[[str, str], bool]) -> "Record":
-        """With the declarations for whose tag and fingerprint this holds taken as incomplete."""
-
-        def kept(marks: Marks) -> Marks:
-            return {tag: mark for tag, mark in marks.items() if not unwanted(tag, mark)}
-
-        # A type with no mark at all would be taken to be stored as it is declared.
-        types = {tag: "" for tag, mark in self.marks.items() if _is_type(tag, mark)}
-        marks, building, guarding = map(kept, (self.marks, self.building, self.guarding))
-        return replace(self, marks={**types, **marks}, building=building, guarding=guarding)
 
 
 @dataclass
@@ -90,48 +59,9 @@ _upgrading = threading.Lock()
 when_outdated: list[Callable[[], object]] = []
 
 
-def _mark(part: Index | Step | type[Entity]) -> tuple[str, str]:
-    if isinstance(part, Index):
-        return part.tag, part.fingerprint
-    if isinstance(part, Step):
-        return part.tag, "done"
-    return part.key.tag, part.key.listing
-
-
-def _is_type(tag: str, mark: str) -> bool:
-    # An index's fingerprint starts with the name of its class.
-    return not (mark[:1].isupper() or tag.startswith("##"))
-
-
-def marks_of(types: Collection[type[Entity]]) -> dict[str, str]:
-    """Those of these types and their indexes."""
-    indexes = (index for kind in types for index in declared(kind))
-    return dict([*map(_mark, types), *map(_mark, indexes)])
-
-
-def wanted() -> dict[str, str]:
-    return marks_of(kept_types()) | dict(map(_mark, steps.values()))
-
-
-def wanted_targets() -> dict[str, str]:
-    indexes = (index for kind in kept_types() for index in of_kind(kind, Referrers))
-    return {index.tag: index.target.key.tag for index in indexes}
-
-
-def unkept(types: Collection[type[Entity]]) -> Callable[[str, str], bool]:
-    """Tells the marks of these types that this code's writes to them would make untrue."""
-    own, type_tags = marks_of(types), {kind.key.tag for kind in types}
-
-    def is_unkept(tag: str, mark: str) -> bool:
-        owner = tag if _is_type(tag, mark) else tag.rpartition("#")[0]
-        return owner in type_tags and mark not in ("", own.get(tag))
-
-    return is_unkept
-
-
 def is_upgraded(*parts: Index | Step) -> bool:
     """Whether the stored rows are complete for these indexes and steps, or else for all."""
-    needed = dict(map(_mark, parts)) or wanted()
+    needed = dict(map(mark_of, parts)) or wanted()
     return _holds(lambda it: all(mark in ("", it.marks.get(tag)) for tag, mark in needed.items()))
 
 
@@ -160,7 +90,7 @@ def _unbuilt(index: Index) -> NeedsUpgrade:
 
 
 def require_groups(entity_type: type[Entity]) -> None:
-    tag, mark = _mark(entity_type)
+    tag, mark = mark_of(entity_type)
     # A table with no record is taken to be as it is declared.
     if not _holds(lambda record: record.marks.get(tag, mark) == mark):
         raise NeedsUpgrade(
@@ -261,8 +191,8 @@ def _prepare(types: Collection[type[Entity]]) -> None:
 def _about_to_write(types: Collection[type[Entity]], record: Record) -> Record:
     record = record.without(unkept(types))
     new = [kind for kind in types if _is_new(kind, record)]
-    claims = dict(_mark(index) for kind in new for index in of_kind(kind, Unique))
-    marks = {**record.marks, **dict(map(_mark, new))}
+    claims = dict(mark_of(index) for kind in new for index in of_kind(kind, Unique))
+    marks = {**record.marks, **dict(map(mark_of, new))}
     return replace(record, marks=marks, guarding={**record.guarding, **claims})
 
 
@@ -326,21 +256,12 @@ def _read() -> tuple[Record, Condition]:
     # Not through `rows`, whose reads come here first.
     reply = table.call("GetItem", TableName=table.name, Key=key_item(ADDRESS), ConsistentRead=True)
     row: Item = reply.get("Item", {})
-    _copies[table] = _Copy(record := _parse(row), asked_at)
+    _copies[table] = _Copy(record := Record.of(row), asked_at)
     marks, state = (
         Path([it]) == row[it] if it in row else Path([it]).does_not_exist()
-        for it in (_MARKS, _STATE)
+        for it in (MARKS, STATE)
     )
     return record, marks & state
-
-
-def _parse(row: Item) -> Record:
-    if not row:
-        return Record()
-    state: Any = json.loads(row[_STATE]["S"]) if _STATE in row else {"layout": 2, "oldest": 2}
-    # A later layout may record more.
-    known = {it.name: state[it.name] for it in fields(Record) if it.name in state}
-    return Record(marks=json.loads(row[_MARKS]["S"]), **known)
 
 
 def change(changed: Callable[[Record], Record]) -> Record:
@@ -348,10 +269,8 @@ def change(changed: Callable[[Record], Record]) -> Record:
         old, same = _read()
         refuse_newer(old)
         if (new := changed(old)) != old:
-            state, asked_at = asdict(new), retries.now()
-            parts = {_MARKS: state.pop(_MARKS), _STATE: state}
-            row = {name: {"S": json.dumps(part, sort_keys=True)} for name, part in parts.items()}
-            send([Request("Put", ADDRESS, same, key_item(ADDRESS) | row)])
+            asked_at = retries.now()
+            send([Request("Put", ADDRESS, same, key_item(ADDRESS) | new.attributes())])
             _copies[current_table()] = _Copy(new, asked_at)
         return new
 

@@ -13,7 +13,8 @@ from tablestock.table.transport import rows
 from tablestock.table.upgrading import record
 from tablestock.table.upgrading.entities import EntityMender
 from tablestock.table.upgrading.entries import EntryMender
-from tablestock.table.upgrading.record import LAYOUT, Marks, Record
+from tablestock.table.upgrading.marks import Marks, Record, marks_of, unkept, wanted_targets
+from tablestock.table.upgrading.record import LAYOUT
 from tablestock.table.upgrading.steps import Step, Upgrade, steps
 from tablestock.table.writing.transactions import outside_transaction
 
@@ -73,15 +74,15 @@ def _passes(step: Step, upgrade: Upgrade) -> bool:
 
 
 def _lacking(marks: Marks) -> dict[str, str]:
-    wanted = record.marks_of(kept_types()).items()
+    wanted = marks_of(kept_types()).items()
     return {tag: mark for tag, mark in wanted if mark not in ("", marks.get(tag))}
 
 
 def _begun(prune: bool, old: Record) -> Record:
     """With what is about to be built or removed no longer complete."""
-    unkept, wanted = record.unkept(kept_types()), record.marks_of(kept_types())
+    is_unkept, wanted = unkept(kept_types()), marks_of(kept_types())
     new = record.begun(old).without(
-        lambda tag, mark: unkept(tag, mark) and (prune or bool(wanted.get(tag)))
+        lambda tag, mark: is_unkept(tag, mark) and (prune or bool(wanted.get(tag)))
     )
     building = {**new.building, **_lacking(new.marks)}
     ours = {kind.key.tag for kind in kept_types()} if prune else set()
@@ -91,12 +92,12 @@ def _begun(prune: bool, old: Record) -> Record:
         layout=LAYOUT,
         building=building,
         round=new.round + (building != new.building),
-        targets=targets | record.wanted_targets(),
+        targets=targets | wanted_targets(),
     )
 
 
 def _built(begun: Record, blocked: Collection[str], now: Record) -> Record:
-    wanted = record.marks_of(kept_types())
+    wanted = marks_of(kept_types())
     # A mark that was dropped and then begun again by another upgrade is that one's to finish.
     building = now.building if now.round == begun.round else {}
     built = {tag: mark for tag, mark in building.items() if wanted.get(tag) == mark}
