@@ -3,13 +3,12 @@
 Several versions of the code can share a table, so a process believes its copy only for seconds.
 """
 
-import json
 import threading
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import asdict, dataclass, field, fields, replace
-from typing import Any, cast
+from dataclasses import dataclass, field, replace
+from typing import cast
 from weakref import WeakKeyDictionary
 
 from pynamodb.expressions.condition import Condition
@@ -27,15 +26,24 @@ from tablestock.table.schema.entities import (
     kept_types,
     key_item,
 )
-from tablestock.table.schema.indexes import Index, Referrers, Unique, declared, of_kind, pointing_at
+from tablestock.table.schema.indexes import Index, Unique, declared, of_kind, pointing_at
 from tablestock.table.schema.indexes.index import partition
 from tablestock.table.schema.indexes.kinds import referrers_group
 from tablestock.table.schema.keys import DERIVED, Address, ChildKey
 from tablestock.table.transport import retries, rows, usage
 from tablestock.table.transport.conflicts import retrying
 from tablestock.table.transport.connection import current_table
-from tablestock.table.upgrading.marks import MARKS, STATE, Marks, Record, mark_of, marks_of, unkept, wanted, wanted_targets
-from tablestock.table.upgrading.steps import Step, steps
+from tablestock.table.upgrading.marks import (
+    MARKS,
+    STATE,
+    Record,
+    mark_of,
+    marks_of,
+    unkept,
+    wanted,
+    wanted_targets,
+)
+from tablestock.table.upgrading.steps import Step
 from tablestock.table.writing.sending import Request, send
 
 LAYOUT = 3
@@ -258,8 +266,7 @@ def _read() -> tuple[Record, Condition]:
     row: Item = reply.get("Item", {})
     _copies[table] = _Copy(record := Record.of(row), asked_at)
     marks, state = (
-        Path([it]) == row[it] if it in row else Path([it]).does_not_exist()
-        for it in (MARKS, STATE)
+        Path([it]) == row[it] if it in row else Path([it]).does_not_exist() for it in (MARKS, STATE)
     )
     return record, marks & state
 
@@ -287,10 +294,6 @@ def _has_rows(table: tables.Schema) -> bool:
     if table.ours or tables.describe(current_table(), table.name) is None:
         return False
     return any(rows.scan_page(table, 1, None))
-
-
-def record(marks: Callable[[Marks], Marks]) -> None:
-    change(lambda old: replace(old, marks=marks(old.marks)))
 
 
 # A table that we create has no rows to upgrade, though another program's may have.

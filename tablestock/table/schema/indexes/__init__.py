@@ -6,7 +6,7 @@ from typing import TypeVar
 from tablestock.table.schema.declarations import members
 from tablestock.table.schema.entities import Entity, kept_types
 from tablestock.table.schema.fields import Field, Reference
-from tablestock.table.schema.indexes.index import Index, owner_of
+from tablestock.table.schema.indexes.index import Index
 from tablestock.table.schema.indexes.kinds import (
     LINK,
     Counted,
@@ -30,7 +30,6 @@ __all__ = [
     "counted",
     "declared",
     "of_kind",
-    "owner_of",
     "pointing_at",
     "searchable",
     "sorted_by",

@@ -164,10 +164,6 @@ def each(value: Any) -> Sequence[Any]:
     return value if isinstance(value, list | tuple) else (value,)
 
 
-def owner_of(entry: Item) -> Address:
-    return Address(entry[OWNER_PK]["S"], entry[OWNER_SK]["S"])
-
-
 def id_key(entity: Entity) -> str:
     """The end of a sort key, which breaks ties."""
     ids = entity.ids[::-1] if entity.key.parent else entity.ids
