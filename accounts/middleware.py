@@ -13,7 +13,7 @@ from tablestock.auth import TooManyAttempts
 from tablestock.web import error_page, error_response
 
 # Open even in a shop for members only. Those that need an account ask for it themselves.
-_OPEN = ("/accounts/", "/logo/")
+_OPEN = ("/accounts/", "/api/", "/logo/")
 _PASSWORD_CHANGE = "/accounts/password_change/"
 
 
@@ -22,8 +22,8 @@ class SignInMiddleware:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        # These read no session, so that any cache may share them.
-        shared = "/logo/" if settings.TABLESTOCK_REQUIRE_LOGIN else ("/logo/", "/pictures/")
+        # These read no session: the API takes tokens, and any cache may share a picture.
+        shared = ("/api/", "/logo/", *([] if settings.TABLESTOCK_REQUIRE_LOGIN else ["/pictures/"]))
         if request.path_info.startswith(shared):
             return self.get_response(request)
         posted = request.method == "POST"

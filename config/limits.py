@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.urls import Resolver404, resolve
 
 from config.errors import plain_page
@@ -44,8 +44,4 @@ def too_large(path: str) -> HttpResponse:
 
 
 def _refusal(path: str, status: int, message: str) -> HttpResponse:
-    message += " Nothing was done."
-    if not path.startswith("/api/"):
-        return plain_page(status, "That cannot be used", message)
-    problem = {"type": "about:blank", "title": "Too large", "status": status, "detail": message}
-    return JsonResponse(problem, status=status, content_type="application/problem+json")
+    return plain_page(path, status, "That cannot be used", f"{message} Nothing was done.")

@@ -56,8 +56,8 @@ def page_headers(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         # Django's own 405 is blank, and has no handler to replace it.
-        if response.status_code == 405:
-            response = wrong_method(response["Allow"])
+        if response.status_code == 405 and not response.content:
+            response = wrong_method(request, response["Allow"])
         # Django's debug pages need their inline styles.
         if not (settings.DEBUG and response.status_code in (404, 500)):
             hosts = [f"https://{host}" for host in shop_of(request).picture_hosts]

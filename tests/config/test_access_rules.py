@@ -5,6 +5,9 @@ from tests.support.routes import RULES, add_route_samples, address, route_names
 from tests.support.routes.people import ANYONE
 from tests.support.rows import all_rows
 
+# The API takes tokens and no cookies, and tests/api has its rules.
+PAGES = RULES.keys() - {"api"}
+
 
 def test_every_route_has_a_stated_rule():
     assert sorted(route_names(), key=str) == sorted(RULES)
@@ -27,7 +30,7 @@ def test_each_route_keeps_its_rule(request, who):
     add_route_samples()
     client.get("/accounts/login/")
     token = {"csrfmiddlewaretoken": client.cookies["csrftoken"].value}
-    for name in sorted(RULES, key=lambda name: name == "logout"):
+    for name in sorted(sorted(PAGES), key=lambda name: name == "logout"):
         allowed, before = who in RULES[name][1], all_rows()
         url = f"{address(name)}?buyer=U1"
         answers = list(filter(takes_the_method, (client.get(url), client.post(url, token))))
@@ -51,7 +54,7 @@ def test_a_wrong_method_gets_a_page(buyer):
 
 
 def test_no_route_takes_a_post_without_the_csrf_token(staff):
-    assert {staff.client.post(address(name)).status_code for name in RULES} == {403}
+    assert {staff.client.post(address(name)).status_code for name in PAGES} == {403}
 
 
 def test_viewing_any_page_only_reads_never_scans_and_has_the_strict_policy(staff):

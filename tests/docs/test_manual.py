@@ -38,7 +38,8 @@ def test_each_setting_is_documented():
 
 
 @pytest.mark.parametrize(
-    "package", ["", ".auth", ".aws_lambda", ".management", ".sheets", ".testing", ".web"]
+    "package",
+    ["", ".auth", ".aws_lambda", ".management", ".rest", ".tasks", ".sheets", ".testing", ".web"],
 )
 def test_each_public_name_is_documented(package):
     manual = "".join(page.read_text() for page in PAGES)
