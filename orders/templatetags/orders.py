@@ -72,7 +72,7 @@ class BillRow(NamedTuple):
 @register.filter
 def bill_rows(bill: Bill) -> list[BillRow]:
     """The same for every page and mail. Tax that the prices include comes after the total."""
-    charges = [BillRow(f"Delivery: {bill.option}", bill.delivery)] if bill.option else []
+    charges = [BillRow(f"Delivery ({bill.option})", bill.delivery)] if bill.option else []
     word = "Includes tax" if bill.tax_included else "Tax"
     taxes = [BillRow(f"{word} at {tax.rate.normalize():f}%", tax.amount) for tax in bill.taxes]
     if not bill.tax_included:

@@ -93,7 +93,7 @@ def test_cart_checkout_order_receipt_and_mail_show_the_same_figures(charging, bu
     cart = fill(buyer, {"p#0": 2, "p#1": 1})
     checkout = cart.press("Continue to checkout")
     order = checkout.press("Place order", **DETAILS, **{"delivery-email": "zoe@example.com"})
-    rows = ["Goods $44.48", "Delivery: Post $4.50", "Tax at 5% $1.23", "Tax at 20% $4.90"]
+    rows = ["Goods $44.48", "Delivery (Post) $4.50", "Tax at 5% $1.23", "Tax at 20% $4.90"]
     rows.append("Total $55.11")
     pages = (cart, checkout, order, order.follow("Receipt"))
     assert [bill_on(page) for page in pages] == [rows] * 4
