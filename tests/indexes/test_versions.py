@@ -183,10 +183,13 @@ def remove_the_record():
     record._copies.clear()
 
 
-def test_a_table_in_layout_1_is_refused_on_aws_until_it_is_upgraded(wire):
+@pytest.mark.parametrize(
+    "first_use", [lambda: agents.create(Agent(id="zed")), check_table, lambda: list(scan(Case))]
+)
+def test_a_table_in_layout_1_is_refused_on_aws_until_it_is_upgraded(first_use, wire):
     put_own_row("DESK_CASE", "a", name="Old", ts_life="one")
     remove_the_record()
-    for use in (lambda: agents.create(Agent(id="zed")), check_table, lambda: cases.get("a")):
+    for use in (first_use, lambda: cases.get("a")):
         with pytest.raises(NeedsUpgrade, match="earlier release"):
             use()
     upgrade_table()

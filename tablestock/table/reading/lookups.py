@@ -71,6 +71,8 @@ def scan(*types: type[E]) -> Iterator[E]:
     """Every row of these types, from one Scan of each of their tables. It is no call for a page."""
     for table in dict.fromkeys(kind.key.table for kind in types):
         kinds = [kind for kind in types if kind.key.table is table]
+        if table.ours:
+            record.examine()
         for item in rows.scan(table=table):
             found = (kind.from_item(item) for kind in kinds)
             yield from (entity for entity in found if entity and not has_expired(entity))

@@ -134,10 +134,15 @@ def believed() -> Record:
 
 def check_table() -> None:
     """Raise `NeedsUpgrade` or `Misconfigured` unless this code may read and write the table."""
-    record = stored()
-    if not record.oldest and _oldest_layout() == 1:
-        record = change(begun)
-    refuse_newer(_settled(record))
+    refuse_newer(stored())
+    examine()
+
+
+def examine() -> None:
+    """As before any read, but it also finds out the layout of a table that has no record."""
+    if not (believed().oldest or _mending.get()) and _oldest_layout() == 1:
+        change(begun)
+        believed()
 
 
 def refuse_newer(record: Record) -> None:
