@@ -8,7 +8,6 @@ import pytest
 from tests.support.commands import ROOT, Manage
 
 FOLDERS = [file.parent.name for file in ROOT.glob("*/__init__.py")] + ["templates", "tests"]
-ALWAYS = "(Entity.pk.exists() | Entity.pk.does_not_exist())"
 
 
 @pytest.mark.slow
@@ -29,8 +28,8 @@ ALWAYS = "(Entity.pk.exists() | Entity.pk.does_not_exist())"
         ),
         (
             "tablestock/table/writing/writes.py",
-            "ABSENT = Entity.pk.does_not_exist()",
-            f"ABSENT = {ALWAYS}",
+            "entity.ids, key.table.absent,",
+            "entity.ids, key.table.absent | key.present,",
             "test_the_same_order_id_again",
         ),
     ],

@@ -11,10 +11,10 @@ from tablestock.table.reading.paging import Listing
 from tablestock.table.reading.readers import Merged, Nothing, Scanned, Sifted
 from tablestock.table.schema.entities import LIFE, Entity, has_expired, recognise
 from tablestock.table.schema.fields import Reference, Text
-from tablestock.table.schema.foreign import NativeIndex, TemplateKey
 from tablestock.table.schema.indexes import Index, Referrers, Searchable, Unique, declared, of_kind
 from tablestock.table.schema.keys import OWN_ROW, ChildKey, IndependentKey, Key, LinkKey
 from tablestock.table.schema.tables import Item
+from tablestock.table.schema.template_keys import NativeIndex, TemplateKey
 from tablestock.table.transport import rows
 from tablestock.table.transport.rows import Source
 from tablestock.table.transport.threads import side_by_side
@@ -139,7 +139,7 @@ class Repository(Generic[E, P]):
         reader = Merged([source]) if source.table.ours else native.Partition(source)
         tenant = self.tenant.items()
         # A type that does not name the tenant belongs to whoever has the partition.
-        return Listing(reader, convert).where(
+        return Listing(reader, convert, _mixed=not source.table.ours).where(
             lambda it: all(getattr(it, name, value) == value for name, value in tenant)
         )
 

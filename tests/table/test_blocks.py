@@ -5,7 +5,7 @@ import pytest
 from catalog.models import Game, Project, User, games, projects, users
 from tablestock import Conflict, Invalid, NotFound, transaction, write_each
 from tablestock.table.writing.transactions import on_write, outside_transaction
-from tests.support.rows import all_rows, at_once
+from tests.support.rows import all_rows, at_once, just_before
 
 pytestmark = pytest.mark.usefixtures("shop")
 
@@ -158,3 +158,14 @@ def test_a_hook_that_raises_stops_its_write():
     with transaction(), pytest.raises(Invalid):
         games.create(game("a"))
     assert all_rows() == before
+
+
+def test_a_hook_that_loses_a_race_is_run_again():
+    @on_write(Game)
+    def note(writes, old, new):
+        project = projects.get("P1")
+        writes.update(project, description=f"{project.description}+{new.id}")
+
+    just_before("TransactWriteItems", lambda: projects.update(projects.get("P1"), description="x"))
+    games.create(game("a"))
+    assert projects.get("P1").description == "x+a"

@@ -307,3 +307,34 @@ def test_a_row_can_be_made_and_added_to_unread():
         with transaction() as writes:
             writes.apply(Hits, "home", actions=[Hits.hits.add(1)], create=True)
     assert stored(table) == [{"PK": "page#home", "Type": "hits", "Page": "home", "hits": 2}]
+
+
+def test_one_number_can_be_padded_in_one_key_and_not_in_another():
+    table = Table("Scores", pk="PK", indexes={"Top": ("G", "GS")})
+
+    class Score(Entity):
+        key = table.keyed("s#{points}")
+        points: Integer = Integer()
+
+        top = table.index("Top", "top", "{points:05}")
+
+    score = Rows(Score).create(Score(points=42))
+    assert stored(table) == [{"PK": "s#42", "G": "top", "GS": "00042"}]
+    assert list(Rows(Score).through(Score.top).between(7, 100)) == [score]
+
+
+def test_an_index_on_the_discriminator_never_costs_a_row_its_type():
+    table = Table("Typed", pk="id", indexes={"ByType": ("Type", "due")})
+
+    class Job(Entity):
+        key = table.keyed(where={"Type": "job"})
+        id: Text = Text()
+        due: Text = Text()
+
+        by_due = table.index("ByType")
+
+    jobs = Rows(Job)
+    job = jobs.create(Job(id="a", due="soon"))
+    assert list(jobs.through(Job.by_due)) == [job]
+    jobs.update(job, due="")
+    assert stored(table) == [{"id": "a", "Type": "job"}]

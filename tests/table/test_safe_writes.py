@@ -3,6 +3,7 @@
 import time
 
 import pytest
+from django.core.cache import cache
 
 from catalog.models import Membership, Project, memberships, projects
 from tablestock import (
@@ -106,3 +107,9 @@ def test_an_expired_row_is_gone_for_every_read_and_write():
     use(create=True)
     passes.update(fresh := passes.get("old"), expires_at=past)
     assert (fresh.uses, passes.create(Pass(id="old")).version) == (1, 1)
+
+
+def test_an_entity_comes_back_whole_from_a_cache(shop):
+    project = projects.get("P1")
+    cache.set("project", project)
+    assert projects.update(cache.get("project"), name="New").description == project.description

@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from enum import Enum
 from typing import Any
 
 from tablestock.table.errors import Invalid
 from tablestock.table.reading.readers import Read, Reader, read_some
 from tablestock.table.schema.entities import Entity
-from tablestock.table.schema.foreign import NativeIndex, TemplateKey
 from tablestock.table.schema.indexes.index import cut
 from tablestock.table.schema.keys import MAX_SORT_KEY_BYTES
 from tablestock.table.schema.tables import Item
+from tablestock.table.schema.template_keys import NativeIndex, TemplateKey
 from tablestock.table.schema.templates import LAST, Part, Template, Texts
 from tablestock.table.transport import rows
 from tablestock.table.transport.rows import Source
@@ -40,6 +41,8 @@ class Partition:
         ]
 
     def narrowed(self, low: Any, high: Any, *, prefix: bool) -> Reader:
+        if not all(isinstance(it, str | int | Decimal | None) for it in (low, high)):
+            raise TypeError("Rows of several types are narrowed by their sort keys, as stored.")
         low, high = ("" if it is None else str(it) for it in (low, high))
         return self.ranged(low, high + LAST if prefix else high)
 
@@ -120,7 +123,7 @@ class Typed:
         template, at = self._next
         part, start = template.parts[at], self.partition.source.sk_prefix
         if prefix:
-            text = part.spell(str(low))
+            text = part.fold(str(low))
             narrower = self.partition
             if template.kind == "S":
                 narrower = narrower.ranged(start + text, start + text + LAST)

@@ -120,7 +120,9 @@ class Listing(Generic[T]):
         return found, after
 
     def _values(self, read: Iterable[tuple[Any, Item | Entity | None]]) -> list[tuple[Any, Any]]:
-        pairs = [(at, self._convert(it) if isinstance(it, dict) else it) for at, it in read]
+        pairs: list[Any] = [
+            (at, self._convert(it) if isinstance(it, dict) else it) for at, it in read
+        ]
         found = [(at, it) for at, it in pairs if it is not None and not _is_gone(it)]
         return (
             [it for it in found if all(keep(it[1]) for keep in self._keeps)]

@@ -10,10 +10,10 @@ from tablestock.table.errors import Invalid
 from tablestock.table.schema.declarations import IDS, Rule, members
 from tablestock.table.schema.entities import Entity, key_item
 from tablestock.table.schema.fields import Field, Text
-from tablestock.table.schema.foreign import NativeIndex, TemplateKey
 from tablestock.table.schema.indexes import Index, declared
 from tablestock.table.schema.keys import OWN_ROW, ChildKey, IndependentKey, Key
 from tablestock.table.schema.tables import OWN, Reachable, Schema
+from tablestock.table.schema.template_keys import NativeIndex, TemplateKey
 
 # With an ID of 200 four-byte characters, a sort key still fits in 1,024 bytes.
 # A leading “#” marks Tablestock's own rows.

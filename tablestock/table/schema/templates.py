@@ -74,10 +74,16 @@ class Part:
                 text = "" if value is None else self.field.key_text(value)
         except UNREADABLE:
             raise Invalid.of({self.name: f"{self.field.called} cannot be {value!r}."}) from None
-        return text and text.zfill(self.width)
+        return self.unpadded(text)
+
+    def unpadded(self, text: str) -> str:
+        return re.sub(r"^(-?)0+(?=\d)", r"\1", text) if self.width else text
 
     def spell(self, text: str) -> str:
         """The ID as the key has it."""
+        return text and self.fold(text.zfill(self.width))
+
+    def fold(self, text: str) -> str:
         return text.lower() if self.case == "lower" else text.upper() if self.case else text
 
     def value(self, text: str) -> Any:
@@ -86,15 +92,17 @@ class Part:
 
     def fits(self, text: str, *, exactly: bool) -> bool:
         """Whether a key could have this text here. With `exactly`, whether we would write it."""
-        if len(text) < self.width or any(it in text for it in self.without):
+        if any(it in text for it in self.without):
             return False
-        if self.spell(text) != text or not (self.alphabet is None or self.alphabet >= set(text)):
+        if self.spell(self.unpadded(text)) != text or not (
+            self.alphabet is None or self.alphabet >= set(text)
+        ):
             return False
         try:
             value = self.value(text)
         except UNREADABLE:
             return False
-        return not exactly or self.spell(self.field.key_text(value).zfill(self.width)) == text
+        return not exactly or self.spell(self.field.key_text(value)) == text
 
     def bound(self, given: Any, *, last: bool = False) -> Any:
         """An end of a range as a value of this part. A day takes in all of its times."""
@@ -214,7 +222,7 @@ class Template:
         for end in self._ends(key, start, at):
             text, earlier = key[start:end], texts.get(part.name)
             if text == part.spell(earlier) if earlier else part.fits(text, exactly=exactly):
-                more = {part.name: text} | texts
+                more = {part.name: part.unpadded(text)} | texts
                 if whole := self._parse(key, end + len(after), at + 1, more, exactly, dead):
                     return whole
         dead.add((start, at))

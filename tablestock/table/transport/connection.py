@@ -114,9 +114,11 @@ class Connection:
         """Make this thread's reads see one state. Only the embedded engine can."""
         if not self.engine:
             return nullcontext()
-        # A table cannot be created from inside a snapshot.
+        # A table cannot be created or upgraded from inside a snapshot.
         for table in (tables.OWN, *tables.declared_tables):
             tables.create_table(self, table=table)
+        for check in before_reading:
+            check()
         return self.engine.snapshot()
 
     def close(self) -> None:
@@ -133,7 +135,8 @@ class Connection:
         return Call(self.transport, self.settings, operation, params, turn)
 
 
-Table = Connection
+# Each may raise, if our own table is not fit to be read.
+before_reading: list[Callable[[], object]] = []
 _settings: TableSettings | None = None
 _configured: Connection | None = None
 # In place of the configured one: that of a `using` block, or else that of a running test.

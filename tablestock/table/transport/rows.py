@@ -1,6 +1,6 @@
 """Reads of raw rows, from any table. Everything but a global index is read consistently."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -8,13 +8,11 @@ from typing import Any
 from tablestock.table.batching import batches
 from tablestock.table.schema.tables import INDEX, OWN, Address, Item, Schema
 from tablestock.table.transport.connection import Connection, current_table
+from tablestock.table.transport.connection import before_reading as before_reading
 from tablestock.table.transport.retries import tries
 from tablestock.table.transport.threads import side_by_side
 
 MAX_BATCH_GET = 100
-
-# Each may raise, if our own table is not fit to be read.
-before_reading: list[Callable[[], object]] = []
 
 
 def _reach(table: Schema) -> Connection:

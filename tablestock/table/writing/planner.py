@@ -5,15 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 from pynamodb.expressions.operand import Path
 
-from tablestock.table.errors import Invalid, NotFound, Refused
+from tablestock.table.errors import Invalid, Refused
 from tablestock.table.faults import ConditionFailed
 from tablestock.table.schema.entities import (
     Entity,
-    address_of,
     differ,
     has_expired,
     unchanged,
@@ -24,10 +22,10 @@ from tablestock.table.schema.tables import Address, Item
 from tablestock.table.transport import rows
 from tablestock.table.transport.conflicts import retrying
 from tablestock.table.upgrading import record
-from tablestock.table.writing import claims
-from tablestock.table.writing.effects import Claim, Effects, Need, effects_of
+from tablestock.table.writing.effects import Effects, Need, effects_of
+from tablestock.table.writing.implied import Implied
 from tablestock.table.writing.sending import MAX_WRITES, Request, send
-from tablestock.table.writing.writes import PRESENT, VERSION, Write, live
+from tablestock.table.writing.writes import VERSION, Write
 
 logger = logging.getLogger("tablestock")
 
@@ -67,10 +65,7 @@ class Plan:
         self._callbacks: list[tuple[tuple[Address, ...], Callable[[], object]]] = []
         self.checks: list[Callable[[], object]] = []
         self._causes: tuple[Address, ...] = ()
-        # Implied rows that turned out to need no write.
-        self._dropped: set[Address] = set()
-        # Rows whose `version` is another program's, and nothing that can be added to.
-        self._uncounted: set[Address] = set()
+        self._implied = Implied(self._spare_from_hooks)
         self._built: list[Request] | None = None
         for write in writes:
             self.add(write)
@@ -199,10 +194,8 @@ class Plan:
             for at in [at for at, step in self._steps.items() if step.write.kind == "Delete"]:
                 self._spare_from_hooks(at)
             requests = {at: self._own_row(step) for at, step in self._steps.items()} | self._rows
-            self._add_needs(requests)
-            self._add_claims(requests)
-            entries = [entry for step in self._steps.values() for entry in step.effects.entries]
-            self._built = [*requests.values(), *_summed(entries + self._sums)]
+            writes = [(step.write, step.effects) for step in self._steps.values()]
+            self._built = self._implied.added_to(requests, writes, self._sums)
         return self._built
 
     def _spare_from_hooks(self, going: Address) -> bool:
@@ -241,7 +234,7 @@ class Plan:
         counted = old is None or version_of(old) is not None
         locked = counted and VERSION in write.expects
         if key.version and counted:
-            self._move_version(request, key.version, locked)
+            self._implied.move_version(request, key.version, locked)
         if marks and not locked:
             # Nothing in its own condition keeps a second try from landing too.
             request.plain = not write.blind
@@ -249,20 +242,6 @@ class Plan:
         if not (request.actions or request.changes or request.adds or marks):
             request.kind = "ConditionCheck"
         return request
-
-    def _move_version(self, request: Request, name: str, locked: bool = False) -> None:
-        if request.address not in self._uncounted:
-            request.adds[name] = 1
-            if not locked:
-                path = Path([name])
-                request.condition &= path.does_not_exist() | path.is_type("N")
-
-    def _found_uncounted(self, current: Entity | None) -> bool:
-        if not current or not current.key.version or version_of(current) is not None:
-            return False
-        known = current.row_key in self._uncounted
-        self._uncounted.add(current.row_key)
-        return not known
 
     def _own_row_refused(self, step: _Step, row: Item | None) -> Refused | None:
         write, old = step.write, step.old
@@ -277,7 +256,7 @@ class Plan:
             current = None
         if (current is None or current.deleting) and self._spare_from_hooks(write.address):
             return None
-        if write.kind == "Update" and self._found_uncounted(current):
+        if write.kind == "Update" and self._implied.found_uncounted(current):
             return None
         if old and current and write.kind != "Delete":
             outdated = differ(old, current, _guard(step).union(write.expects))
@@ -285,98 +264,20 @@ class Plan:
             outdated &= not (write.seen and differ(write.seen, current, write.expects))
         else:
             outdated = step.hooked and write.kind == "Update" and not write.seen and old != current
-        if not outdated:
+        if outdated:
+            # Only our own guard is known to have failed, so derive from the row as it is now.
+            self._work_out_again(step, current)
+        elif step.causes and write.seen and current and differ(write.seen, current, write.expects):
+            # A hook lost a race, which is no fault of the write that it follows.
+            cause = self._steps[step.causes[-1]]
+            self._work_out_again(cause, cause.old)
+        else:
             return write.refusal(row)
-        # Only our own guard is known to have failed, so derive from the row as it is now.
-        self._forget(write.address)
-        self._work_out(write, current, step.needs, step.causes)
         return None
 
-    def _add_needs(self, requests: dict[Address, Request]) -> None:
-        needs: dict[Address, list[Need]] = {}
-        for step in self._steps.values():
-            for need in step.effects.needs:
-                needs.setdefault(need.entity_type.key.address(need.id), []).append(need)
-        for address, alike in needs.items():
-            if address in self._dropped:
-                continue
-            if address not in requests:
-                gains = any(need.links >= 0 for need in alike)
-                condition = live(alike[0].entity_type) if gains else PRESENT
-                requests[address] = Request("ConditionCheck", address, condition)
-            request = requests[address]
-            if request.kind == "Put":
-                if error := _unmet(alike, _entity_in(alike[0].entity_type, request.item)):
-                    raise error
-            else:
-                request.condition = _with_values(request.condition, alike)
-                request.refused = partial(self._need_refused, alike, request.refused)
-            if any(need.links for need in alike):
-                self._count_links(request, sum(need.links for need in alike))
-
-    def _need_refused(
-        self,
-        needs: list[Need],
-        own: Callable[[Item | None], Refused | None] | None,
-        row: Item | None,
-    ) -> Refused | None:
-        """`own` answers for a write of the same transaction to that row."""
-        entity_type, id = needs[0].entity_type, needs[0].id
-        check = Write("ConditionCheck", entity_type, (id,), PRESENT)
-        current = _entity_in(entity_type, row)
-        if current and (error := _unmet(needs, current)):
-            return error
-        if own:
-            return own(row)
-        if any(need.links for need in needs) and self._found_uncounted(current):
-            return None
-        if all(need.links < 0 for need in needs):
-            # Another program deleted the target, which must not make the link permanent.
-            self._dropped.add(check.address)
-            return None
-        return None if self._spare_from_hooks(check.address) else _blamed(check.refusal(row), needs)
-
-    def _count_links(self, request: Request, change: int) -> None:
-        if request.kind == "Put":
-            request.item[Entity.link_count.attr_name] = {"N": str(change)}
-            return
-        if request.kind == "ConditionCheck":
-            request.kind, request.signed = "Update", True
-            self._move_version(request, VERSION)
-        request.adds[Entity.link_count.attr_name] = change
-
-    def _add_claims(self, requests: dict[Address, Request]) -> None:
-        for step in self._steps.values():
-            for _, entry, _ in step.effects.released:
-                if (at := address_of(entry)) not in self._dropped:
-                    requests[at] = Request("Delete", at, claims.free_or_held_by(entry))
-                    # A duplicate from before the index holds it.
-                    requests[at].refused = partial(self._drop, at)
-        for step in self._steps.values():
-            verbatim = step.write.verbatim
-            for claim in step.effects.claimed:
-                at = address_of(claim.entry)
-                earlier = requests.get(at)
-                if verbatim and (at in self._dropped or (earlier and earlier.kind == "Put")):
-                    continue
-                if earlier and earlier.kind == "Put":
-                    raise claims.taken(claim)
-                # Two entities may swap values.
-                free = earlier.condition if earlier else claims.free_or_held_by(claim.entry)
-                requests[at] = Request("Put", at, free, claim.entry)
-                requests[at].refused = partial(self._claim_refused, claim, verbatim)
-
-    def _claim_refused(self, claim: Claim, verbatim: bool, entry: Item | None) -> Refused | None:
-        if not (entry and claims.free_unless_held(claim.unique, entry)):
-            return None
-        if not verbatim:
-            return claims.taken(claim)
-        # A backup is restored whole. The upgrade then names its duplicates.
-        self._dropped.add(address_of(entry))
-        return None
-
-    def _drop(self, address: Address, _: Item | None) -> None:
-        self._dropped.add(address)
+    def _work_out_again(self, step: _Step, old: Entity | None) -> None:
+        self._forget(step.write.address)
+        self._work_out(step.write, old, step.needs, step.causes)
 
 
 def _hooks_for(write: Write) -> list[Hook]:
@@ -390,17 +291,6 @@ def _guard(step: _Step) -> set[str]:
     if step.hooked:
         return {VERSION, "life", *step.write.entity_type.own_attributes()}
     return step.effects.guard | step.write.entity_type.key.rests_on(step.write.values)
-
-
-def _summed(entries: list[Request]) -> list[Request]:
-    """The entries, with one request for each row that writes add to, unless they cancel out."""
-    totals: dict[Address, Request] = {}
-    for entry in (entry for entry in entries if entry.adds):
-        total = totals.setdefault(entry.address, replace(entry, adds={}))
-        for name, amount in entry.adds.items():
-            total.adds[name] = total.adds.get(name, 0) + amount
-    moved = (total for total in totals.values() if any(total.adds.values()))
-    return [*(entry for entry in entries if not entry.adds), *moved]
 
 
 def _answer(request: Request, row: Item | None) -> Refused | None:
@@ -428,20 +318,3 @@ def _held_to_tenant(need: Need, write: Write) -> Need:
     attributes = need.entity_type.own_attributes()
     shared = [(name, it) for name, it in write.tenant.items() if name in attributes]
     return need._replace(same=(*need.same, *shared)) if need.links >= 0 else need
-
-
-def _with_values(condition: Any, needs: list[Need]) -> Any:
-    for need in {need.same: need for need in needs if need.same}.values():
-        condition &= need.condition()
-    return condition
-
-
-def _unmet(needs: list[Need], target: Entity | None) -> Refused | None:
-    """Another tenant's row is answered for as if it did not exist."""
-    unmet = [need for need in needs if need.same and not need.accepts(target)]
-    return _blamed(NotFound(unmet[0].entity_type, (unmet[0].id,)), unmet) if unmet else None
-
-
-def _blamed(error: Refused, needs: list[Need]) -> Refused:
-    error.fields = {need.attribute: str(error) for need in needs if need.attribute}
-    return error
