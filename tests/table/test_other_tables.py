@@ -1,11 +1,14 @@
 """Tables with keys and indexes of their own, which other programs write too."""
 
+import json
+import re
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from types import SimpleNamespace
 
 import pytest
 from boto3.dynamodb.types import TypeDeserializer, TypeSerializer
+from django.core import checks
 
 from catalog.models import Project, projects
 from tablestock import (
@@ -28,6 +31,7 @@ from tablestock.table.schema.foreign import Table
 from tablestock.table.schema.tables import GlobalIndex, LocalIndex
 from tablestock.table.transport import rows
 from tablestock.testing import count_calls
+from tests.support.commands import ROOT
 
 MONDAY = datetime(2020, 6, 22, 9, tzinfo=UTC)
 SECONDS = "%Y-%m-%dT%H:%M:%S"
@@ -338,3 +342,11 @@ def test_an_index_on_the_discriminator_never_costs_a_row_its_type():
     assert list(jobs.through(Job.by_due)) == [job]
     jobs.update(job, due="")
     assert stored(table) == [{"id": "a", "Type": "job"}]
+
+
+def test_the_manual_s_examples_store_the_item_that_is_shown():
+    page, names = (ROOT / "docs/backend/tables.md").read_text(), {}
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
+    assert stored(names["shop"]) == [json.loads(re.search(r"```json\n(.*)", page)[1])]
+    assert list(names["week"]) == [names["item"]]
+    assert checks.run_checks(tags=["tablestock"]) == []
