@@ -149,6 +149,19 @@ def test_a_secret_is_on_no_page_and_in_no_json(staff):
     assert SECRET not in f"{as_json(locker)} {locker!r} {locker}"
 
 
+def test_a_refused_delete_does_not_name_what_the_visitor_cannot_see(buyer, settings):
+    class VaultPages(Pages[Vault]):
+        repository, fields = vaults, ["name"]
+
+        def can_change(self, request, parent_id):
+            return True
+
+    settings.ROOT_URLCONF = (path("vaults/", VaultPages().urls), *urlpatterns)
+    refused = buyer.open("/vaults/v/delete/").press("Delete")
+    assert "This vault still has at least one locker. Remove" in refused.text
+    assert "Amy" not in refused.text
+
+
 def test_a_search_cannot_guess_a_secret(staff):
     assert "No lockers match" in staff.open("/lockers/?q=left-4").text
 

@@ -1,11 +1,14 @@
 """An entity's own page, and the one that confirms its deletion."""
 
+import re
+
 from django.http import HttpRequest, HttpResponse
 from django.utils.text import get_text_list
 
 from tablestock.table.errors import Conflict, InUse, NotFound
 from tablestock.table.schema.entities import Entity
 from tablestock.table.writing.dependants import types_going_with
+from tablestock.web.access import is_staff
 from tablestock.web.links import plural_of
 from tablestock.web.views.base import EntityView
 
@@ -48,13 +51,22 @@ class DeleteView(EntityView):
         except Conflict:
             return self._page(self.load(), _CHANGED)
         except InUse as error:
-            return self._page(self.load(), f"{error} Remove that first, then delete it.")
+            return self._page(
+                self.load(), f"{self._in_use(error)} Remove that first, then delete it."
+            )
         if kept:
             state = self.pages.set_aside_as(kept) or "set aside"
             return self.done(
                 self.url_of(kept), f"{self.quoted(kept)} is in use, so it was {state} instead."
             )
         return self.done(self.url("list"), f"Deleted the {entity.noun()} {self.quoted(entity)}.")
+
+    def _in_use(self, error: InUse) -> str:
+        if is_staff(self.request) and not self.access.scope(self.request):
+            return str(error)
+        # What protects it may be hidden from this visitor, who learns its type and not its name.
+        reason = re.split(" [“(]", error.reason)[0].replace("has the ", "has at least one ")
+        return f"This {self.entity_type.noun()} {reason}."
 
     def _page(self, entity: Entity, problem: str = "") -> HttpResponse:
         going = [plural_of(it) for it in types_going_with(self.entity_type) if not it.never_shown]
