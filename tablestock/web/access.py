@@ -37,7 +37,8 @@ class Access(Generic[E]):
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        if isinstance(entity_type := vars(cls).get("entity_type"), type):
+        # `Pages` are put in force by being mounted.
+        if (entity_type := vars(cls).get("entity_type")) and not hasattr(cls, "urls"):
             if entity_type in declared_access:
                 raise TypeError(f"{entity_type.__name__} already has an Access. Keep one.")
             declared_access[entity_type] = cls()

@@ -24,6 +24,10 @@ PROBLEM = "application/problem+json"
 
 
 def wants_json(request: HttpRequest) -> bool:
+    view = getattr(getattr(request.resolver_match, "func", None), "cls", None)
+    # A view of Django REST framework, whose clients often send no Accept.
+    if hasattr(view, "renderer_classes"):
+        return True
     preferred = request.get_preferred_type(["text/html", "application/json", PROBLEM])
     return preferred in ("application/json", PROBLEM)
 
