@@ -10,7 +10,7 @@ from tablestock.web.access import PermissionsOnly, declared_access
 from tests.support.complaints import Complaint, Photo, PhotoPages, complaints, operators, photos
 from tests.web.depot import FULL, ROWS, Pallet, pallets, put, put_pallet, row_of
 
-PALLET = "/staff/pallet/york/001/a/"
+PALLET = "/staff/pallet/york/1/a/"
 EDIT = f"{PALLET}edit/"
 
 
@@ -28,7 +28,7 @@ def names(page):
 
 
 @pytest.mark.parametrize("kind", ROWS)
-@pytest.mark.parametrize("url", [EDIT, "/pallets/york/001/a/edit/"])
+@pytest.mark.parametrize("url", [EDIT, "/pallets/york/1/a/edit/"])
 def test_an_edit_changes_what_was_typed_and_nothing_else(staff, kind, url):
     item = put_pallet("a", Theirs={"S": "kept"}, **ROWS[kind])
     assert "nothing new to save" in staff.open(url).press("Save").text
@@ -100,7 +100,7 @@ def test_a_partly_projected_index_lists_whole_rows_without_a_scan(staff):
         put_pallet(slot, **FULL | {"Arrived": {"S": f"2030-01-{day}T14:00:00Z"}})
     with count_calls() as usage:
         page = staff.open("/staff/pallet/?by=by_client&-client=acme&from=2030-01-30&to=2030-01-31")
-    assert names(page) == ["york / 001 / a", "york / 001 / b"]
+    assert names(page) == ["york / 1 / a", "york / 1 / b"]
     assert ("19.90" in page.text, "Scan" in usage.calls, "scans" in page.text) == (
         True,
         False,
@@ -120,7 +120,7 @@ def test_a_scan_reads_a_bounded_page_and_says_so(staff):
     first = staff.open("/staff/pallet/")
     assert "scans the table" in first.text
     assert "further on" in first.text
-    assert names(first) + names(first.follow("Next")) == ["york / 001 / a"]
+    assert names(first) + names(first.follow("Next")) == ["york / 1 / a"]
 
 
 def test_a_row_leads_to_the_rows_of_its_partition_and_of_indexes_under_its_key(staff):
@@ -128,9 +128,9 @@ def test_a_row_leads_to_the_rows_of_its_partition_and_of_indexes_under_its_key(s
     put("C|acme", "INFO", Pin={"S": "4711"})
     put_pallet("a", **FULL)
     put_pallet("b")
-    assert names(staff.open("/staff/yard/york/")) == ["york / 001 / a", "york / 001 / b"]
+    assert names(staff.open("/staff/yard/york/")) == ["york / 1 / a", "york / 1 / b"]
     client = staff.open("/staff/client/acme/")
-    assert names(client) == names(client.follow("Open this list")) == ["york / 001 / a"]
+    assert names(client) == names(client.follow("Open this list")) == ["york / 1 / a"]
     assert "4711" not in str(client.html)
 
 
@@ -155,10 +155,10 @@ def test_a_tenant_s_scope_holds_in_every_list_and_form(staff, monkeypatch):
     put_pallet("a", **FULL)
     lists = ["", "?q=tea", "?by=key&-site=hull", "?by=by_client&-client=acme"]
     for url in ["/pallets/", "/staff/client/acme/", *(f"/staff/pallet/{it}" for it in lists)]:
-        assert names(staff.open(url)) == ["york / 001 / a"]
-    assert staff.open("/staff/pallet/hull/001/theirs/").status == 404
+        assert names(staff.open(url)) == ["york / 1 / a"]
+    assert staff.open("/staff/pallet/hull/1/theirs/").status == 404
     url, data = staff.open("/staff/pallet/-/new/").form("Save", bay=1, slot="b")
-    assert staff.post(url, data | {"site": "hull"}).url == "/staff/pallet/york/001/b/"
+    assert staff.post(url, data | {"site": "hull"}).url == "/staff/pallet/york/1/b/"
 
 
 def test_a_scope_of_one_parent_hides_the_other_parents(desk, monkeypatch):
