@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Protocol, Self
 
-from pynamodb.expressions.operand import Path
+from pynamodb.expressions.condition import Condition
 
 from tablestock.table.errors import Invalid, TableMissing
 from tablestock.table.faults import Rejected, unavailable
@@ -88,6 +88,16 @@ class LocalIndex(GlobalIndex):
         super().__init__(pk, sk, projects)
 
 
+class _KeyTest(Condition):
+    """Every write has one, and PynamoDB's own would parse the name as a path each time."""
+
+    format_string = "{operator} ({0})"
+
+    def serialize(self, placeholder_names: dict[str, str], values: dict[str, Any]) -> str:
+        alias = placeholder_names.setdefault(self.values[0], f"#{len(placeholder_names)}")
+        return f"{self.operator}({alias})"
+
+
 class Schema:
     """A table's keys, indexes and TTL attribute. Our own has no name here: a setting gives it."""
 
@@ -115,8 +125,8 @@ class Schema:
         # Every write is ours, so entries that are derived from its rows stay true.
         self.sole_writer = sole_writer
         self.entity_types: list[Any] = []
-        self.absent = Path([pk]).does_not_exist()
-        self.present = Path([pk]).exists()
+        self.absent: Condition = _KeyTest("attribute_not_exists", pk)
+        self.present: Condition = _KeyTest("attribute_exists", pk)
 
     def __repr__(self) -> str:
         return f"<Table {self.name}>"
@@ -182,7 +192,10 @@ declared_tables: list[Schema] = []
 
 def table_named(name: str) -> Schema:
     """The declared table of that name, or else our own."""
-    return next((table for table in reversed(declared_tables) if table.name == name), OWN)
+    for table in reversed(declared_tables):
+        if table.name == name:
+            return table
+    return OWN
 
 
 def _key_schema(keys: Sequence[str]) -> list[dict[str, str]]:

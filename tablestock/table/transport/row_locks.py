@@ -5,12 +5,11 @@ Plain writes never meet each other, so they may go side by side.
 """
 
 import threading
-from collections.abc import Iterable
 
 from tablestock.table.schema.tables import table_named
 from tablestock.table.transport.protocol import Json
 
-Row = tuple[str, ...]
+Row = tuple[str, tuple[str, ...]]
 
 TRANSACTION = "TransactWriteItems"
 WRITES = {"PutItem", "UpdateItem", "DeleteItem", TRANSACTION}
@@ -20,14 +19,14 @@ def rows_of(operation: str, request: Json) -> set[Row]:
     """The rows that a write touches. A read touches none."""
     if operation not in WRITES:
         return set()
-    parts: Iterable[Json] = [request]
-    if operation == TRANSACTION:
-        parts = (part for action in request["TransactItems"] for part in action.values())
-    return {_row(part["TableName"], part.get("Key") or part["Item"]) for part in parts}
+    if operation != TRANSACTION:
+        return {_row(request)}
+    return {_row(part) for action in request["TransactItems"] for part in action.values()}
 
 
-def _row(table: str, item: Json) -> Row:
-    return table, *(str(item.get(key)) for key in table_named(table).keys)
+def _row(part: Json) -> Row:
+    name, item = part["TableName"], part.get("Key") or part["Item"]
+    return name, table_named(name).address_of(item)[:2]
 
 
 class Queues:
@@ -51,13 +50,14 @@ class Turn:
         self._queued = False
         self._ahead: set[Turn] = set()
         self._behind: list[Turn] = []
-        self._come = threading.Event()
+        # Made only if it has to wait, which few writes do.
+        self._come: threading.Event | None = None
 
     def take(self, timeout: float) -> bool:
         """Join the queues, unless it is in them, and say whether its turn came in time."""
         if not self._queued:
             self._join()
-        return self._come.wait(timeout)
+        return self._come is None or self._come.wait(timeout)
 
     def leave(self) -> None:
         if not self._queued:
@@ -71,10 +71,9 @@ class Turn:
                 other._behind.remove(self)
             for other in self._behind:
                 other._ahead.remove(self)
-                if not other._ahead:
+                if other._come and not other._ahead:
                     other._come.set()
             self._queued, self._ahead, self._behind = False, set(), []
-            self._come.clear()
 
     def _join(self) -> None:
         with self._queues.lock:
@@ -85,8 +84,7 @@ class Turn:
             for other in self._ahead:
                 other._behind.append(self)
             self._queued = True
-            if not self._ahead:
-                self._come.set()
+            self._come = threading.Event() if self._ahead else None
 
     def _meets(self, other: "Turn") -> bool:
         # A thread that waited for itself would wait for ever.

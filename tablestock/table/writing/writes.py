@@ -128,9 +128,7 @@ def belongs(entity: Entity, tenant: Mapping[str, Any]) -> bool:
 def live(entity_type: type[Entity], *, or_missing: bool = False) -> Condition:
     """That the row is of this type, and has neither expired nor begun to be deleted."""
     key = entity_type.key
-    condition = key.present
-    if key.table.sole_writer:
-        condition &= _NOT_DELETING
+    condition = key.present & _NOT_DELETING if key.table.sole_writer else key.present
     if entity_type._ttl:
         condition &= ~Path([entity_type._ttl]).between(*expiry_range(entity_type))
     return key.table.absent | condition if or_missing else condition
@@ -201,8 +199,9 @@ def _locked(entity: Entity, replaced: Sequence[str]) -> list[str]:
 
 
 def _targets(entity_type: type[Entity], actions: Sequence[Action]) -> list[str]:
-    stored = set(map(attribute_of, actions))
-    attributes = entity_type.own_attributes().items() if stored else ()
+    if not actions:
+        return []
+    stored, attributes = set(map(attribute_of, actions)), entity_type.own_attributes().items()
     return [name for name, attribute in attributes if attribute.attr_name in stored]
 
 
