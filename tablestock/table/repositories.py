@@ -190,8 +190,7 @@ class Repository(Generic[E, P]):
             write.tenant = self.tenant
             write.expects = [*write.expects, *self.tenant.keys() & entity.own_attributes().keys()]
         if block := open_transaction():
-            block._add(write)
-            return cast(E, write.foreseen(entity))
+            return cast(E, block._open_plan().amend(write))
         row = Plan(write).commit()
         if row is None:
             # A transaction returns no row. After a merge, it may hold others' changes too.

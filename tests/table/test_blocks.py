@@ -169,3 +169,14 @@ def test_a_hook_that_loses_a_race_is_run_again():
     just_before("TransactWriteItems", lambda: projects.update(projects.get("P1"), description="x"))
     games.create(game("a"))
     assert projects.get("P1").description == "x+a"
+
+
+def test_a_block_can_go_on_from_what_it_wrote_but_not_write_one_read_twice():
+    old, changes = games.create(game("old")), watch(Game)
+    with transaction():
+        new = games.update(games.create(game("new")), name="Second")
+        changed = games.update(games.merge(old, name="Second"), name="Third")
+        with pytest.raises(Invalid, match="once"):
+            games.update(old, name="Lost")
+    assert [games.get(*it.ids).stamp for it in (new, changed)] == [new.stamp, changed.stamp]
+    assert changes == [(None, "Second"), ("old", "Third")]

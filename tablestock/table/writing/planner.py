@@ -83,6 +83,17 @@ class Plan:
             old = None if old and has_expired(old) else old
         self._work_out(write, old, needs, self._causes)
 
+    def amend(self, update: Write) -> Entity | None:
+        """As `add`, but it may go on from an earlier write. Gives the entity as it will be."""
+        step = self._steps.get(update.address)
+        whole = step.write.then(update) if step and step.causes == self._causes else None
+        if step and whole:
+            with self.savepoint():
+                self._work_out_again(replace(step, write=whole), step.old)
+            return whole.foreseen(whole.seen)
+        self.add(update)
+        return update.foreseen(update.seen)
+
     def on_commit(self, function: Callable[[], object]) -> None:
         self._callbacks.append((self._causes, function))
 

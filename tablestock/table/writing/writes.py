@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -96,6 +96,16 @@ class Write:
         if key.version and (version := version_of(old) if old else 0) is not None:
             item[key.version] = {"N": str(version + 1)}
         return self.entity_type.from_item(item)
+
+    def then(self, update: "Write") -> "Write | None":
+        """Both as one write, if `update` only sets values on the entity that this one gives."""
+        given = None if self.actions else self.foreseen(self.seen)
+        if not (given and update.seen and given._item == update.seen._item):
+            return None
+        if self.kind == "Put":
+            return replace(self, item=changed(self.item, update.changes(given)))
+        expects = [*self.expects, *update.expects]
+        return replace(self, values={**self.values, **update.values}, expects=expects)
 
     def refusal(self, row: Item | None) -> Refused:
         current = self.entity_type.from_item(row) if row else None
