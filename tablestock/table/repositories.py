@@ -42,7 +42,8 @@ class Repository(Generic[E, P]):
         self.tenant: Mapping[str, Any] = {}
         if not isinstance(self.entity_type.key, self._key_type):
             raise TypeError(
-                f"{type(self).__name__} cannot serve the key of {self.entity_type.__name__}."
+                f"{type(self).__name__} cannot serve the key of {self.entity_type.__name__}. "
+                "Use Independents, Children, Links, or Rows for a declared Table."
             )
 
     def scoped(self, **tenant: Any) -> Self:

@@ -38,6 +38,17 @@ def all_rows():
     return list(rows.scan())
 
 
+def pages_of(listing, size):
+    """The pages going forwards, and the same as they are found coming back."""
+    pages = [listing.page(size=size)]
+    while pages[-1].next_cursor:
+        pages.append(listing.page(pages[-1].next_cursor, size))
+    back = [pages[-1]]
+    while back[-1].previous_cursor:
+        back.append(listing.page(back[-1].previous_cursor, size))
+    return pages, back[::-1]
+
+
 def just_before(operation, interfere):
     """Run `interfere` once, between the code's reads and its next call of this operation."""
     table = current_table()

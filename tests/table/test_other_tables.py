@@ -32,6 +32,7 @@ from tablestock.table.schema.tables import GlobalIndex, LocalIndex
 from tablestock.table.transport import rows
 from tablestock.testing import count_calls
 from tests.support.commands import ROOT
+from tests.support.rows import pages_of
 
 MONDAY = datetime(2020, 6, 22, 9, tzinfo=UTC)
 SECONDS = "%Y-%m-%dT%H:%M:%S"
@@ -46,14 +47,9 @@ def stored(table):
 
 
 def walk(listing, size):
-    pages = [listing.page(size=size)]
-    while pages[-1].next_cursor:
-        pages.append(listing.page(pages[-1].next_cursor, size))
-    back = [pages[-1]]
-    while back[-1].previous_cursor:
-        back.append(listing.page(back[-1].previous_cursor, size))
-    assert [it for page in back[::-1] for it in page] == [it for page in pages for it in page]
-    return [it for page in pages for it in page]
+    forwards, backwards = ([it for page in way for it in page] for way in pages_of(listing, size))
+    assert backwards == forwards
+    return forwards
 
 
 @pytest.fixture
@@ -350,3 +346,18 @@ def test_the_manual_s_examples_store_the_item_that_is_shown():
     assert stored(names["shop"]) == [json.loads(re.search(r"```json\n(.*)", page)[1])]
     assert list(names["week"]) == [names["item"]]
     assert checks.run_checks(tags=["tablestock"]) == []
+
+
+def test_their_rows_expire_unless_dynamodb_would_ignore_the_time():
+    table = Table("Tokens", pk="id", ttl="ends")
+
+    class Token(Entity):
+        key = table.keyed()
+        id: Text = Text()
+
+    now = int(datetime.now(UTC).timestamp())
+    for id, ends in {"past": now - 60, "ancient": 1000, "future": now + 9999}.items():
+        put(table, id=id, ends=ends)
+    assert {token.id for token in Rows(Token).scan()} == {"ancient", "future"}
+    Rows(Token).create(Token(id="past"))
+    assert {"id": "past"} in stored(table)

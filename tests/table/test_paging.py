@@ -8,7 +8,7 @@ from catalog.models import Project, games, projects, users
 from orders.models import Order, orders
 from tablestock import Invalid, NotFound
 from tablestock.testing import count_calls
-from tests.support.rows import put_own_row, put_row
+from tests.support.rows import pages_of, put_own_row, put_row
 
 
 def add_projects(count, **attributes):
@@ -20,13 +20,7 @@ def add_projects(count, **attributes):
 
 def walk(listing, size):
     """The IDs on each page going forwards, then on each page coming back."""
-    pages = [listing.page(size=size)]
-    while pages[-1].next_cursor:
-        pages.append(listing.page(pages[-1].next_cursor, size))
-    back = [pages[-1]]
-    while back[-1].previous_cursor:
-        back.append(listing.page(back[-1].previous_cursor, size))
-    return [[[it.id for it in page] for page in way] for way in (pages, back[::-1])]
+    return [[[it.id for it in page] for page in way] for way in pages_of(listing, size)]
 
 
 def test_a_listing_is_true_only_if_it_has_a_row():

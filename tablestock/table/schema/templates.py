@@ -64,6 +64,8 @@ class Part:
 
     def text(self, value: Any) -> str:
         """A value as an ID. It takes such text too."""
+        if value is None or value == "":
+            return ""
         try:
             if isinstance(value, str) and not isinstance(value, Enum):
                 self.field.from_key_text(text := value)
@@ -71,7 +73,7 @@ class Part:
                 # A number past its limits may still be sought.
                 if not isinstance(self.field, Numeric):
                     self.field.check(value)
-                text = "" if value is None else self.field.key_text(value)
+                text = self.field.key_text(value)
         except UNREADABLE:
             raise Invalid.of({self.name: f"{self.field.called} cannot be {value!r}."}) from None
         return self.unpadded(text)
