@@ -1,14 +1,16 @@
 """Makes the README's pictures from a real server: `python -m docs.screenshots`."""
 
+import re
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import Page
+from playwright.sync_api import Browser, Page, ViewportSize
 
 from tests.support.browser import PASSWORD, chromium, press, sign_in
-from tests.support.commands import Manage
+from tests.support.commands import Manage, free_port
 
 IMAGES = Path(__file__).parent / "images"
+SIZE: ViewportSize = {"width": 1080, "height": 400}
 
 
 def storefront(page: Page) -> None:
@@ -35,6 +37,21 @@ def race(page: Page) -> None:
         press(page, "Run the race")
 
 
+def browse_table(browser: Browser, folder: Path) -> None:
+    """On the model from the tutorial."""
+    tutorial = (IMAGES.parent / "backend/existing-table.md").read_text()
+    (model := folder / "bikes.json").write_text(tutorial.split("```json")[1].split("```")[0])
+    manage = Manage({"TABLESTOCK_BACKEND": "embedded", "TABLESTOCK_DATA_DIR": str(folder)})
+    manage("import_items", model, "--as-table")
+    port = free_port()
+    with manage.listening(port, "browse_table", "Bikes", "--port", port) as server:
+        page = browser.new_page(viewport=SIZE)
+        page.goto(re.findall(r"http://\S+", server.output)[0])
+        for link in ("Bikes", "Red tandem"):
+            page.locator("main").get_by_role("link", name=link).first.click()
+        page.screenshot(path=IMAGES / "browse_table.png", full_page=True)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         env = {"TABLESTOCK_BACKEND": "embedded", "TABLESTOCK_DATA_DIR": folder}
@@ -42,11 +59,12 @@ def main() -> None:
         manage("shell", "-c", "from storefront.demo import open_demo_shop; open_demo_shop()")
         manage("createsuperuser", "--noinput", "--username", "admin")
         with manage.serve("--workers", 1) as server:
-            size = {"width": 1080, "height": 400}
-            page = browser.new_context(base_url=server.url, viewport=size).new_page()
+            page = browser.new_context(base_url=server.url, viewport=SIZE).new_page()
             for scene in (storefront, edit_conflict, race):
                 scene(page)
                 page.screenshot(path=IMAGES / f"{scene.__name__}.png", full_page=True)
+        (theirs := Path(folder, "theirs")).mkdir()
+        browse_table(browser, theirs)
 
 
 if __name__ == "__main__":

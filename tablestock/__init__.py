@@ -23,6 +23,7 @@ from tablestock.table.errors import (
 )
 from tablestock.table.reading.lookups import scan
 from tablestock.table.reading.paging import Listing, Page
+from tablestock.table.reading.streams import from_stream
 from tablestock.table.repositories import (
     Children,
     Independents,
@@ -132,6 +133,7 @@ __all__ = [
     "counted",
     "current_table",
     "from_json",
+    "from_stream",
     "independent",
     "is_upgraded",
     "link",

@@ -14,6 +14,7 @@ from tests.support.rows import put_own_row
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 OPERATIONS = (ROOT / "docs/shop/operations.md").read_text()
+COMMANDS = OPERATIONS + (ROOT / "docs/backend/commands.md").read_text()
 OUR_COMMANDS = {name: app for name, app in get_commands().items() if not app.startswith("django.")}
 
 
@@ -24,7 +25,7 @@ def flags(parser):
 @pytest.mark.parametrize("name", sorted(OUR_COMMANDS))
 def test_each_command_and_flag_is_documented_and_its_help_has_an_example(name):
     command = load_command_class(OUR_COMMANDS[name], name)
-    (row,) = re.findall(rf"^\| `{name}\b.*", OPERATIONS, re.MULTILINE)
+    (row,) = re.findall(rf"^\| `{name}\b.*", COMMANDS, re.MULTILINE)
     parser = command.create_parser("manage.py", name)
     shared = flags(BaseCommand().create_parser("manage.py", name)) | {"--json", "--database"}
     assert [flag for flag in flags(parser) - shared if flag not in row] == []
@@ -87,7 +88,7 @@ def test_the_example_step_retypes_an_attribute(own_declarations, manage):
     assert parcels.get("newer").weight == 2
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         file = page.parent / target if target else page
@@ -101,3 +102,8 @@ def test_the_readme_lists_every_page():
     assert [
         page.name for page in PAGES[1:] if str(page.relative_to(ROOT)) not in PAGES[0].read_text()
     ] == []
+
+
+@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/backend/*.md")), ids=lambda page: page.name)
+def test_the_backend_s_pages_do_not_lead_to_the_shop_s(page):
+    assert "../shop/" not in page.read_text()
