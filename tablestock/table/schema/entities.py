@@ -144,14 +144,11 @@ class Entity(_TypedModel):
         if ours:
             self.id = values.pop("id", "") or (str(ULID()) if key and key.auto_id else "")
             self.parent_id = values.pop("parent_id", "")
-        left_out = {
-            name: _new_value(each)
-            for name, each in attributes.items()
-            if name not in values and (ours or _has_default(each))
-        }
+        defaults = _with_defaults(type(self))
+        left_out = {name: _new_value(attributes[name]) for name in defaults if name not in values}
         if _faults(type(self), values):
             # Then what was left out is named as well.
-            self.check_values(left_out | values)
+            self.check_values(missing(type(self), values) | left_out | values)
         self._item: Item = {}
         self._view = self._item
         self._ids: Ids = ()
@@ -289,12 +286,9 @@ def new_life() -> str:
 
 def new_values(entity: Entity) -> dict[str, Any]:
     """What `create` stores: the given values and the automatic times."""
-    given, ours = entity.attribute_values, entity.key.table.ours
-    values = {
-        name: given[name]
-        for name, attribute in entity.own_attributes().items()
-        if ours or name in given or entity.has(attribute)
-    }
+    given, attributes = entity.attribute_values, entity.own_attributes()
+    stored = [name for name, it in attributes.items() if entity.has(it)] if entity._item else []
+    values = {name: given[name] for name in (*given, *stored) if name in attributes}
     for name, auto in automatic(type(entity)).items():
         if auto == "updated" or values.get(name) is None:
             values[name] = datetime.now(UTC)
@@ -382,8 +376,29 @@ def _as_declared(attribute: Attribute[Any], value: Any) -> Any:
     return value
 
 
-def _has_default(attribute: Attribute[Any]) -> bool:
-    return attribute.default_for_new is not None or not isinstance(attribute, Field)
+@cache
+def _with_defaults(entity_type: type[Entity]) -> list[str]:
+    """The attributes that a new entity has even if it is not given them."""
+    # In our table that includes an empty map or list, which may be filled before it is stored.
+    ours = not hasattr(entity_type, "key") or entity_type.key.table.ours
+    return [
+        name
+        for name, it in entity_type.own_attributes().items()
+        if it.default_for_new is not None
+        or not isinstance(it, Field)
+        or (ours and callable(it.default))
+    ]
+
+
+def missing(entity_type: type[Entity], values: Mapping[str, Any]) -> dict[str, Any]:
+    """The empty value of each required attribute that has no value here."""
+    return {name: it.empty for name, it in _required(entity_type) if name not in values}
+
+
+@cache
+def _required(entity_type: type[Entity]) -> list[tuple[str, Field[Any]]]:
+    attributes = entity_type.own_attributes().items()
+    return [(name, it) for name, it in attributes if isinstance(it, Field) and it.required]
 
 
 def _new_value(attribute: Attribute[Any]) -> Any:
@@ -422,9 +437,7 @@ def is_derived(item: Item) -> bool:
     return bool(item["PK"]["S"].startswith(DERIVED))
 
 
-def address_of(item: Item) -> Address:
-    """For a row of our own table."""
-    return Address(item["PK"]["S"], item["SK"]["S"])
+address_of = OWN.address_of
 
 
 def key_item(address: Address) -> Item:

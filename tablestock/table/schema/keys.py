@@ -6,7 +6,7 @@ import re
 import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 from pynamodb.attributes import Attribute
@@ -98,7 +98,7 @@ class Key:
         item = OWN.key_item(entity.row_key) | {"ID": {"S": entity.id}, self.version: {"N": "1"}}
         if index_key := self.index_key(entity):
             item[INDEX] = {"S": index_key}
-        return changed(item, stored_values(type(entity), values))
+        return changed(item, _blanks(type(entity)) | stored_values(type(entity), values))
 
     def check_new(self, entity: Entity, values: Mapping[str, Any], item: Item) -> None:
         """Raise `Invalid` unless this row may be created."""
@@ -136,6 +136,15 @@ def stored_values(entity_type: type[Entity], values: Mapping[str, Any]) -> Chang
         else:
             raise Invalid.of({name: f"A {entity_type.noun()} needs a value for {name}."})
     return changes
+
+
+@cache
+def _blanks(entity_type: type[Entity]) -> Changes:
+    """What our own table stores for the fields that a new entity was not given."""
+    attributes = entity_type.own_attributes().items()
+    return stored_values(
+        entity_type, {n: it.empty for n, it in attributes if isinstance(it, Field)}
+    )
 
 
 def changed(item: Item, changes: Mapping[str, Stored | None]) -> Item:

@@ -147,9 +147,13 @@ class Schema:
         return Decimal(value) if kind == "N" else value
 
     def address_of(self, item: Item) -> Address:
+        if self.ours:
+            return Address(item[self.pk]["S"], item[self.sk]["S"])
         return Address(self.text_of(self.pk, item), self.sk and self.text_of(self.sk, item), self)
 
     def key_item(self, address: Address) -> Item:
+        if self.ours:
+            return {self.pk: {"S": address[0]}, self.sk: {"S": address[1]}}
         return {key: self.stored(key, text) for key, text in zip(self.keys, address, strict=False)}
 
     def definition(

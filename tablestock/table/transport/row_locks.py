@@ -26,7 +26,8 @@ def rows_of(operation: str, request: Json) -> set[Row]:
 
 def _row(part: Json) -> Row:
     name, item = part["TableName"], part.get("Key") or part["Item"]
-    return name, table_named(name).address_of(item)[:2]
+    table = table_named(name)
+    return name, tuple([table.text_of(key, item) for key in table.keys])
 
 
 class Queues:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from tablestock.table.batching import batches
 from tablestock.table.schema.tables import INDEX, OWN, Address, Item, Schema
 from tablestock.table.transport.connection import Connection, current_table
 from tablestock.table.transport.connection import before_reading as before_reading
@@ -37,10 +36,13 @@ def get_many(addresses: Iterable[Address]) -> dict[Address, Item]:
     if len(wanted) == 1:
         item = get(wanted[0])
         return {wanted[0]: item} if item else {}
+    by_table: dict[Schema, list[Address]] = {}
+    for address in wanted:
+        by_table.setdefault(address.table, []).append(address)
     reads = [
-        partial(_get_batch, table, batch)
-        for table in dict.fromkeys(address.table for address in wanted)
-        for batch in batches((it for it in wanted if it.table is table), MAX_BATCH_GET)
+        partial(_get_batch, table, alike[start : start + MAX_BATCH_GET])
+        for table, alike in by_table.items()
+        for start in range(0, len(alike), MAX_BATCH_GET)
     ]
     return {address: item for found in side_by_side(*reads) for address, item in found}
 
@@ -83,7 +85,7 @@ class Source:
     def position(self, item: Item) -> Any:
         """What a query goes on from: an `Address` in our table, and else the texts of the keys."""
         if self.table.ours:
-            return Address(item["PK"]["S"], item["SK"]["S"])
+            return OWN.address_of(item)
         return tuple(self.table.text_of(key, item) for key in self._position_keys)
 
     def read(

@@ -20,6 +20,7 @@ from tablestock.table.schema.entities import (
     canonical,
     expiry_range,
     has_expired,
+    missing,
     new_life,
     new_values,
     unreadable,
@@ -147,11 +148,10 @@ def live(entity_type: type[Entity], *, or_missing: bool = False) -> Condition:
 def creation(entity: Entity, token: str) -> Write:
     key, values = entity.key, new_values(entity)
     verbatim = entity.__dict__.get("verbatim", {})
-    attributes = entity.own_attributes().items()
-    given = (
-        (name, it, values.get(name)) for name, it in attributes if it.attr_name not in verbatim
-    )
-    entity.check_values({name: value for name, it, value in given if _needs_check(it, value)})
+    checked, attributes = missing(type(entity), values) | values, entity.own_attributes()
+    if verbatim:
+        checked = {n: it for n, it in checked.items() if attributes[n].attr_name not in verbatim}
+    entity.check_values(checked)
     item = changed(key.new_item(entity, values), verbatim)
     key.check_new(entity, values, item)
     if key.table.ours:
@@ -160,11 +160,6 @@ def creation(entity: Entity, token: str) -> Write:
         origin = hashlib.sha256(source.encode(errors="replace")).hexdigest()[:_ORIGIN_LENGTH]
         item[LIFE] = {"S": origin + secrets.token_hex(6)}
     return Write("Put", type(entity), entity.ids, key.table.absent, item=item, token=token)
-
-
-def _needs_check(attribute: Any, value: Any) -> bool:
-    """Most of a new entity's attributes are empty, which only a required one cannot be."""
-    return value is not attribute.default or getattr(attribute, "required", False)
 
 
 def change(
