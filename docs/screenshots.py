@@ -47,7 +47,7 @@ def browse_table(browser: Browser, folder: Path) -> None:
     with manage.listening(port, "browse_table", "Bikes", "--port", port) as server:
         page = browser.new_page(viewport=SIZE)
         page.goto(re.findall(r"http://\S+", server.output)[0])
-        for link in ("Bikes", "Red tandem"):
+        for link in ("Bikes", "7"):
             page.locator("main").get_by_role("link", name=link).first.click()
         page.screenshot(path=IMAGES / "browse_table.png", full_page=True)
 

@@ -108,7 +108,7 @@ def test_log_holds_no_password_cookie_token_or_query(wire, caplog):
     assert visitor.post(url, data).status == 200
 
     assert "POST /accounts/login/ 503" in caplog.text
-    cookies = [cookie.value for cookie in visitor.client.cookies.values() if cookie.value]
+    cookies = [visitor.client.cookies[name].value for name in ("sessionid", "csrftoken")]
     secrets = [PASSWORD, account.password, data["csrfmiddlewaretoken"], "private-query", *cookies]
     assert [secret for secret in secrets if secret in caplog.text] == []
 

@@ -93,12 +93,15 @@ def command_lines(tmp_path, monkeypatch):
         check_stock
         upgrade_table
         send_mail
+        run_tasks
+        inspect_table tablestock
         export_products products-out.csv
         export_orders orders-out.csv
         export_items items.jsonl
         import_items items.jsonl --overwrite
         createsuperuser --noinput --username boss
         changepassword boss
+        create_token boss
         clearsessions
         print_infra iam
     """
@@ -123,4 +126,5 @@ def test_no_command_escapes_the_check(command_lines):
     ours = {name for name, app in get_commands().items() if not app.startswith("django")}
     # Those in `config` are `serve`, whose calls are the pages', and refusals of SQL commands.
     ours -= {name for name, app in get_commands().items() if app == "config"}
-    assert ours - {line[0] for line in command_lines} == {"serve_table", "build_lambda"}
+    servers = {"serve_table", "browse_table"}
+    assert ours - {line[0] for line in command_lines} == {*servers, "build_lambda"}
