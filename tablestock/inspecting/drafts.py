@@ -35,7 +35,7 @@ def _table(sample: Sample, variable: str, taken: set[str]) -> source.TableSource
         models = sorted((Model(kind, kinds) for kind in kinds.all), key=Model.position)
         naming.Namer(sample, models, set(taken)).name_all(variable)
         classes = dict(zip(models, _load(sample, variable, models), strict=True))
-        if not (_simplify(classes) or _rank(kinds, classes)):
+        if not (_simplify(classes) or _separate(classes) or _rank(kinds, classes)):
             break
     models = _in_order_of_use(models)
     claims = [len(_claimed(each, sample.rows)) for each in _load(sample, variable, models)]
@@ -46,11 +46,9 @@ def _table(sample: Sample, variable: str, taken: set[str]) -> source.TableSource
 def _load(sample: Sample, variable: str, models: Sequence[Model]) -> list[type[Entity]]:
     """The draft's own classes, of which the project keeps no trace."""
     namespace: dict[str, Any] = {"__name__": "draft"}
+    uncounted = source.TableSource(sample, variable, models, [0] * len(models))
     try:
-        exec(
-            source.module([source.TableSource(sample, variable, models, [0] * len(models))]),
-            namespace,
-        )
+        exec(source.module([uncounted]), namespace)
     finally:
         if variable in namespace:
             declared_tables.remove(namespace[variable])
@@ -68,16 +66,24 @@ def _simplify(classes: dict[Model, type[Entity]]) -> bool:
         for model, entity_type in classes.items()
         if len(_claimed(entity_type, model.kind.rows)) < len(model.kind.rows)
     ]
-    return any([kind.simplify() for kind in failing])  # noqa: C419
+    return sum(kind.simplify() for kind in failing) > 0
+
+
+def _overlapping(classes: dict[Model, type[Entity]]) -> list[tuple[Model, Model]]:
+    pairs = combinations(classes, 2)
+    return [(one, other) for one, other in pairs if overlap(classes[one], classes[other])]
+
+
+def _separate(classes: dict[Model, type[Entity]]) -> bool:
+    """Keep separators out of the values that could make one key look like another's."""
+    return sum(one.kind.keep_apart(other.kind) for one, other in _overlapping(classes)) > 0
 
 
 def _rank(kinds: Kinds, classes: dict[Model, type[Entity]]) -> bool:
     """Where two classes could claim one row, let the wider yield. Says whether two were merged."""
-    for one, other in combinations(classes, 2):
-        if not overlap(classes[one], classes[other]):
-            continue
+    for one, other in _overlapping(classes):
         narrow, wide = sorted((one, other), key=Model.precision, reverse=True)
-        if _claimed(classes[narrow], wide.kind.rows) or narrow.precision() == wide.precision():
+        if _claimed(classes[narrow], wide.kind.rows):
             kinds.merge(one.kind, other.kind)
             return True
         wide.unless.append(narrow)

@@ -26,6 +26,8 @@ class Kind:
     where: dict[str, str | None] = field(default_factory=dict)
     # Whether its keys are read as text alone, with no time, number or attribute in them.
     plain: bool = False
+    # The keys and places whose values must not hold the separator.
+    strict: set[tuple[str, int]] = field(default_factory=set)
 
     @cached_property
     def signature(self) -> frozenset[str]:
@@ -37,6 +39,20 @@ class Kind:
         for key, shape in self.shapes.items():
             self.shapes[key] = shape[: shape.index(None) + 1] if None in shape else shape
         return not was
+
+    def keep_apart(self, other: "Kind") -> bool:
+        """Be strict before the place where two shapes differ. False if that is so already."""
+        before = len(self.strict) + len(other.strict)
+        for key in self.shapes:
+            short, long = sorted((self, other), key=lambda kind: len(kind.shapes[key]))
+            places = list(zip(short.shapes[key], long.shapes[key], strict=False))
+            clash = [at for at, labels in enumerate(places) if len(set(labels) - {None}) == 2]
+            if clash:
+                for kind in (short, long):
+                    kind.strict.update((key, at) for at in range(clash[0]))
+            elif len(places) < len(long.shapes[key]):
+                short.strict.update((key, at) for at in range(len(places)))
+        return len(self.strict) + len(other.strict) > before
 
 
 class Kinds:

@@ -21,6 +21,7 @@ HEADINGS = {"meta", "metadata", "detail", "details", "info", "root", "main", "da
 _CONSTANTS = HEADINGS | {"profile", "settings", "config", "summary", "latest", "stats", "count"}
 # More words than these in one place, on rows that look the same, are values.
 MAX_TWINS, MAX_LABELS = 3, 12
+MAX_PIECES = 16
 
 _WORD = re.compile(r"""[$_@!"]*[A-Za-z][A-Za-z_-]{0,39}[.=!"]?""")
 _PREFIX = re.compile(r"([A-Za-z]+[-_.=]|[A-Za-z]+(?=\d{2,}$))(.+)", re.DOTALL)
@@ -92,7 +93,7 @@ class Splitter:
         # The marks inside a time separate nothing.
         masked = _TIME.sub(lambda time: "0" * len(time[0]), content)
         pieces, start = [], 0
-        for piece in masked.split(self.separator):
+        for piece in masked.split(self.separator, MAX_PIECES - 1):
             pieces.append(content[start : start + len(piece)])
             start += len(piece) + len(self.separator)
         return pieces

@@ -41,6 +41,13 @@ class Part:
     value: Value
     spec: str = ""
 
+    def without(self, separator: str, column: Column) -> "Part":
+        """The same, refusing the separator, unless it is no text or a sampled value has that."""
+        held = any(mark in text for mark in separator for text in column.values())
+        if held or not separator or self.value.guess.type is not Text:
+            return self
+        return Part(self.value, f"{self.spec} without {separator[0]}".strip())
+
 
 Template = list[str | Part]
 
@@ -149,27 +156,30 @@ class Model:
             if label is None:
                 column = {row: pieces[place] for row, pieces in fitted.items() if pieces}
                 before = next((it for it in reversed(shape[:place]) if it != ""), None) or ""
-                template += self._part(attribute, place, before, column)
+                prefix, part = self._part(attribute, place, before, column)
+                if (attribute, place) in self.kind.strict:
+                    part = part.without(splitter.separator or "", column)
+                template += [prefix, part]
             else:
                 template.append(label)
         return template
 
-    def _part(self, attribute: str, place: int, label: str, column: Column) -> Template:
-        """The attribute that this place repeats, or the value in another key, or a new one."""
+    def _part(self, attribute: str, place: int, label: str, column: Column) -> tuple[str, Part]:
+        """A prefix, and the attribute that this place repeats, another key's value or a new one."""
         kind = self._kinds.sample.key_types[attribute]
         if self.kind.plain and attribute in self.kind.shapes:
             self.in_keys.append(
                 Value(attributes.of_type(kind), None, column, label, attribute, place)
             )
-            return [Part(self.in_keys[-1])]
+            return "", Part(self.in_keys[-1])
         matches = list(self._repeated(attribute, label, column))
         if matches:
             _, prefix, part = max(matches, key=lambda match: match[0])
             self._keep_as_text(part.value)
-            return [prefix, part]
+            return prefix, part
         for value in self.in_keys:
             if column and column.items() <= value.column.items() and _is_same(value, label, column):
-                return [Part(value)]
+                return "", Part(value)
         if kind == "S" and column:
             guess = attributes.in_key(list(column.values()))
         elif column:
@@ -177,7 +187,7 @@ class Model:
         else:
             guess = attributes.of_type(kind)
         self.in_keys.append(Value(guess, None, column, label, attribute, place))
-        return [Part(self.in_keys[-1])]
+        return "", Part(self.in_keys[-1])
 
     def _repeated(
         self, attribute: str, label: str, column: Column

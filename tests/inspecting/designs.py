@@ -107,9 +107,10 @@ DESIGNS = {
                 ("USER#kim", "ORDER#1", {"total": Decimal("19.9")}),
                 ("USER#kim", "ORDER#1#LINE#001", {"line": 1, "quantity": 1}),
                 ("USER#kim", "ORDER#1#LINE#002", {"line": 2, "quantity": 1}),
+                ("USER#kim", "ORDER#1#NOTE#a7", {"text": "Ring twice"}),
             ],
         ),
-        {"UserProfile": 2, "UserOrder": 1, "OrderLine": 2},
+        {"UserProfile": 2, "UserOrder": 1, "OrderLine": 2, "OrderNote": 1},
     ),
     "no prefixes": (
         model(

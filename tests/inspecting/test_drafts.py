@@ -33,7 +33,7 @@ def test_draft_has_a_class_for_each_kind_and_keeps_every_row(design, source):
         ("other separators", 'keyed(pk="board:{board_id}", sk="post|{timestamp}|{post_id}")'),
         ("other separators", 'timestamp: Timestamp = Timestamp(format="%Y-%m-%dT%H:%M:%S.%3fZ")'),
         ("hyphens and suffixes", 'keyed(pk="u#{user_id}#follower", sk="u#{follower_id}")'),
-        ("nested labels", 'sk="ORDER#{order_id}#LINE#{line:03}"'),
+        ("nested labels", 'sk="ORDER#{order_id:without #}#LINE#{line:03}"'),
         ("nested labels", 'total: Amount = Amount("total")'),
         ("no prefixes", 'keyed(pk="{album_id}", sk="{track_id}", unless=[Album])'),
         ("adjacency list", 'by_team = table.index("inverted")'),
