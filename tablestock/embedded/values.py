@@ -17,7 +17,7 @@ MAX_DIGITS = 38
 _EXPONENTS = range(-130, 126)
 # Decimal alone would also take "NaN", "1_0", padding and the digits of other scripts.
 _NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
-_PLAIN_INTEGER = re.compile(r"-?[1-9][0-9]{0,37}")
+_PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,37}")
 
 
 def utf8(text: str) -> bytes:
@@ -31,14 +31,18 @@ def canonical_map(attributes: Json, depth: int = 1) -> tuple[Json, int]:
     """The attributes as DynamoDB would store them, and their size with their names."""
     result, total = {}, 0
     for name, value in attributes.items():
-        text = value.get("S") if type(value) is dict and len(value) == 1 else None
-        if type(text) is str and text.isascii() and name.isascii() and depth <= MAX_DEPTH:
-            # Most attributes, and already canonical.
-            result[name] = value
-            total += len(text) + len(name)
-        else:
-            result[name], size = _canonical(value, depth)
-            total += size + len(utf8(name))
+        size = 0
+        if type(value) is dict and len(value) == 1 and name.isascii() and depth <= MAX_DEPTH:
+            # Most attributes are plain text or counts, which are canonical already.
+            if type(text := value.get("S")) is str and text.isascii():
+                size = len(name) + len(text)
+            elif type(text := value.get("N")) is str and _PLAIN_INTEGER.fullmatch(text):
+                size = len(name) + (len(text.strip("-0")) + 1) // 2 + 1
+        if not size:
+            value, size = _canonical(value, depth)
+            size += len(utf8(name))
+        result[name] = value
+        total += size
     return result, total
 
 
@@ -74,8 +78,6 @@ def _string(text: str) -> tuple[str, int]:
 
 
 def _number(text: str) -> tuple[str, int]:
-    if _PLAIN_INTEGER.fullmatch(text):
-        return text, (len(text.strip("-0")) + 1) // 2 + 1
     try:
         number = Decimal(text) if _NUMBER.fullmatch(text) else None
     except InvalidOperation:

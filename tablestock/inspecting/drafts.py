@@ -1,7 +1,7 @@
 """Making a draft, and trying it on the sample until each row has exactly one class."""
 
 from collections.abc import Iterable, Sequence
-from itertools import combinations
+from itertools import combinations, count
 from typing import Any
 
 from tablestock.inspecting import naming, samples, source, workbench
@@ -11,6 +11,9 @@ from tablestock.inspecting.templates import Model
 from tablestock.table.schema.checks import overlap
 from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.tables import declared_tables
+
+# Rows whose keys follow no pattern end up in one class, rather than take for ever.
+MAX_ATTEMPTS = 8
 
 
 def draft_of(table_name: str, rows: int = samples.ROWS) -> str:
@@ -31,7 +34,9 @@ def draft(tables: Sequence[Sample]) -> str:
 
 def _table(sample: Sample, variable: str, taken: set[str]) -> source.TableSource:
     kinds = Kinds(sample)
-    while True:
+    for attempt in count():
+        if attempt == MAX_ATTEMPTS:
+            kinds.merge(*kinds.all)
         models = sorted((Model(kind, kinds) for kind in kinds.all), key=Model.position)
         naming.Namer(sample, models, set(taken)).name_all(variable)
         classes = dict(zip(models, _load(sample, variable, models), strict=True))
@@ -80,14 +85,15 @@ def _separate(classes: dict[Model, type[Entity]]) -> bool:
 
 
 def _rank(kinds: Kinds, classes: dict[Model, type[Entity]]) -> bool:
-    """Where two classes could claim one row, let the wider yield. Says whether two were merged."""
+    """Where two classes could claim one row, let the wider yield. Says whether any were merged."""
     for one, other in _overlapping(classes):
         narrow, wide = sorted((one, other), key=Model.precision, reverse=True)
         if _claimed(classes[narrow], wide.kind.rows):
-            kinds.merge(one.kind, other.kind)
-            return True
-        wide.unless.append(narrow)
-    return False
+            if one.kind in kinds.all and other.kind in kinds.all:
+                kinds.merge(one.kind, other.kind)
+        else:
+            wide.unless.append(narrow)
+    return len(kinds.all) < len(classes)
 
 
 def _in_order_of_use(models: Sequence[Model]) -> list[Model]:

@@ -73,13 +73,14 @@ class Kinds:
                     for shape, some in self.shapes.sort(self.splitters[key], kind.rows).items()
                 ]
             self.all += kinds
-        if not rows or len(self.all) > MAX_KINDS:
-            self.all = [Kind(rows, dict.fromkeys(keys, (None,)))]
+            if len(self.all) > MAX_KINDS:
+                self.merge(*kinds)
+        self.all = self.all or [Kind(rows, dict.fromkeys(keys, (None,)))]
         while pair := next((it for it in combinations(self.all, 2) if self._are_one(*it)), None):
             self.merge(*pair)
         self.all = [part for kind in self.all for part in self._by_values(kind)]
 
-    def merge(self, *kinds: Kind) -> Kind:
+    def merge(self, *kinds: Kind) -> None:
         """Replace kinds with one that is wide enough for them all."""
         rows = [row for kind in kinds for row in kind.rows]
         shapes = {
@@ -88,8 +89,8 @@ class Kinds:
         }
         agreed = all(kind.where == kinds[0].where for kind in kinds)
         merged = Kind(rows, shapes, kinds[0].where if agreed else {}, any(it.plain for it in kinds))
-        self.all = [kind for kind in self.all if kind not in kinds] + [merged]
-        return merged
+        gone = set(kinds)
+        self.all = [kind for kind in self.all if kind not in gone] + [merged]
 
     def index_shape(self, attribute: str, rows: Sequence[Row]) -> Shape:
         """The one shape that a kind's rows have in a key of an index."""
@@ -150,14 +151,12 @@ class Kinds:
     def _discriminators(self) -> list[str]:
         rows = self.sample.rows
         counts = Counter(name for row in rows for name in row if name not in self.sample.keys)
-        ranked = sorted(counts, key=lambda name: (_rank(name), -counts[name], name))
-        for name in ranked:
-            # ElectroDB may share a table with another program.
-            if (name == "__edb_e__" or 2 * counts[name] >= len(rows)) and self._tells_kinds(name):
-                return (
-                    [name, "__edb_v__"] if name == "__edb_e__" and "__edb_v__" in counts else [name]
-                )
-        return []
+        # ElectroDB may share a table with another program, so it need not mark most rows.
+        if "__edb_e__" in counts and self._tells_kinds("__edb_e__"):
+            return [name for name in ("__edb_e__", "__edb_v__") if name in counts]
+        usual = [name for name in counts if 2 * counts[name] >= len(rows)]
+        ranked = sorted(usual, key=lambda name: (_rank(name), -counts[name], name))
+        return next(([name] for name in ranked if self._tells_kinds(name)), [])
 
     def _tells_kinds(self, name: str) -> bool:
         rows = [row for row in self.sample.rows if name in row]
@@ -187,10 +186,8 @@ class Kinds:
         found = set()
         for key in filter(is_role, self.sample.keys):
             firsts = {next(filter(None, self.splitters[key].pieces(row)), "") for row in rows}
-            if (
-                len(firsts) == 1
-                and (word := firsts.pop().rstrip("-_.=")).replace("_", "").isalpha()
-            ):
+            word = firsts.pop().rstrip("-_.=")
+            if not firsts and word.replace("_", "").isalpha():
                 found.add(word.lower())
         return found
 

@@ -38,6 +38,7 @@ class Namer:
     def __init__(self, sample: Sample, models: Sequence[Model], taken: set[str]) -> None:
         self._sample, self._models, self._taken = sample, models, taken
         self._given = {model: _given_name(model) for model in models}
+        self._nouns: dict[str, str] = {}
         # The name that each part would have, were it free.
         self._wanted: dict[Value, str] = {}
         # The attributes that hold each ID, which can name a key that has no label.
@@ -86,6 +87,11 @@ class Namer:
             self._taken.add(model.repository)
 
     def _noun(self, label: str) -> str:
+        if label not in self._nouns:
+            self._nouns[label] = self._spelled_out(label)
+        return self._nouns[label]
+
+    def _spelled_out(self, label: str) -> str:
         """What a label stands for: "ITEMS" for item, and "sh" perhaps for shipment."""
         noun = names.singular(snake(label))
         if not 0 < len(noun) <= 3:

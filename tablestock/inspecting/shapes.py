@@ -6,7 +6,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from tablestock.inspecting.names import is_role, snake
@@ -21,7 +21,8 @@ HEADINGS = {"meta", "metadata", "detail", "details", "info", "root", "main", "da
 _CONSTANTS = HEADINGS | {"profile", "settings", "config", "summary", "latest", "stats", "count"}
 # More words than these in one place, on rows that look the same, are values.
 MAX_TWINS, MAX_LABELS = 3, 12
-MAX_PIECES = 16
+# A key with more pieces holds a path or a list, and a template for it would be slow to match.
+MAX_PIECES = 12
 
 _WORD = re.compile(r"""[$_@!"]*[A-Za-z][A-Za-z_-]{0,39}[.=!"]?""")
 _PREFIX = re.compile(r"([A-Za-z]+[-_.=]|[A-Za-z]+(?=\d{2,}$))(.+)", re.DOTALL)
@@ -52,13 +53,16 @@ class Splitter:
     attribute: str
     # With "", a value is cut once, after a prefix such as "user-". With None, it is left whole.
     separator: str | None
+    once: bool = False
 
     @classmethod
     def of(cls, attribute: str, rows: Sequence[Row]) -> "Splitter":
         rows = [row for row in rows if "S" in row.get(attribute, ())]
         for splitter in (cls(attribute, separator) for separator in SEPARATORS):
             if splitter._suits(rows):
-                return splitter
+                counts = (row[attribute]["S"].count(splitter.separator) for row in rows)
+                long = sum(count >= MAX_PIECES for count in counts)
+                return replace(splitter, once=20 * long > len(rows))
         prefixes = Counter(cut[0] for cut in map(cls(attribute, "").pieces, rows) if cut[1:])
         marked = sum(count for prefix, count in prefixes.items() if not prefix.isalpha())
         # Random IDs begin with letters now and then.
@@ -93,7 +97,8 @@ class Splitter:
         # The marks inside a time separate nothing.
         masked = _TIME.sub(lambda time: "0" * len(time[0]), content)
         pieces, start = [], 0
-        for piece in masked.split(self.separator, MAX_PIECES - 1):
+        once = self.once or masked.count(self.separator) >= MAX_PIECES
+        for piece in masked.split(self.separator, 1 if once else -1):
             pieces.append(content[start : start + len(piece)])
             start += len(piece) + len(self.separator)
         return pieces
@@ -223,13 +228,15 @@ class Shapes:
         types = [row.get(marker, {}).get("S", "").lower() for marker in self._markers]
         if "__edb_e__" in row and row[attribute].get("S", "").startswith("$"):
             # ElectroDB writes "$service#name_value" and "$collection#entity_version#name_value".
-            versioned = "_".join(types) == text or (types[0] == text.rpartition("_")[0])
             if piece.startswith("$") or "_" not in piece:
                 return True
-            return versioned and not self.repeats(attribute, piece, rows)
-        known = snake(piece) in _CONSTANTS and is_word(piece) and (len(piece) > 1 or last)
-        if known and len(piece) == 1 and (labelled or not is_role(attribute)):
-            return False
+            return types[:1] == [text.rpartition("_")[0]] and not self.repeats(
+                attribute, piece, rows
+            )
+        known = snake(piece) in _CONSTANTS and is_word(piece)
+        if len(piece) == 1:
+            # Some designs sort a partition's own row first with the key "A".
+            known = known and last and not labelled and is_role(attribute)
         return (known or text in types) and not self.repeats(attribute, piece, rows)
 
     def repeats(self, attribute: str, piece: str, rows: Sequence[Row]) -> bool:

@@ -119,6 +119,16 @@ def test_text_from_a_table_becomes_no_code():
     }
 
 
+def test_keys_full_of_separators_and_of_no_pattern_still_give_a_draft():
+    pick = random.Random(1)
+
+    def key(most):
+        return "#".join(pick.choices(["B", "CD", "FG", "HK"], k=pick.randint(1, most)))
+
+    document = model("noise", PK_SK, [(f"{key(200)}{n}", key(200), {}) for n in range(150)])
+    assert "Rows that no class claims: 0." in draft_of_model(document)
+
+
 PIECES = ["USER", "ORDER", "META", "a", "kim", "Kim", "1", "007", "12", "x-1", "", "{", "é"]
 PIECES += ["2024-01-02", "2024-01-02T03:04:05Z", "2024-13-45", "$app", "id_1"]
 VALUES = [*PIECES, 0, 7, Decimal("1.5"), 1700000000, True, False, None, [], {}, {"a"}, b"x"]
