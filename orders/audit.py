@@ -108,7 +108,7 @@ def _money_fault(order: Order) -> str:
     if order.payment != order.payment_state():
         return "its payment state does not follow from its payments and refunds"
     held = order.paid - order.refunded - order.refund_pending
-    if (order.way or order.payments) and held + order.due != kept.total:
+    if (order.way or order.payments) and held + order.due + order.goodwill != kept.total:
         return "its payments less its refunds are not what it is worth"
     return ""
 

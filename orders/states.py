@@ -48,12 +48,18 @@ REVIVE = Move("revived", "Paid late, and placed again", (CANCELLED,), PLACED, St
 RETURN = Move("returned", "Taken back", (SHIPPED,), stock=Stock.RESTOCK)
 # Money can arrive in any state. What the order has no claim to is refunded.
 PAY = Move("paid", "Paid", STATUSES)
-REFUND = Move("refunded", "Refunded", STATUSES, payments=(PAID, PART_REFUNDED))
+REFUND = Move("refunded", "Refunded", STATUSES, payments=(PAID, PART_REFUNDED, REFUNDED))
+REFUND_FAILS = Move("refund_failed", "The refund failed", STATUSES, tells_buyer=False)
 TRACK = Move("tracked", "Tracking number changed", (SHIPPED,))
 CORRECT = Move("corrected", "Delivery details corrected", (*WAITING, SHIPPED), tells_buyer=False)
 NOTE = Move("noted", "Note", STATUSES, tells_buyer=False)
 
 MOVES = {
     move.name: move
-    for move in (PLACE, SHIP, CANCEL, EXPIRE, REVIVE, RETURN, PAY, REFUND, TRACK, CORRECT, NOTE)
+    for moves in (
+        (PLACE, SHIP, CANCEL, EXPIRE, REVIVE, RETURN),
+        (PAY, REFUND, REFUND_FAILS),
+        (TRACK, CORRECT, NOTE),
+    )
+    for move in moves
 }

@@ -23,6 +23,7 @@ class Takings:
     paid: Decimal = ZERO
     refunded: Decimal = ZERO
     refunds_pending: Decimal = ZERO
+    goodwill: Decimal = ZERO
     due: Decimal = ZERO
     # Orders that are in none of the figures, since the shop had another currency then.
     other_currency: int = 0
@@ -35,6 +36,7 @@ class Takings:
         self.paid += order.paid
         self.refunded += order.refunded
         self.refunds_pending += order.refund_pending
+        self.goodwill += order.goodwill
         if order.status == CANCELLED:
             return None
         kept = order.kept
@@ -72,4 +74,5 @@ class Takings:
     @property
     def unasked(self) -> Decimal:
         """The revenue of orders for which the shop asked no payment."""
-        return self.revenue - self.due - (self.paid - self.refunded - self.refunds_pending)
+        held = self.paid - self.refunded - self.refunds_pending
+        return self.revenue - self.due - self.goodwill - held

@@ -18,6 +18,7 @@ urlpatterns = [
     path("orders/<entity_id:id>/ship/", handling.ship, name="order-ship"),
     path("orders/<entity_id:id>/tracking/", handling.tracking, name="order-tracking"),
     path("orders/<entity_id:id>/paid/", handling.mark_paid, name="order-paid"),
+    path("orders/<entity_id:id>/paid-back/", handling.paid_back, name="order-paid-back"),
     path("orders/<entity_id:id>/note/", handling.note, name="order-note"),
     path("orders/<entity_id:id>/delivery/", handling.correct, name="order-correct"),
     path("orders/<entity_id:id>/return/", handling.take_back, name="order-return"),

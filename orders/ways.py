@@ -41,7 +41,10 @@ class Way:
         """Make sure that nobody can pay from now on, and `record_payment` if somebody has."""
 
     def refund(self, order: "Order", refund: "Refund") -> None:
-        """Send back part of a payment that has an ID, once for each `refund.id`."""
+        """Send back part of a payment that has an ID, once for each `refund.id`.
+
+        Raise `ProviderError` until it has gone, or `record_failed_refund` if it never will.
+        """
         raise ProviderError("This way to pay cannot refund.")
 
 

@@ -209,6 +209,18 @@ class Order(Entity):
         return sum((refund.amount for refund in self.refunds if not refund.done_at), ZERO)
 
     @property
+    def refund_failed(self) -> Decimal:
+        """The part of `refund_pending` that staff have to pay back themselves."""
+        return sum((it.amount for it in self.refunds if it.failed and not it.done_at), ZERO)
+
+    @property
+    def goodwill(self) -> Decimal:
+        """What was refunded on a provider's own pages, and no return or cancellation explains."""
+        outside = sum((refund.amount for refund in self.refunds if refund.outside), ZERO)
+        held = self.paid - self.refunded - self.refund_pending
+        return outside and max(ZERO, min(outside, self.kept.total - held))
+
+    @property
     def due(self) -> Decimal:
         return self.kept.total if self.payment == DUE else ZERO
 
@@ -216,7 +228,7 @@ class Order(Entity):
         """What `payment` must be, given the bill, the payments and the refunds."""
         if not self.payments:
             return DUE if self.way and self.kept.total else ""
-        if self.refunded == self.paid:
+        if self.refunded >= self.paid:
             return states.REFUNDED
         # A second payment that has gone back leaves the first whole.
         whole = not self.refunded or self.paid - self.refunded >= self.total

@@ -51,10 +51,18 @@ class Payment(NamedTuple):
 
 
 class Refund(NamedTuple):
-    # Among all orders, so that it serves a provider as an idempotency key.
+    # Unique among all orders, so that it serves a provider as an idempotency key.
     id: str
     payment_id: str
     amount: Decimal
     at: datetime
     # None until the money has gone back.
     done_at: datetime | None = None
+    # The provider could not send it, so it is owed until staff pay it back themselves.
+    failed: bool = False
+    # Made on the provider's own pages, and so perhaps for goods that the buyer keeps.
+    outside: bool = False
+
+    @property
+    def is_to_send(self) -> bool:
+        return not (self.done_at or self.failed)

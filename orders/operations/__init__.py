@@ -15,7 +15,6 @@ from orders.operations.payments import (
     expire_order,
     mark_paid,
     record_payment,
-    send_refunds,
 )
 from orders.operations.placement import (
     POLICIES,
@@ -26,6 +25,13 @@ from orders.operations.placement import (
     asks_for_details,
     place_order,
     selling_terms,
+)
+from orders.operations.refunds import (
+    mark_paid_back,
+    record_failed_refund,
+    record_outside_refund,
+    record_refund,
+    send_refunds,
 )
 from orders.operations.returns import next_return_id, return_units
 
@@ -45,9 +51,13 @@ __all__ = [
     "finish",
     "is_unfinished",
     "mark_paid",
+    "mark_paid_back",
     "next_return_id",
     "place_order",
+    "record_failed_refund",
+    "record_outside_refund",
     "record_payment",
+    "record_refund",
     "return_units",
     "selling_terms",
     "send_refunds",

@@ -87,12 +87,11 @@ def _as_if(order: Order, values: dict[str, Any]) -> Order:
 
 
 def _refund_of_excess(order: Order) -> Refund | None:
-    """Every payment but the first goes back whole as it arrives, so one refund always does."""
-    excess = order.paid - order.refunded - order.refund_pending - order.kept.total
-    if excess <= 0:
-        return None
-    first, last, now = order.payments[0], order.payments[-1], timezone.now()
-    payment = first if any(it.payment_id == last.id for it in order.refunds) else last
-    id = f"{order.id}-{len(order.refunds) + 1}"
-    # Staff send back by hand what they took by hand, and the page tells them to.
-    return Refund(id, payment.id, excess, now, done_at=None if payment.id else now)
+    """The order has a claim on its first payment only. No move leaves an excess on two."""
+    for number, payment in enumerate(order.payments):
+        back = sum(refund.amount for refund in order.refunds if refund.payment_id == payment.id)
+        if (excess := payment.amount - back - (ZERO if number else order.kept.total)) > 0:
+            id, now = f"{order.id}-{len(order.refunds) + 1}", timezone.now()
+            # Staff send back by hand what they took by hand, and the page tells them to.
+            return Refund(id, payment.id, excess, now, done_at=None if payment.id else now)
+    return None

@@ -1,4 +1,4 @@
-"""Money that arrives, money that does not arrive in time, and money that has gone back.
+"""Money that arrives, and money that does not arrive in time.
 
 Each of these can be called late, twice and in any order.
 """
@@ -16,7 +16,7 @@ from orders.models import Line, Order, Payment
 from orders.operations.events import change, record
 from orders.operations.moves import close, finish
 from orders.operations.sale import BUYER_IS_ACTIVE, Sale
-from orders.states import DUE, EXPIRE, PAY, REFUND, REVIVE
+from orders.states import DUE, EXPIRE, PAY, REVIVE
 from orders.wants import Want
 from orders.ways import ProviderError
 from tablestock import Invalid, Refused, TooLarge, Transaction
@@ -112,23 +112,3 @@ def expire_order(order: Order) -> None:
 def _release(order: Order) -> None:
     with suppress(MoveRefused):
         close(order, EXPIRE, by="")
-
-
-def send_refunds(order: Order) -> None:
-    """Raises `ProviderError`. It is safe to call again, and from two processes at once."""
-    for refund in order.refunds:
-        if not refund.done_at:
-            order.way_to_pay.refund(order, refund)
-            order = _record_refund(order, refund.id)
-
-
-def _record_refund(order: Order, refund_id: str) -> Order:
-    def step(order: Order) -> Order:
-        refund = next(each for each in order.refunds if each.id == refund_id)
-        if refund.done_at:
-            return order
-        done = refund._replace(done_at=timezone.now())
-        refunds = tuple(done if each is refund else each for each in order.refunds)
-        return record(order, REFUND, by="", amount=refund.amount, refunds=refunds)
-
-    return change(order, step)

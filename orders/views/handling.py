@@ -58,12 +58,26 @@ def mark_paid(request: HttpRequest, order: Order) -> HttpResponse:
     elif request.method != "POST":
         return order_page(request, order, asking="paid")
     else:
-        paid = operations.mark_paid(order, by=_name(request))
+        try:
+            paid = operations.mark_paid(order, by=_name(request))
+        except MoveRefused:
+            messages.warning(request, "This order was paid meanwhile, so it was not marked again.")
+            return back_to(request, order)
         if paid.status == CANCELLED:
             messages.warning(request, "The order stays cancelled, since its units cannot be had.")
         else:
             messages.success(request, "The order is paid.")
         say_what_is_refunded(request, order, paid)
+    return back_to(request, order)
+
+
+@staff_only
+@post_only
+@with_order
+def paid_back(request: HttpRequest, order: Order) -> HttpResponse:
+    if order.refund_failed:
+        operations.mark_paid_back(order, by=_name(request))
+        messages.success(request, "The refund is recorded as paid back.")
     return back_to(request, order)
 
 

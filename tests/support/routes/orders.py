@@ -20,6 +20,7 @@ RULES = {
     "order-tracking": ([ORDER], STAFF),
     "order-paid": ([ORDER], STAFF),
     "order-note": ([ORDER], STAFF),
+    "order-paid-back": ([ORDER], STAFF),
     "order-correct": ([ORDER], STAFF),
     "order-return": ([ORDER], STAFF),
     "queue": ([], STAFF),
