@@ -13,7 +13,7 @@ from tablestock.auth import TooManyAttempts
 from tablestock.web import error_page, error_response
 
 # Open even in a shop for members only. Those that need an account ask for it themselves.
-_OPEN = ("/accounts/", "/api/", "/logo/")
+_OPEN = ("/accounts/", "/api/", "/logo/", "/payments/stripe/")
 _PASSWORD_CHANGE = "/accounts/password_change/"
 
 

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
 from config.errors import wrong_method
+from payments.gateway import checkout_origins
 from storefront.middleware import shop_of
 from tablestock import Misconfigured, TableError, current_table
 
@@ -14,7 +15,7 @@ Handler = Callable[[HttpRequest], HttpResponse]
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'none'; style-src 'self'; img-src {pictures}; "
-    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    "form-action {forms}; base-uri 'none'; frame-ancestors 'none'"
 )
 _NO_ANSWER = "The table does not answer. The log says why."
 _NOT_SET_UP = "The table is not set up. Run create_table, or see the log."
@@ -62,7 +63,9 @@ def page_headers(get_response: Handler) -> Handler:
         if not (settings.DEBUG and response.status_code in (404, 500)):
             hosts = [f"https://{host}" for host in shop_of(request).picture_hosts]
             pictures = " ".join(["'self'", *hosts])
-            response["Content-Security-Policy"] = CONTENT_SECURITY_POLICY.format(pictures=pictures)
+            forms = " ".join(["'self'", *checkout_origins()])
+            policy = CONTENT_SECURITY_POLICY.format(pictures=pictures, forms=forms)
+            response["Content-Security-Policy"] = policy
         # A page holds one buyer's order ID, so no cache may hand it to another.
         kept = "no-cache" if _is_kept_for_back(request) else "no-store"
         response.setdefault("Cache-Control", f"private, {kept}")

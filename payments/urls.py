@@ -1,3 +1,8 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from payments import views
+
+urlpatterns = [
+    path("stripe/", views.webhook, name="stripe-webhook"),
+    path("return/<entity_id:id>/", views.returned, name="card-return"),
+]

@@ -1,0 +1,1 @@
+from tests.support.stripe import stripe  # noqa: F401
