@@ -143,6 +143,7 @@ def test_the_tutorial_works_from_its_first_line_to_lambda(tmp_path):
     stack = json.loads((folder / "stack.json").read_text())
     variables = stack["Resources"]["Function"]["Properties"]["Environment"]["Variables"]
     variables |= {"DJANGO_SECRET_KEY": "made by the stack", "DJANGO_ALLOWED_HOSTS": HOST}
+    variables |= {"TABLESTOCK_DOMAIN": "", "TABLESTOCK_EDGE_SECRET": ""}
     with (
         serve_embedded(folder / "data/tablestock.sqlite3") as url,
         function(task, environment_for(url) | variables, python) as invoke,
