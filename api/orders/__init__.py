@@ -1,0 +1,1 @@
+"""Orders: placing one, and all that happens to it afterwards."""

@@ -1,0 +1,123 @@
+"""One serializer field for every attribute, which itself knows its JSON form and its limits."""
+
+import json
+from decimal import Decimal
+from typing import Any
+
+from pynamodb import attributes as pynamo
+from rest_framework import serializers
+
+from tablestock.table.errors import Invalid
+from tablestock.table.schema import fields
+from tablestock.table.schema.entities import Entity
+from tablestock.table.schema.fields.field import plain
+from tablestock.table.schema.fields.text import ITEM_BYTES
+from tablestock.table.schema.plain_json import from_json
+
+Schema = dict[str, Any]
+
+_TEXT: Schema = {"type": "string"}
+_BYTES: Schema = {"type": "string", "format": "byte"}
+_MOMENT: Schema = {"type": "string", "format": "date-time"}
+# For each kind of attribute: what a message asks for, and its OpenAPI schema.
+_FORMS: list[tuple[Any, str, Schema]] = [
+    (fields.Text | fields.Reference | pynamo.UnicodeAttribute, "text", _TEXT),
+    (fields.Integer, "a whole number", {"type": "integer"}),
+    (fields.Number, 'a number, best as text: "9.99"', _TEXT | {"format": "decimal"}),
+    (fields.Float | pynamo.NumberAttribute, "a number", {"type": "number"}),
+    (fields.Flag | pynamo.BooleanAttribute, "true or false", {"type": "boolean"}),
+    (fields.Date, "a date such as 2030-01-31", _TEXT | {"format": "date"}),
+    (
+        fields.Timestamp | pynamo.UTCDateTimeAttribute | pynamo.TTLAttribute,
+        "a time such as 2030-01-31T14:00:00Z",
+        _MOMENT,
+    ),
+    (fields.Binary | pynamo.BinaryAttribute, "text in base64", _BYTES),
+    (fields.TextList | fields.TextSet, "a list of texts", {"type": "array", "items": _TEXT}),
+    (fields.BinarySet, "a list of texts in base64", {"type": "array", "items": _BYTES}),
+    (fields.NumberSet, "a list of numbers", {"type": "array", "items": {}}),
+    (fields.List, "a list", {"type": "array", "items": {}}),
+    (fields.Map, "an object", {"type": "object", "additionalProperties": {}}),
+    (object, "another kind of value", {}),
+]
+_MALFORMED = (ValueError, TypeError, AttributeError, ArithmeticError, LookupError)
+
+
+class AttributeField(serializers.Field):  # type: ignore[type-arg]
+    def __init__(self, entity_type: type[Entity], name: str, **options: Any) -> None:
+        self.entity_type, self.name = entity_type, name
+        # The IDs of our own table's keys are no attributes.
+        self.attribute = attribute = entity_type.own_attributes().get(name) or fields.Text(
+            name, max_length=ITEM_BYTES, required=True
+        )
+        self.wanted, self._schema = next(it[1:] for it in _FORMS if isinstance(attribute, it[0]))
+        if isinstance(attribute, fields.Choice):
+            self.wanted = f"one of {', '.join(str(it.value) for it in attribute.enum)}"
+        if isinstance(attribute, fields.Field):
+            nullable = attribute.empty is None or attribute.exact or attribute.none_as_null
+        else:
+            nullable = True
+        super().__init__(
+            allow_null=nullable and name not in entity_type.key.parts,
+            help_text=getattr(attribute, "help_text", "") or None,
+            **options,
+        )
+
+    def to_representation(self, value: Any) -> Any:
+        attribute = self.attribute
+        return attribute.to_json(value) if isinstance(attribute, fields.Field) else plain(value)
+
+    def to_internal_value(self, data: Any) -> Any:
+        attribute = self.attribute
+        if isinstance(data, Decimal) and self._schema.get("type") == "number":
+            data = float(data)
+        try:
+            if not isinstance(attribute, fields.Field):
+                return getattr(from_json(self.entity_type, {self.name: data}), self.name)
+            value = attribute.coerce(attribute.from_json(data))
+            attribute.validate(value)
+            attribute.stored(value)
+        except Invalid as error:
+            # The attribute's own message for a wrong type speaks of Python's.
+            if self._is_of_its_type(data):
+                raise serializers.ValidationError(str(error)) from None
+        except _MALFORMED:
+            pass
+        else:
+            return value
+        raise serializers.ValidationError(f"{self.name} takes {self.wanted}.")
+
+    def from_text(self, text: str) -> Any:
+        """The value in a query string or a path."""
+        try:
+            spelt = self._schema.get("type") in ("integer", "number", "boolean")
+            data = json.loads(text) if spelt else text
+        except (ValueError, RecursionError):
+            data = text
+        return self.to_internal_value(data)
+
+    def schema(self, *, limits: bool) -> Schema:
+        """A row that another program wrote need not keep the `limits`."""
+        schema = dict(self._schema)
+        match attribute := self.attribute:
+            case fields.Choice():
+                values = [plain(member) for member in attribute.enum]
+                whole = all(type(value) is int for value in values)
+                schema |= {"type": "integer" if whole else "string", "enum": [*values, None]}
+            case fields.Text() if limits and attribute.choices:
+                schema["enum"] = [*attribute.choices, *([] if attribute.required else [""])]
+            case fields.Text() if limits:
+                schema |= {"minLength": int(attribute.required), "maxLength": attribute.max_length}
+            case fields.Integer() | fields.Float() if limits:
+                ends = {"minimum": attribute.minimum, "maximum": attribute.maximum}
+                schema |= {name: end for name, end in ends.items() if end is not None}
+            case fields.TextList() if limits:
+                schema["maxItems"] = attribute.max_items
+        return schema
+
+    def _is_of_its_type(self, data: Any) -> bool:
+        if isinstance(self.attribute, fields.Number):
+            return True
+        types = {"string": [str], "integer": [int], "number": [int, float], "boolean": [bool]}
+        types |= {"array": [list], "object": [dict]}
+        return type(data) in types.get(self._schema.get("type", ""), [type(data)])

@@ -1,0 +1,3 @@
+from tests.support.routes.people import ANYONE
+
+RULES = {"api": ((), ANYONE)}
