@@ -6,12 +6,13 @@ from time import time
 from typing import Any
 
 from django.conf import settings
+from rest_framework.exceptions import Throttled
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
-from rest_framework.throttling import BaseThrottle
 
 from catalog.caches import Cache
 from tablestock.auth import Throttle, TooManyAttempts, client_address
+from tablestock.rest import TokenAuthentication
 
 # In a quarter of an hour.
 FOR_ACCOUNT = 3000
@@ -34,19 +35,27 @@ class _Caller:
 _callers: Cache[_Caller] = Cache(10_000, max_age=24 * 3600)
 
 
-class RequestLimit(BaseThrottle):
-    def allow_request(self, request: Request, view: Any) -> bool:
-        if request.user.is_authenticated:
-            who, limit = ("API account", str(request.user.id)), FOR_ACCOUNT
-        else:
-            who, limit = ("API address", client_address(request)), FOR_STRANGERS_AT_ADDRESS
-        self._caller = caller = _callers.get(who, _Caller)
-        if self.wait() <= 0 and next(caller.requests) % BATCH == 0:
-            try:
-                Throttle({who: limit // BATCH}).count()
-            except TooManyAttempts as error:
-                caller.refused_until = time() + error.seconds
-        return self.wait() <= 0
+class ThrottledTokens(TokenAuthentication):
+    """It counts here, since DRF's throttles never see a wrong token or a request without rights."""
 
-    def wait(self) -> float:
-        return self._caller.refused_until - time()
+    def authenticate(self, request: Request) -> tuple[Any, None] | None:
+        found = None
+        try:
+            found = super().authenticate(request)
+        finally:
+            if found:
+                _count(("API account", found[0].id), FOR_ACCOUNT)
+            else:
+                _count(("API address", client_address(request)), FOR_STRANGERS_AT_ADDRESS)
+        return found
+
+
+def _count(who: tuple[str, str], limit: int) -> None:
+    caller = _callers.get(who, _Caller)
+    if caller.refused_until <= time() and next(caller.requests) % BATCH == 0:
+        try:
+            Throttle({who: limit // BATCH}).count()
+        except TooManyAttempts as error:
+            caller.refused_until = time() + error.seconds
+    if (wait := caller.refused_until - time()) > 0:
+        raise Throttled(wait)

@@ -3,9 +3,8 @@
 from typing import Any
 
 REST_FRAMEWORK: dict[str, Any] = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["tablestock.rest.TokenAuthentication"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["api.guards.ThrottledTokens"],
     "DEFAULT_PERMISSION_CLASSES": ["api.guards.ShopIsOpen"],
-    "DEFAULT_THROTTLE_CLASSES": ["api.guards.RequestLimit"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
 }
 SPECTACULAR_SETTINGS: dict[str, Any] = {

@@ -10,6 +10,7 @@ from django.views.decorators.csrf import csrf_exempt
 def dispatch(request: HttpRequest) -> HttpResponseBase:
     request.resolver_match = match = resolve(request.path_info, "api.routes")
     response: HttpResponseBase = match.func(request, *match.args, **match.kwargs)
+    response["Cache-Control"] = "private, no-store"
     return response
 
 

@@ -26,6 +26,7 @@ from tablestock.web import is_staff, permits
 _FOR_BUYERS = ("list", "retrieve", "create", "cancel", "pay")
 _FOR_PACKERS = ("ship", "tracking")
 _KEY = OpenApiParameter("key", description="A guest's key to their order.")
+_BUYER = OpenApiParameter("buyer", description="Its customer, to find a very new order by.")
 _IF_MATCH = OpenApiParameter("If-Match", location="header")
 _ONCE = OpenApiParameter("Idempotency-Key", location="header")
 
@@ -33,14 +34,14 @@ _ONCE = OpenApiParameter("Idempotency-Key", location="header")
 def _move(body: Any, *parameters: OpenApiParameter, status: int = 200) -> Any:
     """An action that is posted to one order, and answers with it."""
     describe = extend_schema(
-        request=body, responses={status: OrderSerializer}, parameters=[_IF_MATCH, *parameters]
+        request=body, responses={status: OrderSerializer}, parameters=[_BUYER, _IF_MATCH, *parameters]
     )
     return lambda view: describe(action(["post"], detail=True)(view))
 
 
 @extend_schema_view(
     list=extend_schema(parameters=[bodies.OrderQuerySerializer]),
-    retrieve=extend_schema(parameters=[_KEY]),
+    retrieve=extend_schema(parameters=[_BUYER, _KEY]),
 )
 class OrderViewSet(EntityViewSet[Order]):
     """Buyers have their own orders, and those who work the order desk have everyone's."""

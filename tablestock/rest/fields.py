@@ -11,7 +11,7 @@ from tablestock.table.errors import Invalid
 from tablestock.table.schema import fields
 from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.fields.field import plain
-from tablestock.table.schema.fields.text import ITEM_BYTES
+from tablestock.table.schema.keys import MAX_ID_LENGTH
 from tablestock.table.schema.plain_json import from_json
 
 Schema = dict[str, Any]
@@ -48,7 +48,7 @@ class AttributeField(serializers.Field):  # type: ignore[type-arg]
         self.entity_type, self.name = entity_type, name
         # The IDs of our own table's keys are no attributes.
         self.attribute = attribute = entity_type.own_attributes().get(name) or fields.Text(
-            name, max_length=ITEM_BYTES, required=True
+            name, max_length=MAX_ID_LENGTH, required=True
         )
         self.wanted, self._schema = next(it[1:] for it in _FORMS if isinstance(attribute, it[0]))
         if isinstance(attribute, fields.Choice):

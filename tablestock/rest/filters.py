@@ -138,7 +138,8 @@ class Filters:
         ]
         if not fitting:
             raise Invalid(self._refusal(query))
-        return min(fitting, key=lambda way: way.order != default_order.removeprefix("-"))
+        usual = default_order.removeprefix("-")
+        return min(fitting, key=lambda way: (len(self.fixed.keys() - {*way.parts}), way.order != usual))
 
     def values(self, way: Way, query: Mapping[str, str]) -> dict[str, Any]:
         fixed = {name: self.fixed[name] for name in way.parts if name in self.fixed}

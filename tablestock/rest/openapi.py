@@ -101,6 +101,7 @@ class _Attributes(OpenApiSerializerFieldExtension):  # type: ignore[no-untyped-c
 
 class _Tokens(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
     target_class = "tablestock.rest.authentication.TokenAuthentication"
+    match_subclasses = True
     name = "token"
 
     def get_security_definition(self, auto_schema: AutoSchema) -> Schema:

@@ -16,10 +16,10 @@ from tablestock.web.access import access_for, scoped
 _MOST_NAMED = 20
 
 
+# These have no docstrings, which drf-spectacular would publish as their subclasses' own.
 class StrictSerializer(serializers.Serializer[Any]):
-    """It refuses a name that it does not know, and a new value for one that is read-only."""
-
     def to_internal_value(self, data: Any) -> Any:
+        """It refuses a name that it does not know, and a new value for one that is read-only."""
         if isinstance(data, Mapping):
             found = ((name, self._fault(name, value)) for name, value in data.items())
             if faults := dict(islice((it for it in found if it[1]), _MOST_NAMED)):
@@ -46,8 +46,7 @@ class StrictSerializer(serializers.Serializer[Any]):
 
 
 class EntitySerializer(StrictSerializer):
-    """`Meta` names the `entity`, and perhaps its `fields` and `read_only_fields`."""
-
+    # It names the `entity`, and perhaps its `fields` and `read_only_fields`.
     Meta: Any
 
     @property

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, Generic, cast
 from urllib.parse import quote
@@ -90,7 +91,7 @@ class EntityViewSet(ViewSetMixin, JsonView, Generic[E]):
         cls.lookup_field = _in_url(kind.key.parts[-1]) if kind.key.parts else "pk"
         if "serializer_class" not in own and (cls.serializer_class is None or "fields" in own):
             options = {"entity": kind, "fields": cls.fields, "read_only_fields": cls.read_only_fields}
-            members = {"Meta": type("Meta", (), options), "__doc__": ""}
+            members = {"Meta": type("Meta", (), options)}
             cls.serializer_class = type(f"{kind.__name__}Serializer", (EntitySerializer,), members)
 
     @classmethod
@@ -149,7 +150,7 @@ class EntityViewSet(ViewSetMixin, JsonView, Generic[E]):
         right = "view" if reads else rights.get(self.action, "change")
         parent = self.entity_type.key.parent
         # Before the scope, which may count on somebody being signed in.
-        parent_id = self._from_path("parent_id") if "parent_id" in self.kwargs else ""
+        parent_id = self._from_path("parent_id") if parent and "parent_id" in self.kwargs else ""
         if parent and not parent_id and self.access.allows(request, "view"):
             parent_id = self.fixed.get("parent_id", "")
         if not self.access.allows(request, right, parent_id):
@@ -211,17 +212,18 @@ class EntityViewSet(ViewSetMixin, JsonView, Generic[E]):
 
     def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         listing = self.get_listing().where(lambda entity: self.access.lists(request, entity))
-        page = self.paginate_queryset(listing)  # type: ignore[arg-type]
+        # A page reads on past what is hidden, or its having a cursor would tell what is there.
+        page = self.paginate_queryset(replace(listing, _mixed=True))  # type: ignore[arg-type]
         if not page:
-            self._check_owners()
+            self._check_parent()
         return self.get_paginated_response(self.get_serializer(page, many=True).data)
 
-    def _check_owners(self) -> None:
+    def _check_parent(self) -> None:
         """A list under something that does not exist is not just empty."""
         parent = self.entity_type.key.parent
-        if parent and getattr(self.entity_type.key, "checked", True):
-            if not read_once(self.request, parent, self.fixed["parent_id"]):
-                raise NotFound(parent, (self.fixed["parent_id"],))
+        checked = getattr(self.entity_type.key, "checked", False)
+        if parent and checked and not read_once(self.request, parent, self.fixed["parent_id"]):
+            raise NotFound(parent, (self.fixed["parent_id"],))
 
     def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         return self.respond(self.get_object())
