@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.utils import timezone
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import serializers
@@ -11,7 +12,7 @@ from rest_framework.response import Response
 from api.amounts import MoneyField, TaxSerializer
 from catalog.money import currency
 from orders.periods import PeriodForm
-from reports.sales import Sales, TooMuch, sales_between
+from reports.sales import Sales, TooMuch, days_of, sales_between
 from tablestock.rest import JsonView, Problem, StrictSerializer
 from tablestock.web import is_staff
 
@@ -64,12 +65,12 @@ class SalesSerializer(StrictSerializer):
 
 
 class SalesView(JsonView):
-    """For staff: the sales of a range of days, both ends included."""
+    """For staff: the sales of a range of days, both ends included. By default, the last 30."""
 
     serializer_class = SalesSerializer
 
     @extend_schema(
-        parameters=[OpenApiParameter(it, OpenApiTypes.DATE, required=True) for it in ("from", "to")]
+        parameters=[OpenApiParameter(it, OpenApiTypes.DATE) for it in ("from", "to")]
     )
     def get(self, request: Request) -> Response:
         if not is_staff(request):
@@ -77,10 +78,8 @@ class SalesView(JsonView):
         form = PeriodForm(request.query_params)
         if not form.is_valid():
             raise serializers.ValidationError(dict(form.errors))
-        if not (form.period.first and form.period.last):
-            raise Problem(400, "Give the first and last days, as in ?from=2030-01-01&to=2030-01-31.")
         try:
-            sales = sales_between(form.period.first, form.period.last)
+            sales = sales_between(*days_of(form.period, timezone.localdate()))
         except TooMuch as error:
             raise Problem(400, f"{error} Ask for fewer days.") from None
         return Response(self.get_serializer(sales).data)

@@ -49,15 +49,19 @@ def stage_product(
     stock.stage_opening(writes, product, by=by, reason=reason, movement_id=movement_id)
 
 
-def edit_product(product: Product, **values: Any) -> Product:
-    """As `products.merge`. With no values it only finishes an edit that was interrupted."""
+def edit_product(product: Product, *, strict: bool = False, **values: Any) -> Product:
+    """As `products.merge`, or with `strict` as `products.update`.
+
+    With no values it only finishes an edit that was interrupted.
+    """
     if values.keys() & {"group", "variant", "archived"} and not values.get(
         "archived", product.archived
     ):
         _check_label(
             product.id, values.get("group", product.group), values.get("variant", product.variant)
         )
-    edited = products.merge(product, **values) if values else product
+    write = products.update if strict else products.merge
+    edited = write(product, **values) if values else product
     _follow(product, edited)
     return edited
 

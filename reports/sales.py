@@ -13,6 +13,7 @@ from orders.periods import Period
 from orders.queries import placed_between
 from orders.takings import Takings
 
+USUAL_DAYS = 30
 MAX_DAYS = 366
 MAX_ORDERS = 10_000
 BEST_SELLERS = 10
@@ -71,6 +72,12 @@ class Sales:
         return heapq.nlargest(
             BEST_SELLERS, self.sellers.values(), key=lambda seller: (seller.units, seller.revenue)
         )
+
+
+def days_of(period: Period, today: date) -> tuple[date, date]:
+    """The first and last days of a report, for a period whose ends may be open."""
+    last = period.last or max(today, period.first or today)
+    return period.first or date.fromordinal(max(last.toordinal() - USUAL_DAYS + 1, 1)), last
 
 
 def sales_between(first: date, last: date) -> Sales:

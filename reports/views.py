@@ -13,16 +13,15 @@ from django.views.decorators.http import require_safe
 
 from catalog.money import money
 from catalog.shop import shop_settings
-from orders.periods import Period, PeriodForm
+from orders.periods import PeriodForm
 from reports.chart import bar_chart
 from reports.exports import ORDER_HEADER, PRODUCT_HEADER, order_rows, product_rows
 from reports.forms import ExportForm
-from reports.sales import TooMuch, sales_between
+from reports.sales import USUAL_DAYS, TooMuch, days_of, sales_between
 from reports.shelves import LOW, check_shelves
 from tablestock import side_by_side
 from tablestock.web import csv_download, error_page, staff_only
 
-USUAL_DAYS = 30
 
 
 @staff_only
@@ -34,7 +33,7 @@ def report(request: HttpRequest) -> HttpResponse:
     form = PeriodForm(request.GET)
     if not form.is_valid():
         return render(request, "reports/report.html", context | {"form": form}, status=400)
-    first, last = _closed(form.period, today)
+    first, last = days_of(form.period, today)
     form = PeriodForm({"from": str(first), "to": str(last)})
     context |= {"form": form, "first": first, "last": last, "low": LOW}
     try:
@@ -70,11 +69,6 @@ def export_orders(request: HttpRequest) -> HttpResponseBase:
         problems = dict.fromkeys(str(each) for errors in form.errors.values() for each in errors)
         return error_page(request, 400, "Nothing was exported", " ".join(problems))
     return csv_download("orders", ORDER_HEADER, order_rows(form.orders()))
-
-
-def _closed(period: Period, today: date) -> tuple[date, date]:
-    last = period.last or max(today, period.first or today)
-    return period.first or date.fromordinal(max(last.toordinal() - USUAL_DAYS + 1, 1)), last
 
 
 def _ranges(today: date) -> list[tuple[str, date, date]]:

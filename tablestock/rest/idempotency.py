@@ -37,6 +37,7 @@ KEPT_SECONDS = 24 * 3600
 class IdempotencyKey(Entity):
     key = independent("#IDEMPOTENCY", listed=False)
     never_shown = True
+    transient = True
 
     token: Text = Text()
     # A digest of the request. It is blank after a refusal, which leaves the key free.

@@ -10,9 +10,9 @@ from tablestock import write_each
 from tablestock.table.schema.entities import entity_types
 from tablestock.tasks import run_due
 from tablestock.testing import count_calls
-from tests.support.api import Caller, caller, statuses
+from tests.support.api import Caller, caller, statuses, stored_rows
 from tests.support.commands import ROOT
-from tests.support.rows import all_rows, at_once
+from tests.support.rows import at_once
 
 # The shop's other tests must not meet these types.
 _before = list(entity_types)
@@ -145,10 +145,10 @@ def test_another_tenant_s_things_answer_as_those_that_do_not_exist(acme, globex)
         replies.append(admin.get(f"{mine}issues/?project={project}&page_size=1"))
         return [(reply.status_code, reply.json()) for reply in replies]
 
-    before = all_rows()
+    before = stored_rows()
     real = answers(globex.id, globex.project, globex.issue, their_member, their_event)
     assert real == answers(*["none"] * 5)
-    assert all_rows() == before
+    assert stored_rows() == before
 
 
 def test_one_tenant_s_cursor_opens_no_other_s_list(acme, globex):
@@ -183,7 +183,7 @@ def test_one_key_opens_one_issue_with_one_row_in_the_feed(acme):
 
 def test_deleting_an_organisation_leaves_nothing_of_it(acme, globex):
     assert acme.admin.delete(acme.url).status_code == 204
-    assert [row for row in all_rows() if acme.id in str(row)] == []
+    assert [row for row in stored_rows() if acme.id in str(row)] == []
     assert len(globex.admin.listed(f"{globex.url}issues/")) == 1
 
 
@@ -193,7 +193,7 @@ def test_strangers_get_nothing(acme):
 
 
 FIRST_REQUEST = """
-import sys; from django.test import Client
+from django.test import Client
 client = Client(HTTP_HOST="localhost", HTTP_AUTHORIZATION="Bearer {token}")
 print(client.post("/orgs/", dict(name="Acme"), "application/json").content.decode())
 """

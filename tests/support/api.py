@@ -6,6 +6,7 @@ from django.test import Client
 
 from accounts.operations import open_account
 from tablestock.auth import create_token
+from tests.support.rows import all_rows
 
 
 class Caller:
@@ -57,6 +58,11 @@ class Caller:
 
 def caller(username, **options):
     return Caller(open_account(username, None, **options))
+
+
+def stored_rows():
+    """Without the counts of requests."""
+    return [row for row in all_rows() if not row["PK"]["S"].startswith("ATTEMPTS#")]
 
 
 def statuses(replies):
