@@ -69,9 +69,7 @@ class SalesView(JsonView):
 
     serializer_class = SalesSerializer
 
-    @extend_schema(
-        parameters=[OpenApiParameter(it, OpenApiTypes.DATE) for it in ("from", "to")]
-    )
+    @extend_schema(parameters=[OpenApiParameter(it, OpenApiTypes.DATE) for it in ("from", "to")])
     def get(self, request: Request) -> Response:
         if not is_staff(request):
             self.permission_denied(request)

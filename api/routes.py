@@ -1,11 +1,11 @@
 """The API's endpoints. `api.urls` loads them at the first request that needs them."""
 
-from django.urls import include, path, re_path
+from django.urls import URLPattern, URLResolver, include, path, re_path
 
 from api import about, catalog, reports
 from api.orders.views import OrderViewSet
 
-endpoints = [
+endpoints: list[URLPattern | URLResolver] = [
     path("", about.RootView.as_view()),
     path("schema/", about.SchemaView.as_view()),
     path("shop/", about.ShopView.as_view()),

@@ -68,7 +68,7 @@ def edit_product(product: Product, *, strict: bool = False, **values: Any) -> Pr
 
 def add_variant(like: Product, *, by: str, own_label: str = "", **values: Any) -> Product:
     """Add a product to the group of `like`, which gets one and `own_label` if it has none."""
-    joining = {"group": like.id[: Product.group.max_length], "variant": own_label}
+    joining: dict[str, Any] = {"group": like.id[: Product.group.max_length], "variant": own_label}
     like = edit_product(like, **{k: v for k, v in joining.items() if v and not getattr(like, k)})
     shared = {name: getattr(like, name) for name in SHARED_BY_VARIANTS}
     name = title_of([like, *variants_in(like.group)])[: Product.name.max_length]

@@ -23,7 +23,6 @@ from tablestock import side_by_side
 from tablestock.web import csv_download, error_page, staff_only
 
 
-
 @staff_only
 @require_safe
 def report(request: HttpRequest) -> HttpResponse:

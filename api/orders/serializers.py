@@ -1,6 +1,6 @@
 """An order in JSON, and the bodies that place and change one."""
 
-from typing import Any
+from typing import Any, cast
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -119,7 +119,7 @@ class OrderSerializer(StrictSerializer):
     key = serializers.SerializerMethodField()
 
     def to_representation(self, instance: Order) -> Any:
-        self.context["currency"] = instance.currency
+        cast(dict[str, Any], self.context)["currency"] = instance.currency
         return super().to_representation(instance)
 
     def get_currency(self, order: Order) -> str:

@@ -1,7 +1,8 @@
 """The endpoints of orders. Each parses, calls one operation, and answers with the order."""
 
 from collections import Counter
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
 from django.utils.crypto import constant_time_compare
 from django.utils.http import urlencode
@@ -23,6 +24,8 @@ from tablestock import NotFound
 from tablestock.rest import EntityViewSet, Problem, StrictSerializer
 from tablestock.web import is_staff, permits
 
+F = TypeVar("F", bound=Callable[..., Response])
+
 _FOR_BUYERS = ("list", "retrieve", "create", "cancel", "pay")
 _FOR_PACKERS = ("ship", "tracking")
 _KEY = OpenApiParameter("key", description="A guest's key to their order.")
@@ -31,12 +34,14 @@ _IF_MATCH = OpenApiParameter("If-Match", location="header")
 _ONCE = OpenApiParameter("Idempotency-Key", location="header")
 
 
-def _move(body: Any, *parameters: OpenApiParameter, status: int = 200) -> Any:
+def _move(body: Any, *parameters: OpenApiParameter, status: int = 200) -> Callable[[F], F]:
     """An action that is posted to one order, and answers with it."""
     describe = extend_schema(
-        request=body, responses={status: OrderSerializer}, parameters=[_BUYER, _IF_MATCH, *parameters]
+        request=body,
+        responses={status: OrderSerializer},
+        parameters=[_BUYER, _IF_MATCH, *parameters],
     )
-    return lambda view: describe(action(["post"], detail=True)(view))
+    return lambda view: cast(F, describe(action(["post"], detail=True)(view)))
 
 
 @extend_schema_view(

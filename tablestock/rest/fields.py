@@ -6,6 +6,7 @@ from typing import Any
 
 from pynamodb import attributes as pynamo
 from rest_framework import serializers
+from rest_framework.fields import empty
 
 from tablestock.table.errors import Invalid
 from tablestock.table.schema import fields
@@ -40,6 +41,14 @@ _FORMS: list[tuple[Any, str, Schema]] = [
     (fields.Map, "an object", {"type": "object", "additionalProperties": {}}),
     (object, "another kind of value", {}),
 ]
+_TYPES: dict[str, list[type]] = {
+    "string": [str],
+    "integer": [int],
+    "number": [int, float],
+    "boolean": [bool],
+    "array": [list],
+    "object": [dict],
+}
 _MALFORMED = (ValueError, TypeError, AttributeError, ArithmeticError, LookupError)
 
 
@@ -67,12 +76,21 @@ class AttributeField(serializers.Field):  # type: ignore[type-arg]
         attribute = self.attribute
         return attribute.to_json(value) if isinstance(attribute, fields.Field) else plain(value)
 
+    def run_validation(self, data: Any = empty) -> Any:
+        # What another program stored may be past our limits, and can still be sent back.
+        instance = getattr(self.parent, "instance", None)
+        if not self.write_only and is_present_value(self, instance, data):
+            return self.get_attribute(instance)
+        return super().run_validation(data)
+
     def to_internal_value(self, data: Any) -> Any:
         attribute = self.attribute
         if isinstance(data, Decimal) and self._schema.get("type") == "number":
             data = float(data)
         try:
             if not isinstance(attribute, fields.Field):
+                if not self._is_of_its_type(data):
+                    raise TypeError
                 return getattr(from_json(self.entity_type, {self.name: data}), self.name)
             value = attribute.coerce(attribute.from_json(data))
             attribute.validate(value)
@@ -118,6 +136,16 @@ class AttributeField(serializers.Field):  # type: ignore[type-arg]
     def _is_of_its_type(self, data: Any) -> bool:
         if isinstance(self.attribute, fields.Number):
             return True
-        types = {"string": [str], "integer": [int], "number": [int, float], "boolean": [bool]}
-        types |= {"array": [list], "object": [dict]}
-        return type(data) in types.get(self._schema.get("type", ""), [type(data)])
+        return type(data) in _TYPES.get(self._schema.get("type", ""), [type(data)])
+
+
+def is_present_value(
+    field: "serializers.Field[Any, Any, Any, Any]", entity: Any, data: Any
+) -> bool:
+    """Whether a body holds just what the field shows. In JSON, `false` is not 0."""
+    if entity is None or data is empty:
+        return False
+    present = field.get_attribute(entity)
+    shown = None if present is None else field.to_representation(present)
+    as_parsed = json.loads(json.dumps(shown, default=str), parse_float=Decimal)
+    return len({json.dumps(it, sort_keys=True, default=repr) for it in (as_parsed, data)}) == 1

@@ -17,6 +17,7 @@ from tablestock.table.reading.readers import Nothing
 from tablestock.table.repositories import Children, Independents, Links, Repository, Rows
 from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.fields import Reference, Text, TextList, TextSet, Timestamp
+from tablestock.table.schema.foreign import NativeIndex
 from tablestock.table.schema.indexes import Referrers, Searchable, Sorted, Unique, declared
 from tablestock.web.search import checked_query
 
@@ -37,7 +38,8 @@ class Way:
 
 def ways_of(repository: Repository[Any, ...], lists: Mapping[str, Any]) -> Iterator[Way]:
     """Keys come first, since they need no upgrade and cost one call."""
-    kind, key = repository.entity_type, repository.entity_type.key
+    kind: type[Entity] = repository.entity_type
+    key = kind.key
     if isinstance(repository, Independents) and key.listing:
         yield Way((), "id", repository.all)
     if isinstance(repository, Children):
@@ -52,7 +54,7 @@ def ways_of(repository: Repository[Any, ...], lists: Mapping[str, Any]) -> Itera
     whole.sort(key=lambda index: not isinstance(index, Referrers))
     for name, index in [*(("", it) for it in whole), *lists.items()]:
         rows = partial(repository.through, index)
-        if index in key.indexes.values():
+        if isinstance(index, NativeIndex):
             parts = (*index.partition_parts, *index.sort_parts)
             yield from _native(parts, len(index.partition_parts), rows, name)
         elif isinstance(index, Unique):
@@ -139,7 +141,9 @@ class Filters:
         if not fitting:
             raise Invalid(self._refusal(query))
         usual = default_order.removeprefix("-")
-        return min(fitting, key=lambda way: (len(self.fixed.keys() - {*way.parts}), way.order != usual))
+        return min(
+            fitting, key=lambda way: (len(self.fixed.keys() - {*way.parts}), way.order != usual)
+        )
 
     def values(self, way: Way, query: Mapping[str, str]) -> dict[str, Any]:
         fixed = {name: self.fixed[name] for name in way.parts if name in self.fixed}
@@ -151,7 +155,9 @@ class Filters:
         low, high, prefix = (f"{way.order}__{end}" for end in RANGES)
         if query.get(prefix):
             listing = listing.starting_with(query[prefix])
-        ends = (self._bound(way.order, it, query[it]) if it in query else None for it in (low, high))
+        ends = (
+            self._bound(way.order, it, query[it]) if it in query else None for it in (low, high)
+        )
         listing = listing.between(*ends)
         descending = query.get(ORDERING, default_order) == f"-{way.order}"
         return listing.reversed() if descending else listing

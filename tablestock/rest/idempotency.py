@@ -66,10 +66,11 @@ def once(request: Request, make: Callable[[str], Entity]) -> Entity | tuple[str,
     try:
         entity = make(claim.token)
     except Exception as error:
-        if (entity := _made_by_a_twin(error)) is None:
+        if (twin := _made_by_a_twin(error)) is None:
             if _did_nothing(error):
                 _settle(claim, request="")
             raise
+        entity = twin
     _settle(claim, request=digest, made=entity.ids)
     return entity
 
@@ -87,7 +88,9 @@ def _claim(id: str, digest: str) -> IdempotencyKey:
 
 def _made_by_a_twin(error: Exception) -> Entity | None:
     failures = error.failures if isinstance(error, Refused) else ()
-    return next((it.current for it in failures if isinstance(it, AlreadyExists) and it.repeated), None)
+    return next(
+        (it.current for it in failures if isinstance(it, AlreadyExists) and it.repeated), None
+    )
 
 
 def _did_nothing(error: Exception) -> bool:

@@ -53,7 +53,9 @@ class ApiSchema(AutoSchema):
             key = _TEXT | {"minLength": 1, "maxLength": LONGEST_KEY}
             parameters.append({"name": HEADER, "in": "header", "schema": key})
         if action in _CHANGES:
-            parameters.append({"name": "If-Match", "in": "header", "required": True, "schema": _TEXT})
+            parameters.append(
+                {"name": "If-Match", "in": "header", "required": True, "schema": _TEXT}
+            )
         headers = {parameter["name"] for parameter in parameters}
         statuses += [412, 428] if "If-Match" in headers else []
         statuses += [422] if HEADER in headers else []
@@ -62,7 +64,7 @@ class ApiSchema(AutoSchema):
         for status, response in operation["responses"].items():
             if action in ("create", "retrieve", *_CHANGES) and status in ("200", "201"):
                 response.setdefault("headers", {})["ETag"] = {"schema": _TEXT}
-        problem = ResolvedComponent("Problem", ResolvedComponent.SCHEMA, _PROBLEM, "Problem")
+        problem = ResolvedComponent("Problem", ResolvedComponent.SCHEMA, _PROBLEM, "Problem")  # type: ignore[no-untyped-call]
         self.registry.register_on_missing(problem)
         for status in sorted(statuses):
             content = {PROBLEM: {"schema": problem.ref}}
@@ -70,7 +72,7 @@ class ApiSchema(AutoSchema):
             operation["responses"].setdefault(str(status), described)
         return operation
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         """Not the docstrings of our base classes, which are for programmers of the server."""
         handler = getattr(self.view, getattr(self.view, "action", self.method.lower()), None)
         return str(get_doc(handler) or type(self.view).__doc__ or "")

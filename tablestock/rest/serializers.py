@@ -7,7 +7,7 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.fields import Field
 
-from tablestock.rest.fields import AttributeField
+from tablestock.rest.fields import AttributeField, is_present_value
 from tablestock.table.repositories import Repository, repository_for
 from tablestock.table.schema.entities import Entity, automatic
 from tablestock.table.schema.fields import Reference, is_secret
@@ -36,13 +36,7 @@ class StrictSerializer(serializers.Serializer[Any]):
 
     def _is_so_already(self, name: str, value: Any) -> bool:
         """So that what was read can be sent back."""
-        if self.instance is None:
-            return False
-        field = self.fields[name]
-        present = field.get_attribute(self.instance)
-        shown = None if present is None else field.to_representation(present)
-        # A fraction arrives as a `Decimal`.
-        return bool(value == shown or str(value) == str(shown))
+        return is_present_value(self.fields[name], self.instance, value)
 
 
 class EntitySerializer(StrictSerializer):
@@ -146,10 +140,11 @@ class EntitySerializer(StrictSerializer):
         return self.repository.create(entity, token=self.context.get("token", ""))
 
     def update(self, instance: Any, validated_data: dict[str, Any]) -> Any:
-        values = validated_data
-        if not instance.key.table.ours:
-            # Sending back what an absent attribute reads as must not store that.
-            values = {name: it for name, it in values.items() if it != getattr(instance, name)}
+        given = validated_data.items()
+        values = {name: it for name, it in given if it is not getattr(instance, name)}
+        # Of several requests with one ETag only one may succeed, even if it changes nothing.
+        if not values and instance.key.table.ours:
+            values = validated_data
         return self.repository.update(instance, **values) if values else instance
 
 

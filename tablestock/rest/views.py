@@ -11,6 +11,7 @@ from urllib.parse import quote
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.signals import got_request_exception
+from django.http import HttpRequest
 from django.urls import URLPattern
 from django.utils.log import log_response
 from rest_framework.exceptions import ValidationError
@@ -32,7 +33,6 @@ from tablestock.rest.serializers import EntitySerializer
 from tablestock.table.errors import Conflict, InUse, Invalid, NotFound
 from tablestock.table.reading.paging import Listing
 from tablestock.table.repositories import E, Repository, repository_for
-from tablestock.table.schema.entities import Entity
 from tablestock.web.access import Access, Right, access_for, read_once, scoped
 from tablestock.web.links import IdConverter, slug
 
@@ -66,7 +66,7 @@ class JsonView(GenericAPIView[Any]):
             )
             return response
 
-    def options(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+    def options(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Response:
         return Response(status=204)
 
 
@@ -90,7 +90,11 @@ class EntityViewSet(ViewSetMixin, JsonView, Generic[E]):
         # For DRF's own routers.
         cls.lookup_field = _in_url(kind.key.parts[-1]) if kind.key.parts else "pk"
         if "serializer_class" not in own and (cls.serializer_class is None or "fields" in own):
-            options = {"entity": kind, "fields": cls.fields, "read_only_fields": cls.read_only_fields}
+            options = {
+                "entity": kind,
+                "fields": cls.fields,
+                "read_only_fields": cls.read_only_fields,
+            }
             members = {"Meta": type("Meta", (), options)}
             cls.serializer_class = type(f"{kind.__name__}Serializer", (EntitySerializer,), members)
 
@@ -117,7 +121,9 @@ class EntityViewSet(ViewSetMixin, JsonView, Generic[E]):
         if getattr(self, "swagger_fake_view", False):
             return cast(ApiSchema, self.schema).values_in_path(self.entity_type)
         scope, fixed = dict(self.access.scope(self.request)), {}
-        for name in dict.fromkeys([*self.entity_type.key.parts, *self.entity_type.own_attributes()]):
+        for name in dict.fromkeys(
+            [*self.entity_type.key.parts, *self.entity_type.own_attributes()]
+        ):
             if _in_url(name) in self.kwargs:
                 fixed[name] = self._from_path(name)
                 if scope.get(name, fixed[name]) != fixed[name]:
@@ -241,7 +247,9 @@ class EntityViewSet(ViewSetMixin, JsonView, Generic[E]):
     def perform_create(self, serializer: BaseSerializer[Any]) -> None:
         serializer.save()
 
-    def update(self, request: Request, *args: Any, partial: bool = False, **kwargs: Any) -> Response:
+    def update(
+        self, request: Request, *args: Any, partial: bool = False, **kwargs: Any
+    ) -> Response:
         entity = self.get_object()
         self.check_etag(entity)
         if not request.data:
@@ -304,14 +312,11 @@ class EntityViewSet(ViewSetMixin, JsonView, Generic[E]):
     def once(self, make: Callable[[str], E]) -> Response:
         """201 with `make(token)`, which must store nothing twice for one token, a ULID."""
         made = idempotency.once(self.request, make)
-        if repeated := not isinstance(made, Entity):
-            entity = self.find(*cast(tuple[str, ...], made))
-        else:
-            entity = cast(E, made)
+        entity = self.find(*made) if isinstance(made, tuple) else cast(E, made)
         if entity is None:
             raise Problem(409, "This request was carried out before, and what it made is gone.")
         response = self.respond(entity, 201)
-        if repeated:
+        if isinstance(made, tuple):
             response["Idempotent-Replayed"] = "true"
         if not self.detail:
             response["Location"] = self.location_of(entity)

@@ -57,7 +57,9 @@ def test_a_new_product_has_its_opening_stock_and_its_etag_is_good(staff, manage)
 
 
 def test_a_product_that_is_not_counted_shows_no_number(staff):
-    made = staff.make("/api/products/", {"id": "art", "name": "Art", "price": "1", "counted": False})
+    made = staff.make(
+        "/api/products/", {"id": "art", "name": "Art", "price": "1", "counted": False}
+    )
     assert (made["available"], made["counted"], made["on_sale"]) == (None, False, True)
 
 

@@ -67,7 +67,12 @@ def test_a_conflict_names_each_line_at_fault_and_leaves_the_key_free(buyer):
     reply = buyer.post(URL, {"lines": lines}, key="k")
     faults = [(it["product"], it["available"], it["price"]) for it in reply.json()["lines"]]
     assert (reply.status_code, stored()) == (409, [])
-    assert faults == [("p#1", 1, "24.50"), ("p#2", 2, "5.00"), ("p#5", 0, "3.20"), ("gone", 0, None)]
+    assert faults == [
+        ("p#1", 1, "24.50"),
+        ("p#2", 2, "5.00"),
+        ("p#5", 0, "3.20"),
+        ("gone", 0, None),
+    ]
     assert list(reply.json()["fields"]) == ["lines.1", "lines.2", "lines.3", "lines.4"]
     assert buyer.post(URL, TWO, key="k").status_code == 201
 

@@ -16,7 +16,7 @@ from tests.support.rows import at_once
 
 # The shop's other tests must not meet these types.
 _before = list(entity_types)
-from examples.tracker import models, tasks  # noqa: E402, F401
+from examples.tracker import models, tasks  # noqa: E402
 
 TYPES = [it for it in entity_types[len(_before) :] if it.__module__ == models.__name__]
 entity_types[:] = [it for it in entity_types if it not in TYPES]
@@ -136,7 +136,9 @@ def test_another_tenant_s_things_answer_as_those_that_do_not_exist(acme, globex)
         urls += [f"/orgs/{org}/issues/{issue}/", f"{mine}issues/{issue}/", f"{mine}feed/{event}/"]
         urls += [f"{mine}projects/{project}/", f"{mine}members/{member}/"]
         methods = ("GET", "PATCH", "DELETE")
-        replies = [admin.send(how, url, {"title": "A"}, etag="*") for url in urls for how in methods]
+        replies = [
+            admin.send(how, url, {"title": "A"}, etag="*") for url in urls for how in methods
+        ]
         for values in ({"project": project}, {"assignee": member}, {"org": org}):
             replies.append(admin.patch(f"{mine}issues/{acme.issue}/", values))
             new = {"title": "A", "project": acme.project} | values

@@ -12,7 +12,7 @@ from tablestock import Unavailable
 from tablestock.auth import accounts, set_group
 from tablestock.testing import count_calls
 from tablestock.web import permission_for
-from tests.rest.site import Gadget, Maker, described, gadgets, makers
+from tests.rest.site import Gadget, GadgetViewSet, Maker, described, gadgets, makers
 from tests.support.api import Caller, caller, statuses
 from tests.support.commands import ROOT
 from tests.support.rows import at_once
@@ -61,8 +61,14 @@ def test_every_kind_of_attribute_comes_back_as_it_was_sent(staff, gadget):
 def test_any_value_is_stored_or_refused_by_its_field_s_name(staff, gadget):
     for name in EVERYTHING:
         for value in JUNK:
-            reply = staff.send("PATCH", "/gadgets/g/", {name: value}, etag="*")
-            assert reply.status_code == 200 or list(reply.json()["fields"]) == [name], (name, value)
+            serializer = GadgetViewSet.serializer_class(
+                gadgets.get("g"), {name: value}, partial=True
+            )
+            if serializer.is_valid():
+                serializer.save()
+            assert serializer.errors.keys() <= {name}
+    assert staff.patch("/gadgets/g/", {"extra": False}).json()["extra"] is False
+    assert staff.patch("/gadgets/g/", {"extra": 0}).json()["extra"] is not False
     assert staff.patch("/gadgets/g/", {"count": "3"}).json()["detail"] == (
         "count takes a whole number."
     )
@@ -141,9 +147,8 @@ def test_one_key_creates_one_entity_with_a_unique_value(staff):
 @pytest.mark.parametrize("kind", ROWS)
 def test_sending_back_another_program_s_row_leaves_no_mark(staff, kind):
     item, url = put_pallet("a/b", **ROWS[kind]), "/pallets/york/1/a~2Fb/"
-    assert staff.patch(url, staff.get(url).json() | {"cases": 5}).status_code in (200, 400)
-    row = row_of(pallets.get("york", 1, "a/b"))
-    assert row == (item if kind == "unreadable" else item | {"Cases": {"S": "5"}})
+    assert staff.patch(url, staff.get(url).json() | {"label": "New"}).status_code == 200
+    assert row_of(pallets.get("york", 1, "a/b")) == item | {"Label": {"S": "New"}}
 
 
 def test_another_program_s_rows_are_listed_by_their_keys_and_indexes(staff):
@@ -162,7 +167,9 @@ def test_of_twenty_changes_to_a_row_with_no_version_one_wins(staff):
     put_pallet("a", **FULL)
     url = "/pallets/york/1/a/"
     change = partial(staff.send, "PATCH", url, etag=staff.get(url)["ETag"])
-    replies = at_once(*(partial(change, {"label" if n % 2 else "price": str(n)}) for n in range(20)))
+    replies = at_once(
+        *(partial(change, {"label" if n % 2 else "price": str(n)}) for n in range(20))
+    )
     assert statuses(replies) == [200] + [412] * 19
 
 
