@@ -20,7 +20,12 @@ from benchmarks.support.results import Result, WrongOutcome
 Measure = Callable[[Path], Iterator[Result]]
 # Each name's function in `benchmarks.measures`.
 MEASURES = {
+    "visitors": "visitors.measure",
+    "calls": "calls.measure",
+    "buyer": "buyer.measure",
+    "cpu": "cpu.measure",
     "checkout": "checkout.measure",
+    "tenants": "tenants.measure",
     "overhead": "overhead.measure",
     "contention": "contention.measure",
     "rush": "rush.measure",

@@ -1,7 +1,5 @@
 """The POST that places a one-line order, here and in django-oscar."""
 
-import json
-import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -9,11 +7,10 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from benchmarks.support import shop
-from benchmarks.support.processes import ROOT, peer_python
-from benchmarks.support.results import Result, WrongOutcome, check, rate, ratio
+from benchmarks.support.processes import oscar_python, peer
+from benchmarks.support.results import Result, check, rate, ratio
 from benchmarks.support.timing import interleave, timed
 
-OSCAR = ("django-oscar[sorl-thumbnail]==4.2.1", "Django>=5.2,<5.3")
 FORM = "application/x-www-form-urlencoded"
 
 # Places a round of orders, and returns the seconds that each took.
@@ -51,18 +48,11 @@ def tablestock(folder: Path, orders: int) -> Iterator[Side]:
 
 @contextmanager
 def oscar(folder: Path, orders: int) -> Iterator[Side]:
-    command = [peer_python("oscar", *OSCAR), ROOT / "benchmarks/peers/oscar_shop.py", folder]
     rounds = count(1)
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as peer:
+    with peer(oscar_python(), "oscar_shop", folder, folder=folder) as ask:
 
         def round() -> float:
-            assert peer.stdout
-            print(orders, file=peer.stdin, flush=True)
-            if not (line := peer.stdout.readline()):
-                raise WrongOutcome("Oscar stopped.")
-            reply, placed = json.loads(line), next(rounds) * orders
+            reply, placed = ask("orders", orders), next(rounds) * orders
             check("Oscar's stored orders", reply["orders"], placed)
             check("Units taken from Oscar's stock", reply["units_gone"], placed)
             return float(reply["seconds_each"])

@@ -1,19 +1,18 @@
 """The CPU that reading and writing take, beside PynamoDB and pydynox, against canned replies."""
 
 import json
-import subprocess
 import sys
 import threading
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-from benchmarks.support.processes import ROOT, environment, peer_python
-from benchmarks.support.results import Result, WrongOutcome, milliseconds, ratio
+from benchmarks.support.processes import peer, peer_python
+from benchmarks.support.results import Result, milliseconds, ratio
 from benchmarks.support.timing import interleave
 from tablestock.table.upgrading.record import ADDRESS, LAYOUT
 
@@ -81,27 +80,6 @@ def canned_server() -> Iterator[str]:
         server.shutdown()
 
 
-@contextmanager
-def _side(
-    python: str | Path, library: str, url: str, folder: Path
-) -> Iterator[Callable[..., float]]:
-    """Each library has a process of its own, whose CPU time leaves the server's out."""
-    command = [python, "-m", "benchmarks.peers.cpu_sides", library, url]
-    pipe = subprocess.PIPE
-    with subprocess.Popen(
-        command, cwd=ROOT, env=environment(folder), stdin=pipe, stdout=pipe, text=True
-    ) as child:
-
-        def seconds(job: str, count: int) -> float:
-            assert child.stdout
-            print(job, count, file=child.stdin, flush=True)
-            if not (line := child.stdout.readline()):
-                raise WrongOutcome(f"{library} stopped.")
-            return float(line)
-
-        yield seconds
-
-
 def measure(
     folder: Path, rounds: int = 15, count: int = 100, with_pydynox: bool = True
 ) -> Iterator[Result]:
@@ -109,14 +87,18 @@ def measure(
     if with_pydynox:
         pythons["pydynox"] = peer_python("pydynox", PYDYNOX)
     with canned_server() as url, ExitStack() as stack:
-        sides = {it: stack.enter_context(_side(pythons[it], it, url, folder)) for it in pythons}
-        for job, subject, peer, target in [
+        # Each library has a process of its own, whose CPU time leaves the server's out.
+        sides = {
+            library: stack.enter_context(peer(python, "cpu_sides", library, url, folder=folder))
+            for library, python in pythons.items()
+        }
+        for job, subject, other, target in [
             ("page", "A page of 100 entities, every attribute read", "pydynox", 0.75),
             ("get", "A get", "pynamodb", 1),
             ("update", "A versioned update", "pynamodb", 1),
         ]:
-            if peer in sides:
-                turns = (partial(sides[it], job, count) for it in ("tablestock", peer))
+            if other in sides:
+                turns = (partial(sides[it], job, count) for it in ("tablestock", other))
                 ours, theirs = interleave(rounds, *turns)
-                yield Result(subject, f"{milliseconds(ours)}; {peer} {milliseconds(theirs)}")
-                yield ratio(f"Our CPU to {peer}'s", ours, theirs, at_most=target)
+                yield Result(subject, f"{milliseconds(ours)}; {other} {milliseconds(theirs)}")
+                yield ratio(f"Our CPU to {other}'s", ours, theirs, at_most=target)

@@ -81,7 +81,7 @@ class _Shop:
     def __init__(self, table: Connection, size: int) -> None:
         self._size, self._random = size, random.Random(0)
         # Not `using`, which would open the table anew for each request.
-        self._in_use = patch.object(connection, "_table", table)
+        self._in_use = patch.object(connection, "_in_use", table)
         with self._in_use:
             _fill(size)
             buyer, staff = shop.signed_in_client(), shop.signed_in_client(staff=True)

@@ -52,7 +52,7 @@ def measure(
 
     subject = f"A drop, {buyers} buyers"
     yield _outcomes(subject, plenty, placed=buyers)
-    yield _speed(subject, plenty, at_least=12)
+    yield _speed(subject, plenty, at_least=15)
     each = plenty.transactions_each
     yield Result(f"{subject}, transactions each", f"{each:.2f}", "at most 4", each <= 4)
 

@@ -1,9 +1,11 @@
-"""django-oscar's checkout, run in Oscar's own environment: `python oscar_shop.py FOLDER`.
+"""django-oscar, run in its own environment: `python oscar_shop.py FOLDER`.
 
-For each number on stdin it places that many orders, and prints one line of JSON.
+Each line on stdin names a method of `Shop` and a number, and is answered with one line of JSON.
 """
 
 import json
+import re
+import shutil
 import sys
 import time
 import warnings
@@ -14,16 +16,29 @@ from urllib.parse import urlencode
 import django
 import oscar
 import oscar.defaults
+from django.apps import apps
 from django.conf import settings
+from django.core.management import call_command
 
 STOCK = 1_000_000
+PAGE_SIZE = 24
 
 urlpatterns = []
 
 
 def configure(folder):
+    defaults = {name: value for name, value in vars(oscar.defaults).items() if name.isupper()}
+    processors = [
+        "django.template.context_processors.request",
+        "django.contrib.auth.context_processors.auth",
+        "django.contrib.messages.context_processors.messages",
+        "oscar.apps.search.context_processors.search_form",
+        "oscar.core.context_processors.metadata",
+    ]
     settings.configure(
-        **{name: value for name, value in vars(oscar.defaults).items() if name.isupper()},
+        **defaults | {"OSCAR_PRODUCTS_PER_PAGE": PAGE_SIZE},
+        MEDIA_ROOT=folder,
+        MEDIA_URL="/media/",
         DEBUG=False,
         SECRET_KEY="only-for-this-benchmark",
         ALLOWED_HOSTS=["testserver"],
@@ -57,43 +72,68 @@ def configure(folder):
             "oscar.apps.basket.middleware.BasketMiddleware",
         ],
         TEMPLATES=[
-            {"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}
+            {
+                "BACKEND": "django.template.backends.django.DjangoTemplates",
+                "APP_DIRS": True,
+                "OPTIONS": {"context_processors": processors},
+            }
         ],
         EMAIL_BACKEND="django.core.mail.backends.dummy.EmailBackend",
         HAYSTACK_CONNECTIONS={
-            "default": {"ENGINE": "haystack.backends.simple_backend.SimpleEngine"}
+            "default": {
+                "ENGINE": "haystack.backends.whoosh_backend.WhooshEngine",
+                "PATH": str(folder / "whoosh"),
+            }
         },
     )
     django.setup()
 
 
+def create(model, **values):
+    return apps.get_model(model).objects.create(**values)
+
+
 class Shop:
     def __init__(self):
-        from django.apps import apps
-        from django.core.management import call_command
         from django.test import Client
         from django.urls import include, path
-
-        def create(model, **values):
-            return apps.get_model(model).objects.create(**values)
 
         urlpatterns.append(path("", include(apps.get_app_config("oscar").urls[0])))
         call_command("migrate", verbosity=0)
         # Our orders have no address, so Oscar is spared storing one.
-        kind = create("catalogue.ProductClass", name="Tea", requires_shipping=False)
-        self.product = create("catalogue.Product", title="Tea", product_class=kind)
-        self.record = create(
-            "partner.StockRecord",
-            product=self.product,
-            partner=create("partner.Partner", name="Shop"),
-            partner_sku="tea",
-            price=Decimal("9.99"),
-            num_in_stock=STOCK,
-        )
+        self.kind = create("catalogue.ProductClass", name="Tea", requires_shipping=False)
+        self.partner = create("partner.Partner", name="Shop")
+        self.record = self.stock(0)
+        self.product = self.record.product
         self.buyer = create("auth.User", username="buyer", email="buyer@example.com")
         self.client = Client(enforce_csrf_checks=True)
         self.client.force_login(self.buyer)
         self.client.cookies["csrftoken"] = self.token = "0" * 32
+
+    def stock(self, number):
+        return create(
+            "partner.StockRecord",
+            product=create("catalogue.Product", title=f"Tea {number}", product_class=self.kind),
+            partner=self.partner,
+            partner_sku=str(number),
+            price=Decimal("9.99"),
+            num_in_stock=STOCK,
+        )
+
+    def fill(self, products):
+        for number in range(1, products):
+            self.stock(number)
+        call_command("rebuild_index", interactive=False, verbosity=0)
+        # What Oscar shows for a product that has no picture.
+        missing = Path(oscar.__file__).parent / "static/oscar/img/image_not_found.jpg"
+        shutil.copy(missing, settings.MEDIA_ROOT)
+
+    def catalogue(self, count):
+        started = time.perf_counter()
+        pages = [self.client.get("/catalogue/") for _ in range(count)]
+        seconds = (time.perf_counter() - started) / count
+        shown = set(re.findall(r"/catalogue/tea-\d+_\d+/", pages[-1].content.decode()))
+        return {"seconds_each": seconds, "products": len(shown)}
 
     def post(self, url, **data):
         form = urlencode({"csrfmiddlewaretoken": self.token, **data})
@@ -112,7 +152,7 @@ class Shop:
             sys.exit(f"Oscar placed no order: {response}")
         return seconds
 
-    def round(self, count):
+    def orders(self, count):
         seconds = sum(self.order() for _ in range(count)) / count
         self.record.refresh_from_db()
         return {
@@ -127,4 +167,5 @@ if __name__ == "__main__":
     configure(Path(sys.argv[1]))
     shop = Shop()
     for line in sys.stdin:
-        print(json.dumps(shop.round(int(line))), flush=True)
+        job, number = line.split()
+        print(json.dumps(getattr(shop, job)(int(number))), flush=True)

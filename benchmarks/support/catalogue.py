@@ -1,7 +1,5 @@
 """A large shop, written as raw rows with their index entries, since filling is not measured."""
 
-import time
-from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
 from ulid import ULID
@@ -9,10 +7,7 @@ from ulid import ULID
 from benchmarks.support import bulk
 from catalog.models import Product
 from orders.models import STATUSES, Order
-from tablestock import Entity, current_table
-from tablestock.embedded.items import StoredItem
 from tablestock.table.schema.entities import INDEX, Item, key_item
-from tablestock.table.schema.indexes import declared
 from tablestock.table.schema.keys import ChildKey
 
 # In every name.
@@ -33,7 +28,9 @@ def order_id(number: int) -> str:
 def add_products(model: Product, count: int) -> None:
     """Of each ten, two are variants of one product and two more have a category."""
     copies = bulk.product_copies(bulk.stored_item(model), range(count))
-    _add(Product, (item | _product_values(number) for number, item in enumerate(copies)))
+    bulk.add_with_entries(
+        Product, (item | _product_values(number) for number, item in enumerate(copies))
+    )
 
 
 def _product_values(number: int) -> Item:
@@ -59,22 +56,7 @@ def add_orders(model: Order, count: int) -> None:
         texts |= {"number": f"{number:08}", "placed_at": _moment(number)}
         return item | key_item(key.address(model.parent_id, id)) | _texts(texts)
 
-    _add(Order, map(copy, range(count)))
-
-
-def _add(entity_type: type[Entity], items: Iterable[Item]) -> None:
-    """Straight into the engine's file in one transaction: twice as quick as batch writes."""
-    table = current_table()
-    assert table.engine
-    with table.engine._database.write(time.monotonic() + 10) as store:
-        stored = store.table(table.name)
-        for item in items:
-            entity = entity_type.from_item(item)
-            entries = (
-                it for index in declared(entity_type) for it in index.entries(entity).values()
-            )
-            for row in (item, *entries):
-                store.replace(stored, None, stored.schema.admit(StoredItem.parse(row)))
+    bulk.add_with_entries(Order, map(copy, range(count)))
 
 
 def _moment(number: int) -> str:

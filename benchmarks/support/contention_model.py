@@ -30,6 +30,7 @@ CAP = 100.0
 DEADLINE = 100
 
 TRANSACTION = "TransactWriteItems"
+READS, INDEX_READS = "reads", "index reads"
 _PLAIN_WRITES = {"PutItem", "UpdateItem", "DeleteItem"}
 
 Answer = tuple[int, bytes]
@@ -48,6 +49,7 @@ class Model(Engine):
         super().__init__(file)
         self.hold, self.cap = hold, cap
         # Calls by operation, and how many ended as "committed", "conflicts" and "throttled".
+        # Also READS of the table and INDEX_READS, in half units.
         self.counts: Counter[str] = Counter()
         self._lock = threading.Lock()
         self._held: set[tuple[str, str]] = set()
@@ -70,8 +72,15 @@ class Model(Engine):
                 answer = _refused(*refusals) if any(refusals) else super().handle(operation, body)
         else:
             answer = super().handle(operation, body)
+            self._meter(json.loads(body), json.loads(answer[1]))
         _sleep_until(started + self.hold / 4)
         return answer
+
+    def _meter(self, request: Json, reply: Json) -> None:
+        used = reply.get("ConsumedCapacity", [])
+        units = sum(part["CapacityUnits"] for part in (used if isinstance(used, list) else [used]))
+        with self._lock:
+            self.counts[INDEX_READS if "IndexName" in request else READS] += int(2 * units)
 
     def _transaction(self, body: bytes) -> Answer:
         actions = json.loads(body)["TransactItems"]

@@ -1,19 +1,22 @@
 """Child processes: commands, servers on loopback, and the peers' own environments."""
 
+import json
 import os
 import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from benchmarks.support.results import WrongOutcome
 
 ROOT = Path(__file__).resolve().parents[2]
 TOOLS = ROOT / ".tools"
 MANAGE = (sys.executable, ROOT / "manage.py")
+OSCAR = ("django-oscar[sorl-thumbnail]==4.2.1", "Django>=5.2,<5.3", "Whoosh==2.7.4")
 START_SECONDS = 60
 RUN_SECONDS = 900
 
@@ -51,11 +54,11 @@ def environment(data_dir: Path) -> dict[str, str]:
     }
 
 
-def run(command: Command, data_dir: Path) -> str:
+def run(command: Command, data_dir: Path, cwd: Path = ROOT) -> str:
     """The output of a command that must succeed."""
     done = subprocess.run(
         command,
-        cwd=ROOT,
+        cwd=cwd,
         env=environment(data_dir),
         capture_output=True,
         text=True,
@@ -79,6 +82,39 @@ def peer_python(name: str, *requirements: str) -> Path:
             raise CannotRun(error) from error
         installed.write_text(wanted)
     return python
+
+
+@contextmanager
+def peer(
+    python: str | Path, name: str, *arguments: str | Path, folder: Path, code: Path = ROOT
+) -> Iterator[Callable[..., Any]]:
+    """Start a script of `peers/` on this code. It answers each line of words with one of JSON."""
+    log = folder / f"{name}-{os.urandom(4).hex()}.log"
+    with (
+        log.open("w") as errors,
+        subprocess.Popen(
+            [python, ROOT / f"benchmarks/peers/{name}.py", *arguments],
+            cwd=code,
+            env=environment(folder) | {"PYTHONPATH": str(code)},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            text=True,
+        ) as child,
+    ):
+
+        def ask(*words: object) -> Any:
+            assert child.stdout
+            print(*words, file=child.stdin, flush=True)
+            if not (line := child.stdout.readline()):
+                raise WrongOutcome(f"{name} stopped:\n{log.read_text()[-3000:]}")
+            return json.loads(line)
+
+        yield ask
+
+
+def oscar_python() -> Path:
+    return peer_python("oscar", *OSCAR)
 
 
 @contextmanager

@@ -7,8 +7,11 @@ import pytest
 
 from benchmarks.__main__ import MEASURES, find_measure
 from benchmarks.measures import (
+    buyer,
+    calls,
     checkout,
     contention,
+    cpu,
     engine,
     importing,
     overhead,
@@ -16,9 +19,12 @@ from benchmarks.measures import (
     rush,
     serving,
     startup,
+    tenants,
     transfer,
+    visitors,
 )
 from benchmarks.support import shop
+from benchmarks.support.processes import ROOT
 from benchmarks.support.results import WrongOutcome, ratio
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The benchmarks need POSIX.")
@@ -30,6 +36,10 @@ needs_wrk = pytest.mark.skipif(not shutil.which("wrk"), reason="wrk is not insta
 @pytest.mark.parametrize(
     ("measure", "sizes"),
     [
+        pytest.param(visitors.measure, {"seconds": 1, "rate": 2, "cards": 2}, id="visitors"),
+        pytest.param(calls.measure, {"orders": 2}, id="calls"),
+        pytest.param(cpu.measure, {"rounds": 1, "count": 1, "with_pydynox": False}, id="cpu"),
+        pytest.param(tenants.measure, {"rounds": 1, "count": 1, "others": 5}, id="tenants"),
         pytest.param(overhead.measure, {"rounds": 1, "count": 2}, id="overhead"),
         pytest.param(contention.measure, {"rounds": 1, "buyers": 4, "processes": 2}, id="race"),
         pytest.param(pages.measure, {"rounds": 1, "views": 1, "small": 3, "large": 30}, id="pages"),
@@ -53,6 +63,12 @@ def test_our_side_of_the_checkout_stores_its_orders(tmp_path):
     with checkout.tablestock(tmp_path, orders=2) as round:
         round()
         assert shop.units_ordered() == shop.units_gone("tea") == 2
+
+
+@pytest.mark.slow
+def test_our_side_of_the_buyers_pages_shows_products_and_orders(tmp_path):
+    with buyer.tablestock(tmp_path / "shop", ROOT, products=3, orders=2) as round:
+        assert round().keys() == {"/", "/orders/"}
 
 
 def test_a_checkout_that_orders_nothing_is_not_timed(tmp_path, monkeypatch):
