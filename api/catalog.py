@@ -30,6 +30,7 @@ from catalog.models import (
 )
 from catalog.models.product import FIELDS
 from catalog.models.stocked import Levels
+from catalog.money import rounded
 from tablestock import Conflict
 from tablestock.rest import EntitySerializer, EntityViewSet, Problem, StrictSerializer
 from tablestock.web import is_staff
@@ -49,11 +50,16 @@ class ProductSerializer(EntitySerializer):
         entity = Product
         fields = [*FIELDS, "archived"]
 
+    def to_representation(self, instance: Product) -> Any:
+        # As it is charged, so that an order can name it. Another program may store more decimals.
+        price = None if instance.price is None else f"{rounded(instance.price):f}"
+        return super().to_representation(instance) | {"price": price}
+
     def get_available(self, product: Product) -> int | None:
         return product.available if product.counted else None
 
     def update(self, instance: Product, validated_data: dict[str, Any]) -> Product:
-        operations.edit_product(instance, strict=True, **validated_data)
+        operations.edit_product(instance, strict=True, **self.changes(validated_data))
         # Arranging its group's cards may have written it again.
         return products.get(instance.id)
 

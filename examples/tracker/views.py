@@ -24,7 +24,9 @@ class MemberSerializer(EntitySerializer):
 
     def validate(self, values):
         if self.instance:
-            return {"role": values.get("role", self.instance.role)}
+            if values.get("username", self.instance.username) != self.instance.username:
+                raise serializers.ValidationError({"username": "It cannot be changed."})
+            return values
         try:
             return {**values, "id": get_user_model().objects.get(username=values["username"]).id}
         except get_user_model().DoesNotExist:

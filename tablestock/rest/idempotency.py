@@ -4,6 +4,7 @@ The first one stores a token under the key, and what they all create is named by
 So those that run at once, or after a crash, meet on one row.
 """
 
+import hashlib
 import json
 import time
 from collections.abc import Callable
@@ -58,8 +59,8 @@ def once(request: Request, make: Callable[[str], Entity]) -> Entity | tuple[str,
         raise Problem(400, f"An {HEADER} has 1 to {LONGEST_KEY} characters.")
     # A username can pass to a later account.
     user = getattr(request.user, "id", None) or getattr(request.user, "pk", None)
-    id = _digest(user, request.headers[HEADER])
-    digest = _digest(request.method, request.path, request.data)
+    id = hashlib.sha256(ascii((user, request.headers[HEADER])).encode()).hexdigest()
+    digest = _digest(request)
     claim = retrying(lambda: _claim(id, digest), "the idempotency key", on=Refused)
     if claim.made:
         return tuple(claim.made)
@@ -105,7 +106,7 @@ def _settle(claim: IdempotencyKey, **values: object) -> None:
         writes.adjust(claim, only_if=IdempotencyKey.made.does_not_exist(), **values)
 
 
-def _digest(*parts: object) -> str:
+def _digest(request: Request) -> str:
     """Keyed, since a body may hold a secret."""
-    text = json.dumps(parts, sort_keys=True, default=str)
+    text = json.dumps([request.method, request.path, request.data], sort_keys=True, default=str)
     return salted_hmac("idempotency", text, algorithm="sha256").hexdigest()

@@ -8,6 +8,7 @@ from rest_framework import serializers
 from rest_framework.fields import Field
 
 from tablestock.rest.fields import AttributeField, is_present_value
+from tablestock.table.errors import AlreadyExists
 from tablestock.table.repositories import Repository, repository_for
 from tablestock.table.schema.entities import Entity, automatic
 from tablestock.table.schema.fields import Reference, is_secret
@@ -137,14 +138,26 @@ class EntitySerializer(StrictSerializer):
 
     def create(self, validated_data: dict[str, Any]) -> Any:
         entity = self.new_entity(validated_data)
-        return self.repository.create(entity, token=self.context.get("token", ""))
+        try:
+            return self.repository.create(entity, token=self.context.get("token", ""))
+        except AlreadyExists as error:
+            # Their row has no place for a token, and its automatic times differ at each sending.
+            if error.current and not entity.key.table.ours:
+                given = validated_data.keys()
+                error.repeated = all(
+                    getattr(error.current, it) == getattr(entity, it) for it in given
+                )
+            raise
+
+    def changes(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Those that were not just sent back, and so are to be written."""
+        entity: Any = self.instance
+        changed = {name: it for name, it in values.items() if it is not getattr(entity, name)}
+        # Of several requests with one ETag only one may succeed, even if it changes nothing.
+        return changed or (dict(values) if entity.key.table.ours else {})
 
     def update(self, instance: Any, validated_data: dict[str, Any]) -> Any:
-        given = validated_data.items()
-        values = {name: it for name, it in given if it is not getattr(instance, name)}
-        # Of several requests with one ETag only one may succeed, even if it changes nothing.
-        if not values and instance.key.table.ours:
-            values = validated_data
+        values = self.changes(validated_data)
         return self.repository.update(instance, **values) if values else instance
 
 

@@ -1,8 +1,9 @@
+from decimal import Decimal
 from functools import partial
 
 from catalog.models import movements, products
 from tests.support.api import caller, statuses
-from tests.support.rows import at_once
+from tests.support.rows import at_once, put_own_row
 from tests.support.stock import buy, move
 
 ONE = "/api/products/p%231/"
@@ -20,6 +21,16 @@ def test_a_product_has_its_price_as_text_and_nothing_of_the_books(stranger):
     assert reply["ETag"] == f'"{products.get("p#1").stamp}"'
     assert not product.keys() & {"quantity", "units_sold", "shortfall"}
     assert stranger.listed("/api/products/?page_size=4") == [f"p#{n}" for n in range(6)]
+
+
+def test_another_program_s_price_is_shown_as_it_is_charged(buyer):
+    put_own_row("PRODUCT", "odd", Name="Odd", price=Decimal("3.3000000000000003"), quantity=1)
+    line = {
+        "product": "odd",
+        "quantity": 1,
+        "price": buyer.get("/api/products/odd/").json()["price"],
+    }
+    assert buyer.make("/api/orders/", {"lines": [line]})["total"] == line["price"] == "3.30"
 
 
 def test_of_twenty_changes_with_one_etag_one_wins(staff):

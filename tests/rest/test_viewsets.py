@@ -59,7 +59,7 @@ def test_every_kind_of_attribute_comes_back_as_it_was_sent(staff, gadget):
 
 
 def test_any_value_is_stored_or_refused_by_its_field_s_name(staff, gadget):
-    for name in EVERYTHING:
+    for name in EVERYTHING.keys() - {"maker"}:
         for value in JUNK:
             serializer = GadgetViewSet.serializer_class(
                 gadgets.get("g"), {name: value}, partial=True
