@@ -175,6 +175,8 @@ def _explained(error: "StripeError") -> ProviderError:
     )
     if status in (401, 403):
         return ProviderError(f"{_STRIPE} does not accept the shop’s key.")
+    if error.code == "resource_missing":
+        return ProviderError(f"{_STRIPE} does not know this payment under the shop’s present key.")
     if kind == "InvalidRequestError" and status == 400:
         return Rejected(f"{_STRIPE} refused this.")
     if kind == "IdempotencyError" or (error.headers or {}).get("Idempotent-Replayed") == "true":

@@ -235,3 +235,10 @@ def test_a_call_that_hangs_is_given_up(stripe, buyer, monkeypatch):
     page = fill(buyer, {"p#0": 1}).press("Place order")
     assert "does not answer" in page.text
     assert "is cancelled" in page.follow("Cancel order").press("Cancel order").text
+
+
+def test_a_session_of_another_stripe_account_is_named_as_the_cause(stripe):
+    order, _ = started()
+    stripe.sessions.clear()
+    with pytest.raises(ProviderError, match="present key"):
+        cancel_order(order, by="kim")

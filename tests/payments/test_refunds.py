@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from catalog.shop import change_shop
-from orders.operations import cancel_order, return_units, send_refunds, ship_order
+from orders.operations import cancel_order, mark_paid_back, return_units, send_refunds, ship_order
 from tablestock.tasks import run_due
 from tests.payments.cards import paid, state
 from tests.support.paying import stored
@@ -146,3 +146,14 @@ def test_a_refund_waits_while_cards_are_turned_off(stripe, order, settings):
     settings.TABLESTOCK_STRIPE_KEY = settings.TABLESTOCK_STRIPE_WEBHOOK_SECRET = ""
     cancel_order(order, by="kim")
     assert ("turned off" in run_due().last_problem, state(order)) == (True, OWED)
+
+
+def test_a_refund_that_staff_paid_back_and_also_made_in_the_dashboard_shows_twice(stripe, order):
+    stripe.refund_status = "failed"
+    cancel_order(order, by="kim")
+    run_due()
+    mark_paid_back(stored(order), by="kim")
+    stripe.refund_status = "succeeded"
+    stripe.refund_in_dashboard(order.payments[0].id, 2997)
+    assert set(stripe.deliver()) == {200}
+    assert (state(order), stored(order).refunded) == (REFUNDED, 2 * order.total)
