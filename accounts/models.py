@@ -25,7 +25,6 @@ from tablestock.auth import AbstractUser, Account
 # The one role short of staff: the order desk, and shipping from it.
 PACKERS = "packers"
 PACKERS_MAY = ("orders.view_order", "orders.ship_order")
-ERASED = "Erased customer"
 
 
 class AccountLink(Entity):

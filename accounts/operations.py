@@ -6,7 +6,6 @@ from typing import Any
 from django.contrib.auth.hashers import check_password, make_password
 
 from accounts.models import (
-    ERASED,
     PACKERS,
     PACKERS_MAY,
     GuestLink,
@@ -17,10 +16,10 @@ from accounts.models import (
     new_user_id,
     sign_up,
 )
-from accounts.queries import account_of, accounts_of
+from accounts.queries import account_of, accounts_of, findable_user
 from accounts.signals import erasing
 from catalog.models import User, games, memberships, users
-from catalog.models.user import LISTED, PRIVATE
+from catalog.models.user import ERASED, LISTED, PRIVATE
 from mail.operations import erase_mail
 from tablestock import (
     AlreadyExists,
@@ -204,7 +203,7 @@ def _forget_address(guest: User) -> None:
 
 def restore_user(user_id: str) -> User:
     def attempt() -> User:
-        if (user := users.get(user_id)).erased:
+        if (user := findable_user(user_id)).erased:
             raise Invalid("An erased customer cannot be restored.")
         return users.update(user, archived=False)
 

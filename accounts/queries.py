@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import islice
 
-from accounts.models import ERASED, account_links, guest_link_id, guest_links
+from accounts.models import account_links, guest_link_id, guest_links
 from catalog.models import User, users
-from tablestock import Invalid
+from tablestock import Invalid, NotFound
 from tablestock.auth import Account, account_id, accounts
 
 
@@ -24,14 +25,28 @@ def email_of(user_id: str) -> str:
     return user.email or next((it.email for it in accounts_of(user) if it.email), "")
 
 
+def findable_user(id: str) -> User:
+    """For an ID in an address. An erased user is as missing as one who never was."""
+    if not (user := users.get(id)).findable:
+        raise NotFound(User, user.ids)
+    return user
+
+
 def user_named(text: str) -> User | None:
-    """The user with this username, or else with this ID."""
+    """The user with this username, or else this ID, or else the one account with this address."""
     # Not every text can be a key.
     with suppress(Invalid):
-        account = accounts.get_or_none(account_id(text))
+        account = accounts.get_or_none(account_id(text)) or _only_account_at(text)
         user = users.get_or_none(account.user_id if account else text)
-        return user if user and is_findable(user) else None
+        return user if user and user.findable else None
     return None
+
+
+def _only_account_at(email: str) -> Account | None:
+    """Addresses are not unique, and an order must not go to the wrong one of two who claim it."""
+    claims = accounts.through(Account.by_email, email.lower())
+    found = list(islice(claims, 2)) if "@" in email else []
+    return found[0] if len(found) == 1 else None
 
 
 def accounts_by_user(people: Iterable[User]) -> dict[str, Account]:
@@ -51,8 +66,3 @@ def find_by_account(text: str) -> tuple[list[User], bool]:
     hits = accounts.through(Account.words, text).page()
     found = users.get_many(account.user_id for account in hits if account.user_id)
     return list(found.values()), bool(hits.next_cursor)
-
-
-def is_findable(user: User) -> bool:
-    """Not once an erasure has ended, since the ID that stays may be one that names them."""
-    return not (user.archived and user.name == ERASED)

@@ -1,10 +1,21 @@
 """Finding the products that a file means, where it does not give their IDs."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 
-from catalog.models import products
+from catalog.cards import variants_in
+from catalog.models import Product, products
 from tablestock import Invalid, plain_words
+
+# Past this many, one pass over the products takes fewer calls than a query for each.
+_FEW_GROUPS = 100
+
+
+def variants_of(groups: set[str]) -> Iterator[Product]:
+    if len(groups) > _FEW_GROUPS:
+        return (it for it in products.all() if it.group in groups and not it.archived)
+    return (variant for group in groups for variant in variants_in(group))
 
 
 class Catalogue:

@@ -1,17 +1,19 @@
 """Lists of orders, each in the order of placing."""
 
 import heapq
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import chain, groupby, islice
 from operator import attrgetter
+from typing import NamedTuple
 
-from catalog.models import Product, products
+from catalog.models import Product, products, users
 from orders.models import CANCELLED, PLACED, STATUSES, Order, orders
 from orders.periods import Period
 from orders.states import DUE, WAITING
-from tablestock import Invalid, Listing, Page, is_upgraded, side_by_side
+from tablestock import Invalid, Listing, NotFound, Page, is_upgraded, side_by_side
 
 UNPAID = "unpaid"
 # The desk's lists. An order that awaits payment is not among the placed ones.
@@ -145,9 +147,31 @@ def every_order(period: Period, statuses: Sequence[str] = STATUSES) -> Iterator[
 
 def any_order(id: str, likely_buyer: str) -> Order:
     """For staff. Knowing the buyer avoids the index, which may not have the order yet."""
-    return orders.get_or_none(likely_buyer, id) or orders.find(id)
+    return (orders.get_or_none(likely_buyer, id) if likely_buyer else None) or orders.find(id)
 
 
 def with_ids(ids: Iterable[tuple[str, str]]) -> list[Order]:
-    """Those that exist, each named by its buyer's ID and its own."""
-    return list(filter(None, side_by_side(*(partial(orders.get_or_none, *pair) for pair in ids))))
+    """Those that exist, each named by its buyer's ID, which may be blank, and its own."""
+
+    def read(buyer_id: str, id: str) -> Order | None:
+        with suppress(NotFound):
+            return orders.get(buyer_id, id) if buyer_id else orders.find(id)
+        return None
+
+    return list(filter(None, side_by_side(*(partial(read, *pair) for pair in ids))))
+
+
+class Buyer(NamedTuple):
+    """As pages and files show them. An erased one has no `id`, since it may name them."""
+
+    id: str
+    name: str
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def buyers(ids: Collection[str]) -> dict[str, Buyer]:
+    found = users.get_many(ids).items()
+    known = {id: Buyer(id if user.findable else "", str(user)) for id, user in found}
+    return {id: known.get(id, Buyer(id, id)) for id in ids}

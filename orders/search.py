@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from django.core import signing
 
-from accounts.queries import guest_with, is_findable
+from accounts.queries import guest_with
 from catalog.models import User, users
 from orders.models import STATUSES, Order, orders, typed_number
 from orders.periods import Period
@@ -133,7 +133,9 @@ def _search(text: str, day: date | None, at: _Places) -> Found:
         partial(_stretch, at.before_id, _matcher(text, day)),
         lambda: side_by_side(
             partial(page_of, _with_reference(text), at.references),
-            partial(page_of, users.through(User.words, text).where(is_findable), at.names),
+            partial(
+                page_of, users.through(User.words, text).where(lambda it: it.findable), at.names
+            ),
             partial(page_of, accounts.through(Account.words, text), at.accounts),
         ),
     )
@@ -158,7 +160,7 @@ def _exact(text: str) -> tuple[list[Order], list[str]]:
     hits, *people = side_by_side(
         lambda: side_by_side(by_number, *by_id), partial(_user, text), partial(guest_with, text)
     )
-    ids = [user.id for user in people if user and is_findable(user)]
+    ids = [user.id for user in people if user and user.findable]
     return [order for each in hits for order in each], ids
 
 

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from decimal import Decimal
 
-from catalog.models import Product, products, users
+from catalog.models import Product, products
 from catalog.models.product import DETAILS
 from catalog.money import currency, rounded
 from catalog.shop import shop_settings
 from orders.bills import ZERO, Bill
 from orders.models import CANCELLED, Order
+from orders.queries import Buyer, buyers
 from tablestock.sheets import batches
 
 Cells = tuple[str | int | Decimal | None, ...]
@@ -44,18 +45,18 @@ def product_rows() -> Iterator[Cells]:
 def order_rows(orders: Iterable[Order]) -> Iterator[Cells]:
     """One for each line. What belongs to a whole order is on its first, so every column adds up."""
     for batch in batches(orders, 100):
-        buyers = users.get_many({order.parent_id for order in batch if not order.delivery})
+        unnamed = buyers({order.parent_id for order in batch if not order.delivery})
         # Older orders did not keep the SKU.
         older = (order for order in batch if not order.stored_bill)
         stocked = products.get_many({line.product_id for order in older for line in order.lines})
         for order in batch:
-            name = order.delivery.name if order.delivery else buyers.get(order.parent_id, "")
-            for row in _rows_of(order, str(name), stocked):
+            id, to = order.parent_id, order.delivery
+            for row in _rows_of(order, Buyer(id, to.name) if to else unnamed[id], stocked):
                 yield tuple(row.get(column) for column in ORDER_HEADER)
 
 
 def _rows_of(
-    order: Order, customer: str, stocked: Mapping[str, Product]
+    order: Order, customer: Buyer, stocked: Mapping[str, Product]
 ) -> Iterator[dict[str, str | int | Decimal]]:
     kept, returned, standing = order.kept, order.returned, order.status != CANCELLED
     values = [
@@ -84,13 +85,13 @@ def _rows_of(
         once = dict.fromkeys(once, ZERO)
 
 
-def _about(order: Order, customer: str) -> dict[str, str]:
+def _about(order: Order, customer: Buyer) -> dict[str, str]:
     return {
         "order": order.id,
         "order_number": order.label if order.number else "",
         "reference": order.reference,
-        "user": order.parent_id,
-        "customer": customer,
+        "user": customer.id,
+        "customer": customer.name,
         "address": order.delivery.address if order.delivery else "",
         "status": order.status,
         "payment": order.payment,

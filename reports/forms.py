@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from django import forms
 
+from accounts.queries import findable_user
 from orders.models import STATUSES, Order, orders
 from orders.periods import PeriodForm
 from orders.queries import TABS, UNPAID, awaited, every_order, is_awaited
@@ -29,7 +30,7 @@ class ExportForm(PeriodForm):
         statuses = [each for each in STATUSES if status in ("", each) and tab in ("", UNPAID, each)]
         found: Iterable[Order] = every_order(self.period, statuses)
         if customer or tab == UNPAID:
-            listing = orders.of(customer) if customer else awaited()
+            listing = orders.of(findable_user(customer).id) if customer else awaited()
             found = (
                 it for it in listing if it.status in statuses and self.period.holds(it.placed_at)
             )

@@ -10,8 +10,8 @@ from accounts import operations
 from accounts.forms import USERNAME_TAKEN, AccessForm, NewAccountForm
 from accounts.models import PACKERS, signed_in
 from accounts.passwords import reset_path
-from accounts.queries import account_of
-from catalog.models import User, users
+from accounts.queries import account_of, findable_user
+from catalog.models import User
 from tablestock import AlreadyExists, Conflict, Invalid
 from tablestock.web import crumbs_to, in_quotes, post_only, staff_only, url_for
 
@@ -21,7 +21,7 @@ _OPENED = "They were given an account meanwhile, so the password that you typed 
 
 @staff_only
 def access(request: HttpRequest, id: str) -> HttpResponse:
-    user = users.get(id)
+    user = findable_user(id)
     if request.method != "POST":
         return _page(request, user)
     try:
@@ -64,7 +64,7 @@ def _set_rights(request: HttpRequest, user: User) -> HttpResponse:
 @staff_only
 @post_only
 def reset_link(request: HttpRequest, id: str) -> HttpResponse:
-    user = users.get(id)
+    user = findable_user(id)
     if (account := account_of(user)) is None:
         return redirect("user-access", id)
     site = settings.TABLESTOCK_SITE_URL.rstrip("/")
@@ -108,10 +108,10 @@ def restore(request: HttpRequest, id: str) -> HttpResponse:
 
 @staff_only
 def erase(request: HttpRequest, id: str) -> HttpResponse:
-    user = users.get(id)
+    user = findable_user(id)
     if request.method != "POST":
         context = {"title": "Erase personal details", "crumbs": crumbs_to(user), "entity": user}
         return render(request, "user/erase.html", context)
     operations.erase_user(id, by=signed_in(request).account)
     messages.success(request, "Their personal details are erased. Their orders still count.")
-    return redirect(url_for(user))
+    return redirect("user-list")

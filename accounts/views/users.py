@@ -30,12 +30,7 @@ class UserPages(Pages[User]):
         return True
 
     def entity_is_visible(self, request: HttpRequest, entity: User) -> bool:
-        # "Go to ID" is a search too.
-        sought = "jump" in request.GET
-        return can_see(request.user, entity) and (not sought or queries.is_findable(entity))
-
-    def entity_is_listed(self, request: HttpRequest, entity: User) -> bool:
-        return super().entity_is_listed(request, entity) and queries.is_findable(entity)
+        return can_see(request.user, entity)
 
     def set_aside_as(self, entity: User) -> str:
         return "archived" if entity.archived else ""

@@ -8,6 +8,7 @@ from unicodedata import normalize
 from catalog.models.named import Named
 from catalog.models.stocked import MAX_NAME, Stocked
 from tablestock import (
+    Entity,
     Flag,
     Independents,
     Integer,
@@ -172,6 +173,17 @@ class Product(Stocked, Named):
         return self.variant or str(self)
 
 
+class LabelTaken(Entity):
+    """The product that was last given a label in a group. See `catalog.labels`."""
+
+    key = independent("#LABEL", listed=False)
+    never_shown = True
+    transient = True
+
+    product_id: Text = Text(max_length=2_048)
+    expires_at: Integer = Integer()
+
+
 def plain_label(label: str) -> str:
     """The same for labels that a buyer could not tell apart. “A” and “A+” they can."""
     return "".join(normalize("NFKC", label).casefold().split())
@@ -186,3 +198,4 @@ def title_of(variants: Sequence[Product]) -> str:
 
 
 products = Independents(Product)
+labels_taken = Independents(LabelTaken)

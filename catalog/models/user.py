@@ -4,6 +4,7 @@ from catalog.models.named import Named
 from tablestock import Flag, Independents, Text, independent, searchable
 
 PRIVATE, LISTED = "private", "listed"
+ERASED = "Erased customer"
 
 
 class User(Named):
@@ -30,11 +31,16 @@ class User(Named):
     def public(self) -> bool:
         return not (self.archived or self.private)
 
+    @property
+    def findable(self) -> bool:
+        """Not once an erasure has ended, since the ID that stays may be one that names them."""
+        return bool(self.username or self.email) or not (self.archived and self.name == ERASED)
+
 
 def can_see(visitor: object, user: User) -> bool:
     """`visitor` is a request's user, signed in or not."""
     staff, own_id = getattr(visitor, "is_staff", False), getattr(visitor, "user_id", None)
-    return user.public or staff or own_id == user.id
+    return user.findable and (user.public or staff or own_id == user.id)
 
 
 users = Independents(User)

@@ -5,13 +5,14 @@ from functools import partial
 from typing import Any, Literal, NamedTuple, cast
 
 from catalog.models import MAX_STOCK, Product, picture_host, products
+from catalog.models.product import plain_label
 from catalog.shop import shop_settings
 from imports.products.figures import Figures
 from imports.products.flags import Flags
 from imports.products.headers import Platform
 from imports.products.texts import texts_of
 from imports.products.variants import Families, families_of
-from imports.queries import Catalogue
+from imports.queries import Catalogue, variants_of
 from tablestock import Invalid
 from tablestock.sheets import BadFile, Codes, Row, Sheet, Spool, batches
 
@@ -78,15 +79,16 @@ class ProductList:
         entries = (self._entry(*pair) for pair in track(families, "Checking"))
         for batch in batches(filter(None, entries), 100):
             self._keep(batch)
+        self._twins = self._refuse_stored_labels()
         if not self._rows and not sheet.findings.bad_rows:
             raise BadFile("The file has a header, but no products under it.")
         self.skipped = len(sheet.findings.bad_rows) + families.passed_over
 
     def __len__(self) -> int:
-        return len(self._entries)
+        return len(self._entries) - len(self._twins)
 
     def __iter__(self) -> Iterator[Entry]:
-        for entry in self._entries:
+        for entry in (it for it in self._entries if it.row not in self._twins):
             units = self._totals.get(entry.id, entry.stock)
             id = self._by_sku.get(entry.id, entry.id)
             yield entry._replace(id=id, stock=units and min(units, MAX_STOCK))
@@ -98,6 +100,7 @@ class ProductList:
     def _see(self, rows: Iterable[Row]) -> Families:
         """What a cell means can depend on the rest of its column."""
         families, column = families_of(self._sheet, self._platform), self._sheet.columns["id"]
+        rows = families.without_totals(rows)
         rows = (row._replace(cells=row.cells | {"typed": row.typed[column]}) for row in rows)
         reshape = self._platform.reshape
         for row in reshape(self._sheet, rows) if reshape else rows:
@@ -147,10 +150,28 @@ class ProductList:
     def _check_label(self, row: Row, id: str, said: dict[str, Any]) -> None:
         """A buyer could not tell two variants with one label apart."""
         if (group := said.get("group")) and (label := said.get("variant")):
-            other, number = self._labels.setdefault((group, label.casefold()), (id, row.number))
+            other, number = self._labels.setdefault((group, plain_label(label)), (id, row.number))
             if other != id:
                 reason = f"“{group}” also has a variant “{label}” in row {number}"
                 self._sheet.findings.error(row.number, reason, self._sheet.used.get("variant", ""))
+
+    def _refuse_stored_labels(self) -> set[int]:
+        """Returns the rows that would take the label of a variant that keeps it."""
+        findings = self._sheet.findings
+        given = {
+            key: (self._by_sku.get(id, id), row)
+            for key, (id, row) in self._labels.items()
+            if row not in findings.bad_rows
+        }
+        stored = variants_of({group for group, _ in given})
+        has = {it.id: (it.group, plain_label(it.variant)) for it in stored}
+        relabelled, rows = {id for id, _ in given.values()}, set()
+        for other, key in has.items():
+            if key in given and other not in relabelled and has.get(given[key][0]) != key:
+                rows.add(row := given[key][1])
+                reason = f"the shop’s product “{other}” already has this label in “{key[0]}”"
+                findings.error(row, reason, self._sheet.used.get("variant", ""))
+        return rows
 
     def _keep(self, batch: list[Entry]) -> None:
         known = products.get_many(e.id for e in batch if not e.name or e.is_keyed_by_sku)

@@ -3,12 +3,13 @@
 import re
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from imports.products.headers import OPTIONS, STAND_INS, Cells, Platform
 from tablestock.sheets import Row, Sheet, Spool, Unreadable
 
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
+_OF_TOTALS = "a line of totals"
 _NO_PARENT = "A variant's parent is not in the file, so nothing was taken from it"
 
 
@@ -37,6 +38,15 @@ class Families(ABC):
     @abstractmethod
     def __iter__(self) -> Iterator[tuple[Row, Row | None]]:
         """Each product, filled in from its parent, and that parent."""
+
+    def without_totals(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """Where “Total” is in another column, the row would pass for the last product's variant."""
+        for row in rows:
+            nameless = not any(map(row.cells.get, ("id", "name", "sku")))
+            if nameless and _TOTAL.fullmatch(str(next(filter(None, row.typed), "")).strip()):
+                self._pass_over(row, _OF_TOTALS)
+            else:
+                yield row
 
     def admits(self, row: Row) -> bool:
         """Whether the row can be a product or a parent. Its stand-in columns are filled in."""
@@ -182,7 +192,7 @@ def _why_no_product(cells: Cells) -> str:
         return "not a product"
     if cells.get("store_view") and not cells.get("stock"):
         return "the texts of another store view"
-    return "a line of totals" if _TOTAL.fullmatch(cells["id"] + cells.get("name", "")) else ""
+    return _OF_TOTALS if _TOTAL.fullmatch(cells["id"] + cells.get("name", "")) else ""
 
 
 def _sells(cells: Cells) -> bool:

@@ -7,14 +7,18 @@ import json
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from django.dispatch import receiver
 from django.utils.crypto import salted_hmac
 
+from accounts.queries import accounts_of
 from accounts.signals import erasing
+from catalog.models import users
 from orders.checkout.offers import OWN, Offer
 from orders.checkout.reviews import Reason, Review
+from orders.forms.delivery import DeliveryForm
 from orders.models import Order
 from orders.models.checkouts import OpenCheckouts, open_checkouts
 from tablestock import NotFound, Refused, retrying
@@ -90,5 +94,26 @@ def _newest(pages: dict[str, Any]) -> str:
 
 
 @receiver(erasing)
-def forget_drafts(user_id: str, **_: Any) -> None:
+def forget_drafts(user_id: str, username: str, **_: Any) -> None:
+    """Their own, and those of any guest or clerk that have their name or address."""
     Drafts(user_id).clear()
+    user = users.get(user_id)
+    traces = (user_id, username, user.name, user.email, *(it.email for it in accounts_of(user)))
+    sought = {trace.casefold() for trace in traces if trace}
+
+    def attempt(id: str) -> None:
+        row = open_checkouts.get(id)
+        pages = json.loads(row.pages)
+        kept = {key: page for key, page in pages.items() if not sought & _whom_it_names(page)}
+        open_checkouts.update(row, pages=_newest(kept))
+
+    for row in open_checkouts.all():
+        if any(sought & _whom_it_names(page) for page in json.loads(row.pages).values()):
+            with suppress(NotFound):
+                retrying(partial(attempt, row.id), "the checkout")
+
+
+def _whom_it_names(page: dict[str, Any]) -> set[str]:
+    typed = DeliveryForm.values_in(page["typed"])
+    said = page["offer"]["customer"], typed.get("name", ""), typed.get("email", "")
+    return {text.strip().casefold() for text in said}

@@ -143,5 +143,6 @@ def _buyer_of(offer: Offer, delivery: Delivery) -> User:
     if customer := user_named(offer.customer):
         return customer
     raise Invalid(
-        f"No customer has the username or ID “{offer.customer}”. Leave it empty for a guest."
+        f"No customer has the username or ID “{offer.customer}”, or is alone in having that e-mail "
+        "address. Look them up under Users, or leave it empty for a guest."
     )

@@ -11,9 +11,10 @@ from tablestock import Invalid
 MOST_TICKED = 100
 
 
-def tick_value(order: Order) -> str:
-    """With the buyer, so that reading the order needs no index."""
-    return "/".join(quote(id, safe="") for id in order.ids)
+def tick_value(order: Order, buyer_id: str | None = None) -> str:
+    """With the buyer, so that reading the order needs no index, unless `buyer_id` is blank."""
+    ids = order.parent_id if buyer_id is None else buyer_id, order.id
+    return "/".join(quote(id, safe="") for id in ids)
 
 
 def ticked(data: QueryDict) -> list[tuple[str, str]]:

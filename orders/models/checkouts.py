@@ -4,7 +4,8 @@ from tablestock import Entity, Independents, Integer, Text, independent
 
 
 class OpenCheckouts(Entity):
-    key = independent("#CHECKOUT", listed=False)
+    # Listed, since an erasure must also find those that a guest or a clerk has left open.
+    key = independent("#CHECKOUT")
     never_shown = True
     transient = True
 

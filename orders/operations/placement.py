@@ -197,7 +197,10 @@ class _UnpaidList:
 def _unpaid_lists(user_id: str, choices: Choices) -> list[_UnpaidList]:
     if choices.clerk:
         return []
-    refusal = "You already have {} orders that are not paid. Pay for one or cancel one first."
+    refusal = (
+        "You already have {} orders that are not paid. "
+        "You can order again once one of them is paid, shipped or cancelled."
+    )
     lists = [_UnpaidList(("buyer", user_id), UNPAID_FOR_BUYER, refusal)]
     if choices.address:
         refusal = "{} orders from your network are not paid yet. Try later, or ask the shop."

@@ -177,6 +177,8 @@ def _render(request: HttpRequest, review: Review, details: DeliveryForm | None) 
     offer, wording = review.offer, _WORDINGS[review.reason]
     if wording.status == 200 and details and details.errors:
         wording = _BAD_DETAILS
+    elif offer.kind == PHONE and review.reason is Reason.NEEDS_DETAILS:
+        wording = wording._replace(title="Order for a customer")
     changes = Cart(request.session).price_changes(offer.wants) if offer.from_cart else []
     said = " ".join(review.problems)
     context = wording._asdict() | {

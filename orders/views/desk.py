@@ -12,7 +12,8 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_safe
 
-from catalog.models import products, users
+from accounts.queries import findable_user
+from catalog.models import products
 from catalog.shop import shop_settings
 from orders import queries
 from orders.forms.selection import ticked
@@ -38,7 +39,7 @@ def queue(request: HttpRequest, status: str = PLACED) -> HttpResponse:
         days = {"from": found.day, "to": found.day} if found.day else None
         return _list(request, found.page, days, found.with_more, query=query, found=found)
     if id := request.GET.get("customer", ""):
-        reads = partial(users.get, id), partial(queries.of_customer, id, cursor)
+        reads = partial(findable_user, id), partial(queries.of_customer, id, cursor)
         customer, page = side_by_side(*reads)
         return _list(request, page, {"customer": id}, customer=customer)
     return _list(request, queries.queue_page(status, cursor), {"tab": status}, tab=status)
@@ -52,9 +53,9 @@ def slips(request: HttpRequest) -> HttpResponse:
         messages.warning(request, _NONE_TICKED)
         return redirect("queue")
     stocked = products.get_many({line.product_id for order in chosen for line in order.lines})
-    names = _names({order.parent_id for order in chosen})
+    buyers = queries.buyers({order.parent_id for order in chosen})
     sheets = [
-        (order, names[order.parent_id], [(it, stocked.get(it.product_id)) for it in order.lines])
+        (order, buyers[order.parent_id], [(it, stocked.get(it.product_id)) for it in order.lines])
         for order in chosen
     ]
     context = {
@@ -89,11 +90,6 @@ def ship_many(request: HttpRequest) -> HttpResponse:
     return redirect("queue")
 
 
-def _names(ids: Collection[str]) -> dict[str, str]:
-    found = users.get_many(ids)
-    return {id: str(found.get(id, id)) for id in ids}
-
-
 def _list(
     request: HttpRequest,
     page: Page[Order],
@@ -103,12 +99,12 @@ def _list(
 ) -> HttpResponse:
     """`download` is the query that gives the same orders as a file, if there is one."""
     ids = {order.parent_id for order in page}.union(with_more)
-    names, short = side_by_side(partial(_names, ids), partial(queries.short_for, page))
+    buyers, short = side_by_side(partial(queries.buyers, ids), partial(queries.short_for, page))
     context |= {
         "title": "Order queue",
         "page": page,
-        "rows": [(order, names[order.parent_id]) for order in page],
-        "with_more": [(id, names[id]) for id in with_more],
+        "rows": [(order, buyers[order.parent_id]) for order in page],
+        "with_more": [(id, buyers[id]) for id in with_more],
         "short": short,
         "tabs": TABS,
         "can_ship": any(order.allows(SHIP) for order in page),

@@ -165,7 +165,7 @@ def order_page(request: HttpRequest, order: Order, status: int = 200, **own: Any
     if at_the_desk:
         others = order.parent_id != buyer_id(request)
         context |= {
-            "buyer": others and (users.get_or_none(order.parent_id) or order.parent_id),
+            "buyer": others and queries.buyers([order.parent_id])[order.parent_id],
             "short": queries.short_for([order]),
             "unfinished": staff and operations.is_unfinished(order),
             "may_ship": ships and order.allows(states.SHIP),
@@ -198,5 +198,9 @@ def _query(request: HttpRequest, order: Order) -> str:
     """What this visitor's links to the order need."""
     if order.parent_id == buyer_id(request):
         return ""
-    query = {"buyer": order.parent_id} if _at_the_desk(request) else {"key": order.guest_key}
-    return f"?{urlencode(query)}"
+    if not _at_the_desk(request):
+        return f"?{urlencode({'key': order.guest_key})}"
+    # The desk's links leave out an erased buyer's ID, and the order's own must not bring it back.
+    on_its_page = request.path.startswith(reverse("order-detail", args=[order.id]))
+    buyer_shown = request.GET.get("buyer", "") if on_its_page else order.parent_id
+    return f"?{urlencode({'buyer': buyer_shown})}"

@@ -10,6 +10,7 @@ from orders.audit import audit_stock
 from orders.models import Delivery
 from orders.operations import cancel_order, place_order
 from orders.wants import Want
+from reports.exports import order_rows
 from tablestock import scan
 from tablestock.auth import accounts
 from tests.support.rows import all_rows, at_once
@@ -32,7 +33,7 @@ def zelda(shop, postbox):
 def test_erasing_leaves_no_trace_of_a_customer_and_the_figures_as_they_were(zelda, staff):
     before = audit_stock()
     page = staff.open(f"/users/{zelda.id}/").follow("Erase personal details").press("Erase")
-    assert "Erased customer" in page.text
+    assert "details are erased" in page.text
     assert [row for row in all_rows() if "zelda" in str(row).lower()] == []
     assert (audit_stock(), before.orders, is_signed_in(zelda)) == (before, 1, False)
     projects.delete(projects.get("P1"))
@@ -79,16 +80,29 @@ def test_a_user_whom_staff_add_has_an_id_that_does_not_name_them(staff):
 
 def test_an_id_that_was_typed_no_longer_finds_the_erased(staff):
     page = staff.open("/users/-/new/").press("Save", id="jane.doe", name="Jane Doe")
+    order = place_order("jane.doe", [Want("p#0", 2)]).order
     page.follow("Erase personal details").press("Erase")
-    for url in (
-        "/users/",
-        "/users/?q=jane",
-        "/users/?q=jane.doe&inside=1",
-        "/users/?q=jane.doe&jump=1",
-    ):
-        assert "Erased customer" not in staff.open(url).text
+    for query in ("", "?q=jane", "?q=jane.doe&inside=1", "?q=jane.doe&jump=1"):
+        assert "Erased customer" not in staff.open(f"/users/{query}").text
+    assert order.label not in staff.open("/queue/?q=jane.doe").text
     assert user_named("jane.doe") is None
-    assert staff.post("/users/jane.doe/restore/", page.form("Sign out")[1]).status == 400
+    own = [f"/users/jane.doe/{page}" for page in ("", "edit/", "access/", "erase/", "games/")]
+    lists = ["/queue/?customer=jane.doe", "/queue/-/export/?customer=jane.doe"]
+    assert {url: staff.open(url).status for url in own + lists} == dict.fromkeys(own + lists, 404)
+    assert staff.post("/users/jane.doe/restore/", page.form("Sign out")[1]).status == 404
+
+
+def test_an_erased_customer_s_orders_do_not_give_away_an_id_that_was_typed(staff):
+    users.create(User(id="jane.doe", name="Jane Doe"))
+    order = place_order("jane.doe", [Want("p#0", 2)]).order
+    erase_user("jane.doe", by=accounts.get("admin"))
+    desk = staff.open("/queue/")
+    shown = [desk.html, desk.follow(order.label).follow("Receipt").html, list(order_rows([order]))]
+    assert [("Erased customer" in str(it), "jane" in str(it)) for it in shown] == [
+        (True, False)
+    ] * 3
+    ticked = desk.html.select_one("[name=order]")["value"]
+    assert "Shipped 1 order" in desk.press("Ship ticked orders", order=ticked).text
 
 
 def test_one_address_is_one_guest_and_no_address_a_new_one_each_time(shop):

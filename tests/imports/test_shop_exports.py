@@ -238,3 +238,9 @@ def test_public_lists_give_their_true_totals(name, totals):
 def test_northwind_keeps_its_accents_and_names_its_extra_columns():
     assert "discontinued" in figures("import_products", shared("northwind_products.csv"))["ignored"]
     assert products.get("77").name == "Original Frankfurter grüne Soße"
+
+
+def test_a_line_of_totals_is_no_variant_of_the_product_above_it(load, catalogue):
+    header = "Product ID [Non Editable],Variant ID [Non Editable],Title,SKU,Price,Stock"
+    assert load(f"{header}\nx1,y1,Jug,JUG,12.00,3\nTotal,,,,12.00,3\n")["skipped"] == 1
+    assert catalogue() == [("JUG", "Jug", "", "12.00", 3)]

@@ -255,3 +255,17 @@ def test_counting_stops_and_starts_only_when_the_list_says_so_and_may_set_stock(
     assert not after("0,", "--count")
     assert after("4,yes", "--count")
     assert (products.get("p#0").available, audit_stock().mismatches) == (4, [])
+
+
+@pytest.mark.parametrize("few_groups", [0, 100])
+def test_a_list_gives_no_variant_a_label_that_a_stored_one_keeps(
+    load, refused, monkeypatch, few_groups
+):
+    monkeypatch.setattr("imports.queries._FEW_GROUPS", few_groups)
+    header = "id,name,variant group,variant\n"
+    load(f"{header}A,Tee,tee,XL\nB,Tee,tee,S\n")
+    twin = f"{header}C,Tee,tee,x l\nD,Tee,tee,M\n"
+    assert "“A” already has this label" in refused(twin)
+    assert [load(twin, "--skip-invalid")[key] for key in ("created", "skipped")] == [1, 1]
+    load(f"{header}A,Tee,tee,S\nB,Tee,tee,XL\n")
+    assert [(it.id, it.variant) for it in products.all()] == [("A", "S"), ("B", "XL"), ("D", "M")]

@@ -7,7 +7,9 @@ from catalog import stock
 from catalog.models import products, users
 from catalog.shop import change_shop
 from orders.models import Order
+from orders.operations import ship_orders
 from tablestock import scan
+from tablestock.auth import accounts
 from tests.support.rows import all_rows, at_once
 from tests.support.shopping import DETAILS, fill, held
 from tests.support.visitors import Visitor
@@ -85,10 +87,12 @@ def test_a_drop_with_a_limit_needs_an_account_even_if_it_began_during_checkout(s
     assert "Sign in to place the order" in fill(stranger, {"p#0": 1}).text
 
 
-def test_a_guest_s_address_holds_only_three_unpaid_orders():
+def test_a_guest_s_address_holds_only_three_orders_that_are_neither_paid_nor_shipped():
     change_shop(pay_on_delivery=True)
     pages = [checkout(Visitor()).press("Place order", **GUEST) for _ in range(4)]
     assert ([page.status for page in pages], len(placed())) == ([200, 200, 200, 409], 3)
+    ship_orders(placed()[:1], by="kim")
+    assert (pages[-1].press("Place order").status, len(placed())) == (200, 4)
 
 
 def test_erasing_a_guest_leaves_nothing_of_them_and_closes_their_links(stranger, postbox):
@@ -97,6 +101,29 @@ def test_erasing_a_guest_leaves_nothing_of_them_and_closes_their_links(stranger,
     erase_user(guest_id, by=open_account("admin", None, staff=True))
     assert (postbox.deliver(), [stranger.open(url).status for url in urls]) == ([], [404, 404])
     assert not any(trace in str(all_rows()) for trace in ("Zoë", "Mill Lane", "zoe@"))
+
+
+def test_erasing_reaches_checkouts_that_a_guest_or_a_clerk_left_open(staff):
+    checkout(Visitor()).press("Place order", **GUEST)
+    unfinished = {"delivery-address": "", "delivery-note": "Her gate sticks"}
+    checkout(Visitor()).press("Place order", **GUEST | unfinished | {"delivery-name": "Z"})
+    fill(staff, {"p#0": 1}).press("Order for a customer").press("Place order", **GUEST | unfinished)
+    other = checkout(Visitor()).press("Place order", **{"delivery-name": "Kit Rowe"})
+    assert str(all_rows()).count("Her gate sticks") == 2
+    erase_user(placed()[0].parent_id, by=accounts.get("admin"))
+    assert "Her gate sticks" not in str(all_rows())
+    assert "Kit Rowe" in str(other.visitor.open(other.url).html)
+
+
+def test_a_caller_is_found_by_an_address_that_only_one_account_has(staff):
+    ann = open_account("ann", None, email="ann@example.com")
+    for name in ("kim", "lee"):
+        open_account(name, None, email="office@example.com")
+    page = fill(staff, {"p#0": 1}).press("Order for a customer")
+    page = page.press("Place order", customer="office@example.com", **DETAILS)
+    assert (page.status, placed()) == (409, [])
+    page.press("Place order", customer="Ann@example.com")
+    assert [order.parent_id for order in placed()] == [ann.user_id]
 
 
 def test_a_phone_order_is_the_customer_s_and_not_the_clerk_s(staff, buyer):

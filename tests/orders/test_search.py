@@ -4,8 +4,8 @@ from urllib.parse import quote
 import pytest
 
 from accounts.operations import guest_for, open_account
-from accounts.queries import ERASED
 from catalog.models import User, users
+from catalog.models.user import ERASED
 from catalog.shop import change_shop
 from orders import search
 from orders.models import Delivery, orders
