@@ -163,9 +163,8 @@ def order_page(request: HttpRequest, order: Order, status: int = 200, **own: Any
         "may_cancel": _may_cancel(request, order),
     }
     if at_the_desk:
-        others = order.parent_id != buyer_id(request)
         context |= {
-            "buyer": others and queries.buyers([order.parent_id])[order.parent_id],
+            "buyer": queries.buyers([order.parent_id])[order.parent_id],
             "short": queries.short_for([order]),
             "unfinished": staff and operations.is_unfinished(order),
             "may_ship": ships and order.allows(states.SHIP),

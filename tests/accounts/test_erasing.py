@@ -97,10 +97,11 @@ def test_an_erased_customer_s_orders_do_not_give_away_an_id_that_was_typed(staff
     order = place_order("jane.doe", [Want("p#0", 2)]).order
     erase_user("jane.doe", by=accounts.get("admin"))
     desk = staff.open("/queue/")
-    shown = [desk.html, desk.follow(order.label).follow("Receipt").html, list(order_rows([order]))]
+    own = desk.follow(order.label)
+    shown = [desk.html, own.html, own.follow("Receipt").html, list(order_rows([order]))]
     assert [("Erased customer" in str(it), "jane" in str(it)) for it in shown] == [
         (True, False)
-    ] * 3
+    ] * 4
     ticked = desk.html.select_one("[name=order]")["value"]
     assert "Shipped 1 order" in desk.press("Ship ticked orders", order=ticked).text
 
