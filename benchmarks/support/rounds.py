@@ -8,6 +8,7 @@ from typing import Any
 from unittest.mock import patch
 
 from tablestock import current_table, side_by_side
+from tablestock.table.transport.usage import count_calls
 
 
 @contextmanager
@@ -17,8 +18,10 @@ def calls_in_a_row() -> Iterator[SimpleNamespace]:
     call = table.call
 
     def counted(*args: Any, **params: Any) -> object:
-        count.longest += 1
-        return call(*args, **params)
+        before, reply = len(usage.calls), call(*args, **params)
+        # The backend's periodic read of its own record is no page's, and is not among them.
+        count.longest += len(usage.calls) > before
+        return reply
 
     def at_once(*reads: Callable[[], object]) -> tuple[object, ...]:
         start, ends, results = count.longest, [count.longest], []
@@ -30,7 +33,7 @@ def calls_in_a_row() -> Iterator[SimpleNamespace]:
         return tuple(results)
 
     modules = [it for it in sys.modules.copy().values() if it and it.__name__ != __name__]
-    with ExitStack() as patches:
+    with count_calls() as usage, ExitStack() as patches:
         patches.enter_context(patch.object(table, "call", counted))
         for module in modules:
             if vars(module).get("side_by_side") is side_by_side:
