@@ -43,7 +43,7 @@ STAFF_PAGES = (
     "/users/",
     f"/users/{shop.BUYER}/",
     "/projects/P1/",
-    "/orders/{order.id}/",
+    f"/orders/{{order.id}}/?buyer={shop.BUYER}",
     "/queue/",
     "/queue/unpaid/",
     "/queue/shipped/",
