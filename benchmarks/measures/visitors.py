@@ -29,7 +29,7 @@ HOLD = 0.025
 def measure(folder: Path, seconds: int = 30, rate: int = 10, cards: int = 24) -> Iterator[Result]:
     with shop.table_in(folder):
         for number in range(cards):
-            set_picture(shop.stock_product(bulk.product_id(number)).id, _photograph(number))
+            set_picture(shop.stock_product(bulk.product_id(number)).id, photograph(number))
     with modelled_shop(folder, WORKERS, HOLD) as served:
         start = served.counts()
         sizes = _visit(served, cards)
@@ -51,7 +51,7 @@ def measure(folder: Path, seconds: int = 30, rate: int = 10, cards: int = 24) ->
     yield Result("Besides, looking for tasks", f"{used[INDEX_READS] / 2 / taken:.1f} a second")
 
 
-def _photograph(seed: int) -> BytesIO:
+def photograph(seed: int) -> BytesIO:
     """Grain, which compresses as badly as a detailed photograph does."""
     grain = Image.frombytes("RGB", (170, 128), random.Random(seed).randbytes(170 * 128 * 3))
     grain.resize((1600, 1200), Image.Resampling.BICUBIC).save(file := BytesIO(), "JPEG")

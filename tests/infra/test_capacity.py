@@ -1,23 +1,30 @@
-"""The capacity figures in docs/backend/aws.md, measured again."""
+"""The capacity figures in docs/shop/capacity.md, measured again."""
 
+import math
 from collections import Counter
 from decimal import Decimal
 from functools import partial
 
 import pytest
 
-from catalog import stock
+from api.guards import BATCH
+from benchmarks.measures.visitors import photograph
+from catalog import caches, stock
 from catalog.models import Product, products
 from catalog.operations import add_product
 from catalog.samples import populate
 from catalog.shop import shop_settings
-from mail.models import WAITING, Mail, mails
-from mail.sending import send_due
+from orders.models import Delivery, orders
 from orders.operations import place_order
 from orders.wants import Want
+from storefront.pictures import set_picture
+from tablestock.tasks import run_due
+from tests.payments.cards import started
 from tests.support import faults, journeys, walking
+from tests.support.api import caller
 from tests.support.commands import ROOT
 from tests.support.faulty_wire import faulty_table
+from tests.support.stripe import stripe  # noqa: F401
 from tests.support.visitors import Visitor
 
 PAGES = {
@@ -47,14 +54,18 @@ FORMS = {
 
 
 @pytest.fixture
-def wire(tmp_path):
+def wire(tmp_path, monkeypatch):
+    # So that no figure depends on how long the test takes. A page is measured as a cache's miss.
+    monkeypatch.setattr("catalog.shop.FRESH_FOR", math.inf)
+    monkeypatch.setattr("tablestock.table.upgrading.record.SECONDS_ON_AWS", 3600)
+    monkeypatch.setattr(caches, "MAX_AGE", 0)
     with faulty_table(tmp_path) as wire:
         populate()
         shop_settings()
         yield wire
 
 
-def measure(wire, label, action, *args):
+def measure(wire, label, action, *args, skip=lambda call: False):
     """A line of the table: calls, then reads and writes on the table and on the index."""
     units = Counter()
 
@@ -67,7 +78,7 @@ def measure(wire, label, action, *args):
             units[kind, "index"] += part["CapacityUnits"] - part["Table"]["CapacityUnits"]
         return status, reply
 
-    with wire.inject(faults.always(metered)) as calls:
+    with wire.inject(lambda call: None if skip(call) else metered) as calls:
         result = action(*args)
     assert getattr(result, "status_code", 200) < 400
     figures = [units[kind, part] for kind in ("read", "write") for part in ("table", "index")]
@@ -75,9 +86,9 @@ def measure(wire, label, action, *args):
 
 
 def assert_documented(lines):
-    manual = (ROOT / "docs/backend/aws.md").read_text().splitlines()
+    manual = (ROOT / "docs/shop/capacity.md").read_text().splitlines()
     stale = [line for line in lines if line not in manual]
-    assert not stale, "\n".join(["docs/backend/aws.md should have:", *stale])
+    assert not stale, "\n".join(["docs/shop/capacity.md should have:", *stale])
 
 
 def test_figures_for_pages_and_large_orders_are_current(wire):
@@ -126,7 +137,7 @@ def test_figures_for_forms_are_current(wire):
     assert_documented(lines)
 
 
-def test_figures_for_indexes_drops_and_mail_are_current(wire, postbox):
+def test_figures_for_indexes_and_drops_are_current(wire):
     def change(**values):
         return partial(products.merge, products.get("mug"), **values)
 
@@ -146,8 +157,67 @@ def test_figures_for_indexes_drops_and_mail_are_current(wire, postbox):
     order = buyer.open("/products/gig/").form("Order now")
     lines.append(measure(wire, "A drop's page, signed in", buyer.client.get, "/products/gig/"))
     lines.append(measure(wire, "Order one unit of a drop", buyer.client.post, *order))
-    mail = Mail(parent_id="U1", state=WAITING, to="abel@example.com")
-    mails.create(mail)
-    lines.append(measure(wire, "A sender's look that finds one mail, and sends it", send_due))
-    lines.append(measure(wire, "A sender's look that finds none", send_due))
+    assert_documented(lines)
+
+
+def test_figures_for_pictures_are_current(wire):
+    set_picture("p#0", photograph(0))
+    get, name = Visitor().client.get, products.get("p#0").picture
+    lines = [
+        measure(wire, label, get, f"/pictures/p%230/{name}-{size}.webp")
+        for label, size in [("A card's picture", "small"), ("A picture that the process has", "small")]
+    ]
+    # Its exact size depends on the encoder's version.
+    *_, reads, _, _, _, _ = lines[0].split("|")
+    assert 10 <= float(reads) <= 30
+    assert_documented(lines[1:])
+
+
+def test_figures_for_the_api_are_current(wire):
+    api, order = caller("abel", user_id="U1"), {"lines": [{"product": "p#1", "quantity": 1}]}
+    api.make("/api/orders/", order, key="first")
+    lines = [
+        measure(wire, "API: one product", api.get, "/api/products/p%231/"),
+        measure(wire, "API: an order", api.post, "/api/orders/", order),
+        measure(
+            wire,
+            "API: the same, with an idempotency key",
+            partial(api.post, key="k"),
+            "/api/orders/",
+            order,
+        ),
+    ]
+    for _ in range(BATCH - 5):
+        api.get("/api/products/p%231/")
+    label = f"API: one product, as the {BATCH}th request"
+    assert_documented([*lines, measure(wire, label, api.get, "/api/products/p%231/")])
+
+
+def runs(wire, label):
+    """Without the looks for work, since a busy runner finds many tasks with one."""
+    return measure(wire, label, run_due, skip=lambda call: "IndexName" in call.request)
+
+
+def test_figures_for_mail_are_current(wire, postbox):
+    delivery = Delivery("Abel", "York", email="abel@example.com")
+    place = partial(place_order, "U1", [Want("p#1", 1)], delivery=delivery)
+    place()
+    run_due()
+    lines = [
+        measure(wire, "`place_order` with mail on", place),
+        runs(wire, "Its tasks: write the mail, and send it"),
+    ]
+    assert len(postbox.received) == 2
+    assert_documented(lines)
+
+
+def test_figures_for_cards_are_current(wire, stripe):  # noqa: F811
+    started({"p#1": 1})
+    run_due()
+    lines = [measure(wire, "Place an order, and open Stripe's page", started, {"p#1": 1})]
+    lines.append(runs(wire, "Its tasks: set the expiry"))
+    order, url = started({"p#1": 1})
+    stripe.pay(url)
+    lines.append(measure(wire, "The webhook that it is paid", stripe.deliver))
+    assert orders.get(*order.ids).payment == "paid"
     assert_documented(lines)
