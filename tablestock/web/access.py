@@ -108,11 +108,7 @@ class Access(Generic[E]):
         """Whether this visitor may set the reference `name` to that target."""
         theirs = access_for(type(target))
         # Without a word from the site, nobody picks what they could not see.
-        opened = (
-            theirs.allows(request, "view")
-            or overrides(theirs, "can_view")
-            or self.vouches_for(type(target))
-        )
+        opened = theirs.allows(request, "view") or overrides(self, "reference_is_allowed")
         return (
             opened
             and theirs.shows(request, target)

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from django import forms
+from django.http import HttpRequest
 from pynamodb import attributes as plain
 
 from tablestock.table.errors import Invalid, Refused
@@ -27,6 +28,7 @@ from tablestock.table.schema.fields import (
 from tablestock.table.schema.fields.documents import Document
 from tablestock.table.schema.fields.numbers import Numeric
 from tablestock.table.schema.fields.text import ITEM_BYTES
+from tablestock.web.access import access_for
 from tablestock.web.errors import in_words
 from tablestock.web.fields import (
     EnumField,
@@ -38,7 +40,16 @@ from tablestock.web.fields import (
     checked,
 )
 from tablestock.web.labels import label_for
-from tablestock.web.pickers import ReferenceField
+from tablestock.web.pickers import ReferenceField, narrow_choices
+
+
+class _EntityForm(forms.Form):
+    _entity_type: type[Entity]
+
+    def __init__(self, *args: Any, request: HttpRequest | None = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if request is not None:
+            narrow_choices(self.fields, request, access_for(self._entity_type))
 
 
 def entity_form(entity_type: type[Entity], fields: Sequence[str]) -> type[forms.Form]:
@@ -48,7 +59,9 @@ def entity_form(entity_type: type[Entity], fields: Sequence[str]) -> type[forms.
         raise TypeError(f"{entity_type.__name__} has no attribute {unknown[0]!r}.")
     typed = [name for name in fields if not getattr(attributes[name], "auto", "")]
     members = {name: field_for(name, attributes[name]) for name in typed}
-    return type(f"{entity_type.__name__}Form", (forms.Form,), members)
+    return type(
+        f"{entity_type.__name__}Form", (_EntityForm,), {"_entity_type": entity_type, **members}
+    )
 
 
 def id_fields(entity_type: type[Entity]) -> dict[str, forms.Field]:

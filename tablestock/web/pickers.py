@@ -24,23 +24,28 @@ LONGEST_MENU = 100
 
 
 class Candidates:
-    """What may be picked: any entity of the type, unless a subclass knows better."""
+    """What may be picked when the visitor is not known: an ID, of a type that hides nothing."""
 
     def __init__(self, target: type[Entity]) -> None:
         self.target = target
         self.repository: Independents[Entity, ...] = Independents(target)
 
     def everything(self) -> Listing[Entity] | None:
-        return search.everything(self.repository)
+        return None
 
     def hits(self, query: str) -> Listing[Entity] | None:
-        return search.hits_for(self.repository, query, {})
+        return None
 
     def accepts(self, entity: Entity) -> bool:
+        if overrides(access_for(self.target), "scope", "entity_is_visible"):
+            raise TypeError(
+                f"Who may choose a {self.target.noun()} depends on the visitor. "
+                "Give the form request=request."
+            )
         return True
 
     def name(self, entity: Entity) -> str:
-        return str(entity)
+        return entity.id
 
     def get(self, id: str) -> Entity | None:
         try:

@@ -1,5 +1,7 @@
 """References are picked by name, among a few or among many."""
 
+from functools import partial
+
 import pytest
 
 from tablestock.testing import count_calls
@@ -92,20 +94,33 @@ def test_pages_can_rule_a_target_out(desk, monkeypatch):
     assert page.press("Save", name="Printer", operator="amy").status == 400
 
 
-def test_names_are_kept_from_whoever_cannot_view_their_pages(desk, monkeypatch):
+@pytest.mark.parametrize("vouched", [False, True])
+def test_who_cannot_view_a_target_types_its_id_only_if_the_site_says_so(desk, monkeypatch, vouched):
     monkeypatch.setattr(OperatorPages, "can_view", lambda *_: False)
+    if vouched:
+        monkeypatch.setattr(ComplaintPages, "reference_is_allowed", lambda *_: True)
     form = desk.open(NEW)
-    pages = [
-        form,
-        form.press("Save", name="P", operator="Ångs"),
-        form.press("Save", name="P", operator="zed"),
-    ]
-    assert ([page for page in pages if "Ångström" in page.text], chosen()) == ([], ["zed"])
+    pages = [form, *(form.press("Save", name="P", operator=it) for it in ("Ångs", "zed"))]
+    assert [page for page in pages if "Ångström" in page.text] == []
+    assert chosen() == (["zed"] if vouched else [])
 
 
-def test_a_plain_form_picks_by_name_too(desk):
-    form = entity_form(Complaint, ["operator"])({"operator": "zed ångström"})
-    assert (form.is_valid(), form.cleaned_data) == (True, {"operator": "zed"})
+def test_a_form_of_ones_own_offers_what_its_visitor_may_choose(desk, rf):
+    operators.merge(operators.get("amy"), retired=True)
+    form = partial(entity_form(Complaint, ["operator"]), request=rf.get("/"))
+    assert ("Zed" in str(form()), "Amy" in str(form())) == (True, False)
+    assert [form({"operator": it}).is_valid() for it in ("zed ångström", "amy")] == [True, False]
+
+
+def test_a_form_with_no_visitor_names_no_target_and_takes_none_that_may_be_hidden(
+    desk, monkeypatch
+):
+    form = entity_form(Complaint, ["operator"])
+    assert "Ångström" not in f"{form()}{form(initial={'operator': 'zed'})}"
+    with pytest.raises(TypeError, match="request=request"):
+        form({"operator": "zed"}).is_valid()
+    monkeypatch.delattr(OperatorPages, "entity_is_visible")
+    assert form({"operator": "zed"}).is_valid()
 
 
 def test_a_link_can_choose_a_target_in_advance(many):
