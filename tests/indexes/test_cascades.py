@@ -7,6 +7,7 @@ import pytest
 
 from tablestock import (
     Entity,
+    Independents,
     InUse,
     NotFound,
     Reference,
@@ -213,3 +214,33 @@ def test_a_hook_that_writes_under_what_is_going_does_not_stop_a_delete():
     create_all([Mention(board="b"), Pin(id="p", board="b")])
     boards.delete(board)
     assert [(type(it), it.board) for it in scan(Mention, Trace, Pin)] == [(Pin, "")]
+
+
+@pytest.mark.parametrize("objects_to", ["top", "sub", "n119"])
+def test_a_hook_that_raises_refuses_the_whole_delete(objects_to):
+    class Folder(Entity):
+        key = independent("HOOKED_FOLDER")
+        inside: Reference = Reference(lambda: Folder, on_delete="cascade")
+
+    class Sheet(Entity):
+        key = child_of(Folder, "HOOKED_SHEET")
+
+    folders, kept, told = Independents(Folder), {objects_to}, []
+    top = folders.create(Folder(id="top"))
+    folders.create(Folder(id="sub", inside="top"))
+    create_all(Sheet(parent_id="sub", id=f"n{number:03}") for number in range(120))
+
+    def keep(writes, old, new):
+        if old.id in kept:
+            raise PermissionError("It is on hold.")
+        writes.on_commit(lambda: told.append(old.id))
+
+    for kind in (Folder, Sheet):
+        on_write(kind)(keep)
+    before = all_rows()
+    with pytest.raises(PermissionError, match="on hold"):
+        folders.delete(top)
+    assert (all_rows(), told) == (before, [])
+    kept.clear()
+    folders.delete(top)
+    assert (list(scan(Folder, Sheet)), len(told), len({*told})) == ([], 122, 122)

@@ -1,9 +1,9 @@
 """Deleting an entity together with what depends on it, so that no race leaves an orphan.
 
 First each entity that can have dependants is marked, which stops new ones, and is then checked
-for what protects it. A refusal takes the marks off again. Otherwise the rows go, the last marked
-first. The list of marked entities is kept in the table, so each is visited once, and a delete
-that meets its deadline or is killed goes on from where it was.
+for what protects it and by its hooks. A refusal takes the marks off again. Otherwise the rows go,
+the last marked first. The list of marked entities is kept in the table, so each is visited once,
+and a delete that meets its deadline or is killed goes on from where it was.
 """
 
 import json
@@ -11,6 +11,7 @@ import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from pynamodb.expressions.condition import Condition
@@ -36,7 +37,7 @@ from tablestock.table.writing import dependants
 from tablestock.table.writing.bulk import commit_each
 from tablestock.table.writing.claims import as_read
 from tablestock.table.writing.dependants import Dependant
-from tablestock.table.writing.planner import Plan
+from tablestock.table.writing.planner import Plan, hooks_of
 from tablestock.table.writing.sending import MAX_WRITES, Request
 from tablestock.table.writing.transactions import has_children
 from tablestock.table.writing.writes import deletion
@@ -66,6 +67,8 @@ class _Progress(NamedTuple):
     groups: int = 1
     checked: int = 0
     refusal: str = ""
+    # How many writes of the group that is being checked have had their hooks tried.
+    tried: int = 0
 
 
 class _Overtaken(Exception):
@@ -131,7 +134,8 @@ class _Cascade:
         def reached(entity: Entity) -> bool:
             return entity.row_key in found or self._reached(entity)
 
-        for owner in self._group(progress.checked):
+        owners = self._group(progress.checked)
+        for owner in owners:
             try:
                 dependants.check_unprotected(owner, reached)
             except (InUse, NeedsUpgrade) as error:
@@ -143,7 +147,14 @@ class _Cascade:
                 if len(found) == _GROUP:
                     progress = self._list(progress, found.values())
                     found.clear()
-        progress = progress._replace(checked=progress.checked + 1)
+        # A hook that raises refuses the delete, so each is tried while nothing is gone yet.
+        for batch in batches(islice(_hooked(owners), progress.tried, None), MAX_WRITES):
+            if error := _objection(batch):
+                self._refuse(progress, error)
+                return
+            if len(batch) == MAX_WRITES:
+                self._save(progress := progress._replace(tried=progress.tried + MAX_WRITES))
+        progress = progress._replace(checked=progress.checked + 1, tried=0)
         if found:
             self._list(progress, found.values())
         else:
@@ -160,7 +171,7 @@ class _Cascade:
         self._save(longer, self._put(progress.groups, members), *marks)
         return longer
 
-    def _refuse(self, progress: _Progress, error: InUse | NeedsUpgrade) -> None:
+    def _refuse(self, progress: _Progress, error: Exception) -> None:
         refusal = _reason(self._root, error) if isinstance(error, InUse) else ""
         self._save(progress._replace(stage=_UNDOING, refusal=refusal))
         if not refusal:
@@ -244,6 +255,27 @@ class _Cascade:
     def _save(self, progress: _Progress | None, *requests: Request) -> None:
         Plan(rows=[self._saving(progress), *requests]).commit()
         self._progress = progress
+
+
+def _hooked(owners: Iterable[Entity]) -> Iterator[Dependant]:
+    """Those of these owners and their leaves whose types have hooks."""
+    for owner in owners:
+        referring = (index.entity_type for index in pointing_at(type(owner)))
+        below = any(map(hooks_of, [*dependants.types_going_with(type(owner)), *referring]))
+        found = chain([Dependant(owner)], dependants.leaves(owner) if below else ())
+        yield from (it for it in found if hooks_of(type(it.entity)))
+
+
+def _objection(batch: Iterable[Dependant]) -> Exception | None:
+    """What a hook raises for one of these writes. Nothing is sent."""
+    try:
+        for dependant in batch:
+            Plan(dependant.write())
+    except Exception as error:
+        if isinstance(error, Unavailable) and not isinstance(error, NeedsUpgrade):
+            raise
+        return error
+    return None
 
 
 def _overtaken(_: object) -> None:

@@ -294,7 +294,11 @@ class Plan:
 def _hooks_for(write: Write) -> list[Hook]:
     if not hooks or write.verbatim or write.kind == "ConditionCheck":
         return []
-    return [hook for base in write.entity_type.__mro__ for hook in hooks.get(base, ())]
+    return hooks_of(write.entity_type)
+
+
+def hooks_of(entity_type: type[Entity]) -> list[Hook]:
+    return [hook for base in entity_type.__mro__ for hook in hooks.get(base, ())]
 
 
 def _guard(step: _Step) -> set[str]:
