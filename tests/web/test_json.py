@@ -33,10 +33,23 @@ def test_an_ordinary_row_is_plain_json(kind):
     assert (data["bay"], data.get("cases", "absent")) == (1, expected)
 
 
-def test_a_value_edited_in_the_json_wins_over_how_it_was_stored():
-    item = put_pallet("a", **ROWS["odd"])
+def test_edited_json_gives_the_row_that_create_would_write():
+    put_pallet("a", Cases={"S": "007"}, Label={"N": "1984"})
     edited = created_again(pallets, pallets.get("york", 1, "a"), cases=8)
-    assert row_of(edited) == item | {"Cases": {"S": "8"}}
+    assert [row_of(edited)[it] for it in ("Cases", "Label")] == [{"S": "8"}, {"S": "1984"}]
+
+
+def test_a_client_cannot_forge_how_a_row_is_stored():
+    put_pallet("a", **ROWS["odd"] | {"Price": {"S": "1.00"}})
+    forged = {"$stored": {"Owner": "C|rival", "Site": "Y|hull", "Role": "admin"}}
+    row = row_of(created_again(pallets, pallets.get("york", 1, "a"), **forged))
+    assert (row["Owner"], row["Site"], "Role" in row) == ({"S": "C|acme"}, {"S": "Y|york"}, False)
+
+
+def test_null_does_not_pass_for_a_required_value(monkeypatch):
+    monkeypatch.setattr(Pallet.label, "required", True)
+    with pytest.raises(Invalid, match="label cannot be empty"):
+        from_json(Pallet, {"site": "york", "bay": 1, "slot": "a", "label": None})
 
 
 def test_their_version_comes_back_and_what_is_secret_or_undeclared_never_leaves():
@@ -58,11 +71,16 @@ def test_an_entity_of_our_own_table_comes_back_too():
         ({"arrived": 5}, "arrived is not in the form"),
         ({"tags": "dry"}, "tags is not in the form"),
         ({"colour": "red"}, "no attribute 'colour'"),
-        ({"$stored": {"Site": "Y|hull"}}, "cannot name 'Site'"),
-        ({"$stored": {"Role": "admin"}}, "cannot name 'Role'"),
+        ({"$stored": {"Cases": "many"}}, "only in"),
+        ({"cases": "x", "$stored": {"Cases": "x"}, "$seal": "é"}, "takes int"),
         ({"$stored": []}, "not as as_json gave it"),
     ],
 )
 def test_bad_json_is_refused_with_its_cause(data, cause):
     with pytest.raises(Invalid, match=cause):
         from_json(Pallet, {"site": "york", "bay": 1, "slot": "a"} | data)
+
+
+def test_an_id_that_is_not_text_is_refused():
+    with pytest.raises(Invalid, match="id is text"):
+        from_json(Complaint, {"id": 5, "name": "A"})

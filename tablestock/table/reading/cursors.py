@@ -27,14 +27,14 @@ class Position(NamedTuple):
     backwards: bool
 
 
-def _keys(query: object) -> list[bytes]:
-    """Each list has its own, so that one's cursor does not open in another."""
+def keys_for(query: object) -> list[bytes]:
+    """Each use has its own, so that one list's cursor does not open in another."""
     known = secret_keys() or [_OWN_KEY]
     return [hashlib.sha256(ascii(("cursor", secret, query)).encode()).digest() for secret in known]
 
 
 def encode(position: Position, query: object) -> str:
-    key = _keys(query)[0]
+    key = keys_for(query)[0]
     text = orjson.dumps([*position.edge, position.backwards])
     text += b" " * (-len(text) % _BLOCK)
     # Not random, so that one page always has the same links.
@@ -43,7 +43,7 @@ def encode(position: Position, query: object) -> str:
 
 
 def decode(cursor: str, query: object) -> Position:
-    for key in _keys(query):
+    for key in keys_for(query):
         with suppress(ValueError, CryptoError):
             sealed = base64.urlsafe_b64decode(cursor + "==")
             *edge, backwards = orjson.loads(SecretBox(key).decrypt(sealed))

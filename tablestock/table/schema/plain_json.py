@@ -1,6 +1,8 @@
 """An entity as values that `json.dumps` takes, and back."""
 
 import base64
+import hmac
+import json
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, TypeVar
@@ -8,15 +10,17 @@ from typing import Any, TypeVar
 from pynamodb.attributes import Attribute, BinaryAttribute, TTLAttribute, UTCDateTimeAttribute
 
 from tablestock.table.errors import Invalid
+from tablestock.table.reading.cursors import keys_for
 from tablestock.table.schema.entities import Entity, canonical, unreadable
 from tablestock.table.schema.fields.documents import decoded, encoded, tagged, untagged
 from tablestock.table.schema.fields.field import NULL, Field, is_secret, plain
-from tablestock.table.schema.keys import Changes
 
 E = TypeVar("E", bound=Entity)
 
 # On somebody else's table: what the row holds, and lacks, where `create` would do otherwise.
 STORED, ABSENT = "$stored", "$absent"
+# Those two bypass the fields' checks, so they count only in data that is as `as_json` gave it.
+SEAL = "$seal"
 _MALFORMED = (ValueError, TypeError, AttributeError, RecursionError)
 
 
@@ -33,6 +37,8 @@ def as_json(entity: Entity) -> dict[str, Any]:
         data[STORED] = stored
     if absent := [name for name in odd if name not in row]:
         data[ABSENT] = absent
+    if odd:
+        data[SEAL] = _seals(type(entity), data)[0]
     return data
 
 
@@ -41,14 +47,16 @@ def from_json(entity_type: type[E], data: Mapping[str, Any]) -> E:
     if not isinstance(data, Mapping):
         raise Invalid(f"A {entity_type.noun()} in JSON is an object, not {type(data).__name__}.")
     attributes, ours = entity_type.own_attributes(), entity_type.key.table.ours
-    others = ("id", "parent_id") if ours else (STORED, ABSENT)
+    others = ("id", "parent_id") if ours else (STORED, ABSENT, SEAL)
     if unknown := data.keys() - attributes.keys() - {*others}:
         raise Invalid.of({it: f"A {entity_type.noun()} has no attribute {it!r}." for it in unknown})
+    if ours and (wrong := [it for it in others if not isinstance(data.get(it, ""), str)]):
+        raise Invalid.of({it: f"{it} is text." for it in wrong})
     entity, faults = _with_values(entity_type, data)
-    if STORED in data or ABSENT in data:
-        _keep_as_stored(entity, data)
-    faults = {n: it for n, it in faults.items() if attributes[n].attr_name not in entity.verbatim}
-    if faults:
+    if _is_sealed(entity_type, data):
+        entity.verbatim |= dict.fromkeys(data.get(ABSENT, ()))
+        entity.verbatim |= {n: encoded(untagged(it)) for n, it in data.get(STORED, {}).items()}
+    elif faults := faults | _left_behind(entity_type, data):
         raise Invalid.of(faults)
     return entity
 
@@ -94,7 +102,9 @@ def _with_values(entity_type: type[E], data: Mapping[str, Any]) -> tuple[E, dict
         if name not in data:
             continue
         if data[name] is None:
-            if not ours:
+            if getattr(attribute, "required", False):
+                faults[name] = f"{name} cannot be empty."
+            elif not ours:
                 entity.verbatim[attribute.attr_name] = NULL
             entity.attribute_values.pop(name, None)
             continue
@@ -122,23 +132,29 @@ def _from_json(attribute: Attribute[Any], data: Any) -> Any:
     return data
 
 
-def _keep_as_stored(entity: Entity, data: Mapping[str, Any]) -> None:
+def _seals(entity_type: type[Entity], data: Mapping[str, Any]) -> list[str]:
+    text = json.dumps({name: it for name, it in data.items() if name != SEAL}, sort_keys=True)
+    keys = keys_for((SEAL, entity_type.key.tag))
+    return [hmac.digest(key, text.encode(), "sha256")[:16].hex() for key in keys]
+
+
+def _is_sealed(entity_type: type[Entity], data: Mapping[str, Any]) -> bool:
     try:
-        kept: Changes = dict.fromkeys(data.get(ABSENT, ()))
-        kept |= {name: encoded(untagged(it)) for name, it in data.get(STORED, {}).items()}
-    except _MALFORMED:
-        raise Invalid(f"{STORED} or {ABSENT} is not as as_json gave it.") from None
-    if unknown := kept.keys() - {*_kept(type(entity))}:
-        raise Invalid(f"{STORED} and {ABSENT} cannot name {unknown.pop()!r}.")
-    nulls = entity.verbatim
-    entity.verbatim = nulls | kept
-    # A value that was edited in the JSON wins over how it used to be stored.
-    read = _present_values(_read_back(entity))
-    for name, attribute in entity.own_attributes().items():
-        if (name in read, read.get(name)) != (name in data, data.get(name)):
-            for holder in entity.key.holders(name, attribute):
-                kept.pop(holder, None)
-    entity.verbatim = nulls | kept
+        return any(hmac.compare_digest(data[SEAL], it) for it in _seals(entity_type, data))
+    except (KeyError, *_MALFORMED):
+        return False
+
+
+def _left_behind(entity_type: type[Entity], data: Mapping[str, Any]) -> dict[str, str]:
+    """The unreadable values, which only `$stored` has, and so cannot be made from the rest."""
+    if not isinstance(stored := data.get(STORED, {}), Mapping):
+        raise Invalid(f"{STORED} is not as as_json gave it.")
+    return {
+        name: f"{name} is only in {STORED}, which is not used once the data or the secret key "
+        f"has changed. Give {name} a value, or remove {STORED}."
+        for name, attribute in entity_type.own_attributes().items()
+        if data.get(name) is None and stored.get(attribute.attr_name) is not None
+    }
 
 
 def _read_back(entity: E) -> E:
