@@ -103,6 +103,7 @@ class AbstractUser(AbstractBaseUser):
     USERNAME_FIELD = "username"
 
     account: Account
+    _password: str | None
 
     class Meta:
         abstract = True
@@ -140,6 +141,11 @@ class AbstractUser(AbstractBaseUser):
         changes = {name: new for name, new in values.items() if new != getattr(self.account, name)}
         if changes.get("disabled"):
             changes["times_disabled"] = self.account.times_disabled + 1
+        # Django saves just the password, with no new text, when it only strengthens the hash.
+        rehashed = kwargs.get("update_fields") == ["password"] and self._password is None
+        if "password" in changes and not rehashed:
+            # Whoever knew the old one may have made a token.
+            changes["tokens"] = ()
         if changes:
             self._show(accounts.merge(self.account, **changes))
 

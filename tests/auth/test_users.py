@@ -3,6 +3,7 @@
 import pytest
 from asgiref.sync import async_to_sync
 from django.contrib.auth import get_user_model
+from django.contrib.auth.hashers import get_hasher
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.test import APIRequestFactory
 from rest_framework_simplejwt.authentication import JWTAuthentication
@@ -159,3 +160,16 @@ def test_an_attempt_counts_although_its_transaction_does_not_commit():
         guess()
     with pytest.raises(TooManyAttempts):
         guess()
+
+
+def test_a_new_password_ends_tokens_and_a_stronger_hash_does_not(kim, monkeypatch):
+    token = create_token(kim.account)
+    kim.refresh_from_db()
+    old_hash = kim.password
+    with monkeypatch.context() as patch:
+        patch.setattr(type(get_hasher()), "must_update", lambda *_: True)
+        assert kim.check_password("a long password")
+    assert (accounts.get("kim").password != old_hash, users.for_token(token)) == (True, kim)
+    kim.set_password("another long password")
+    kim.save(update_fields=["password"])
+    assert users.for_token(token) is None
