@@ -2,13 +2,14 @@
 
 import copy
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Generic, ParamSpec, Self, TypeVar, cast
 
 from tablestock.table.errors import Invalid, NotFound, Refused
 from tablestock.table.reading import lookups, native
 from tablestock.table.reading.paging import Listing
-from tablestock.table.reading.readers import Merged, Nothing, Scanned, Sifted
+from tablestock.table.reading.readers import Merged, Nothing, OfTenant, Scanned, Sifted
 from tablestock.table.schema.entities import LIFE, Entity, has_expired, recognise
 from tablestock.table.schema.fields import Reference, Text
 from tablestock.table.schema.indexes import Index, Referrers, Searchable, Unique, declared, of_kind
@@ -105,7 +106,7 @@ class Repository(Generic[E, P]):
                 sought = {name: {**self.tenant, **values}[name] for name in index.keywords}
         if entity := self._shown(cast(E, lookups.get_by(self.entity_type, sought))):
             return entity
-        raise NotFound(self.entity_type, (", ".join(map(str, sought.values())),))
+        raise NotFound(self.entity_type, lookups.as_named(self.entity_type, sought))
 
     def through(self, index: Index | Reference | NativeIndex, *values: Any) -> Listing[E]:
         """A sorted list, the hits for some words, or the entities that refer to one target."""
@@ -124,8 +125,8 @@ class Repository(Generic[E, P]):
 
     def scan(self) -> Listing[E]:
         """All of the type, in no order. Each page reads at most 500 of the table's rows."""
-        table = self.entity_type.key.table
-        return self._within(Listing(Scanned(table), self.entity_type.from_item, _searching=True))
+        listing = Listing(Scanned(self.entity_type.key.table), self.entity_type.from_item)
+        return listing.search(partial(belongs, tenant=self.tenant))
 
     def related(self, entity: E) -> Listing[Entity]:
         """The other rows of its partition, of every type that is declared."""
@@ -165,7 +166,12 @@ class Repository(Generic[E, P]):
             return Listing(Nothing(), self.entity_type.from_item)  # type: ignore[arg-type]
         if asked.keys() == self.tenant.keys():
             return listing
-        return listing.search(partial(belongs, tenant=self.tenant))
+
+        def own(row: Item | Entity) -> Entity | None:
+            entity = row if isinstance(row, Entity) else listing._convert(row)
+            return entity if entity and belongs(entity, self.tenant) else None
+
+        return replace(listing, _reader=OfTenant(listing._reader, own))
 
     def _check_type(self, entity: E) -> None:
         if not isinstance(entity, self.entity_type):
@@ -249,7 +255,9 @@ class Independents(Repository[E, P]):
         if not key.listed:
             raise TypeError(f"{self.entity_type.__name__} is declared with listed=False.")
         source = Source(key.prefix, indexed=True, sk_prefix=f"{OWN_ROW}#")
-        return self._within(self._list(source, ready=partial(require_groups, self.entity_type)))
+        listing = self._list(source, ready=partial(require_groups, self.entity_type))
+        own_id = self.tenant.get("id")
+        return self._within(listing.between(own_id, own_id))
 
     def children(self, id: str) -> Listing[Entity]:
         """One parent's children of every type, in the order of their prefixes and IDs."""

@@ -184,7 +184,13 @@ def remove_the_record():
 
 
 @pytest.mark.parametrize(
-    "first_use", [lambda: agents.create(Agent(id="zed")), check_table, lambda: list(scan(Case))]
+    "first_use",
+    [
+        lambda: agents.create(Agent(id="zed")),
+        check_table,
+        lambda: list(scan(Case)),
+        cases.all().first,
+    ],
 )
 def test_a_table_in_layout_1_is_refused_on_aws_until_it_is_upgraded(first_use, wire):
     put_own_row("DESK_CASE", "a", name="Old", ts_life="one")

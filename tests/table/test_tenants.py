@@ -19,6 +19,7 @@ from tablestock import (
     unique,
 )
 from tablestock.testing import count_calls
+from tests.support.tracker import create_all
 
 
 @pytest.fixture
@@ -86,3 +87,27 @@ def test_a_row_that_has_moved_to_another_tenant_is_gone_even_inside_a_block(app)
             write()
         with pytest.raises(NotFound), transaction():
             write()
+
+
+def test_pages_tell_nothing_of_how_many_rows_the_others_have(app):
+    others = (app.Note(id=f"{start}{n}", org="other") for start in "bd" for n in range(510))
+    create_all([*others, *(app.Note(id=id, org="acme") for id in "ace")])
+    listing = app.notes.scoped(org="acme").all()
+    first = listing.page(size=2)
+    last = listing.page(first.next_cursor, size=2)
+    pages = [first, last, listing.page(last.previous_cursor, size=2), listing.page()]
+    assert ["".join(it.id for it in page) for page in pages] == ["ac", "e", "ac", "ace"]
+    assert (last.next_cursor, pages[-1].next_cursor) == (None, None)
+    with count_calls() as usage:
+        assert [it.id for it in app.notes.scoped(id="c").all()] == ["c"]
+    assert usage.calls == ["Query"]
+
+
+def test_a_secret_that_finds_nothing_is_not_quoted():
+    class Device(Entity):
+        key = independent("DEVICE")
+        api_key = Text(secret=True, unique=True)
+
+    with pytest.raises(NotFound) as refusal:
+        Independents(Device).get_by(api_key="hunter2")
+    assert "hunter2" not in f"{refusal.value} {refusal.value.ids}"

@@ -11,6 +11,7 @@ from tablestock.table.errors import NotFound
 from tablestock.table.reading.paging import Listing
 from tablestock.table.reading.readers import Indexed, Merged, Read, Reader, Sifted, owners
 from tablestock.table.schema.entities import Entity, Item, address_of, has_expired
+from tablestock.table.schema.fields import is_secret
 from tablestock.table.schema.indexes import Counted, Index, Searchable, Sorted, Unique, of_kind
 from tablestock.table.schema.indexes.folding import finds, singulars, sought_words
 from tablestock.table.schema.indexes.kinds import MAX_WORDS, WORDS, added_up
@@ -64,15 +65,19 @@ def get_by(entity_type: type[Entity], values: Mapping[str, Any]) -> Entity:
         if entry and (entity := claims.holder(index, entry)):
             return entity
         record.require(index)
-    raise NotFound(entity_type, (", ".join(map(str, values.values())),))
+    raise NotFound(entity_type, as_named(entity_type, values))
+
+
+def as_named(entity_type: type[Entity], values: Mapping[str, Any]) -> tuple[str]:
+    """What a message calls the entity that was sought by these values."""
+    hidden = {name for name, it in entity_type.own_attributes().items() if is_secret(it)}
+    return (", ".join("…" if name in hidden else str(it) for name, it in values.items()),)
 
 
 def scan(*types: type[E]) -> Iterator[E]:
     """Every row of these types, from one Scan of each of their tables. It is no call for a page."""
     for table in dict.fromkeys(kind.key.table for kind in types):
         kinds = [kind for kind in types if kind.key.table is table]
-        if table.ours:
-            record.examine()
         for item in rows.scan(table=table):
             found = (kind.from_item(item) for kind in kinds)
             yield from (entity for entity in found if entity and not has_expired(entity))

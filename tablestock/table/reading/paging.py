@@ -7,13 +7,12 @@ from typing import Any, Generic, TypeVar
 from tablestock.table.errors import Invalid
 from tablestock.table.reading import cursors
 from tablestock.table.reading.cursors import Position
-from tablestock.table.reading.readers import MAX_CALLS, Reader, Scanned
+from tablestock.table.reading.readers import MAX_CALLS, ROWS_PER_CALL, Reader, Scanned
 from tablestock.table.schema.entities import Entity, Item, has_expired
 
 T = TypeVar("T")
 
 PAGE_SIZE = 25
-SEARCH_ROWS_PER_CALL = 100
 ROWS_AT_ONCE = 500
 
 
@@ -106,7 +105,7 @@ class Listing(Generic[T]):
     def _collect(self, after: Any, backwards: bool, size: int) -> tuple[list[tuple[Any, T]], Any]:
         """Up to `size` values in reading order, and where the following page starts."""
         # One row more than the page tells whether another page follows.
-        limit = SEARCH_ROWS_PER_CALL if self._searching else size + 1
+        limit = ROWS_PER_CALL if self._searching else size + 1
         enough = size + 1 if self._searching or self._mixed else 1
         found: list[tuple[Any, T]] = []
         for _ in range(MAX_CALLS):
@@ -114,7 +113,7 @@ class Listing(Generic[T]):
             found += self._values(read)
             if after is None or not read or len(found) >= enough:
                 break
-            limit = max(limit, SEARCH_ROWS_PER_CALL) if self._mixed else limit
+            limit = max(limit, ROWS_PER_CALL) if self._mixed else limit
         if len(found) > size:
             return found[:size], found[size - 1][0]
         return found, after

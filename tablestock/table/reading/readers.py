@@ -17,6 +17,7 @@ from tablestock.table.transport.threads import side_by_side
 
 # No page asks one source more often than this, so a reading search reads at most 500 rows.
 MAX_CALLS = 5
+ROWS_PER_CALL = 100
 
 # Each position that was read with its row or entity, and where to go on unless that was all.
 Read = tuple[Sequence[tuple[Any, Item | Entity | None]], Any]
@@ -110,6 +111,27 @@ class Sifted:
     def narrowed(self, low: Any, high: Any, *, prefix: bool) -> Reader:
         high = LAST if high is None else high + (LAST if prefix else "")
         return Sifted(self.whole, max(low or "", self.low), min(high, self.high))
+
+
+@dataclass(frozen=True)
+class OfTenant:
+    """One tenant's rows. Others' are read past, since a short page would tell of them."""
+
+    whole: Reader
+    own: Callable[[Item | Entity], Entity | None] = field(repr=False)
+
+    def read(self, limit: int, after: Any, descending: bool) -> Read:
+        found: list[tuple[Any, Entity]] = []
+        while True:
+            read, after = self.whole.read(max(limit, ROWS_PER_CALL), after, descending)
+            found += [(at, own) for at, row in read if row and (own := self.own(row))]
+            if len(found) >= limit:
+                return found[:limit], found[limit - 1][0]
+            if after is None:
+                return found, None
+
+    def narrowed(self, low: Any, high: Any, *, prefix: bool) -> Reader:
+        return replace(self, whole=self.whole.narrowed(low, high, prefix=prefix))
 
 
 @dataclass(frozen=True)

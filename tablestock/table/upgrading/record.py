@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import cast
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 from pynamodb.expressions.condition import Condition
 from pynamodb.expressions.operand import Path
@@ -61,6 +61,8 @@ class _Copy:
 
 
 _copies: WeakKeyDictionary[object, _Copy] = WeakKeyDictionary()
+# Tables with no record that were found to be another program's rather than in layout 1.
+_unrecorded: WeakSet[object] = WeakSet()
 _mending: ContextVar[bool] = ContextVar("mending", default=False)
 _upgrading = threading.Lock()
 # What upgrades an embedded table that an earlier release left.
@@ -135,14 +137,8 @@ def believed() -> Record:
 def check_table() -> None:
     """Raise `NeedsUpgrade` or `Misconfigured` unless this code may read and write the table."""
     refuse_newer(stored())
-    examine()
-
-
-def examine() -> None:
-    """As before any read, but it also finds out the layout of a table that has no record."""
-    if not (believed().oldest or _mending.get()) and _oldest_layout() == 1:
-        change(begun)
-        believed()
+    _unrecorded.discard(current_table())
+    believed()
 
 
 def refuse_newer(record: Record) -> None:
@@ -169,6 +165,8 @@ def _settled(record: Record) -> Record:
         refuse_half_restored(record)
         if embedded and not record.oldest:
             record = change(begun)
+        if not record.oldest and current_table() not in _unrecorded:
+            record = replace(record, oldest=1) if _oldest_layout() == 1 else record
         if embedded and record.oldest < LAYOUT:
             with retries.off_the_clock(), _upgrading:
                 for upgrade in when_outdated if stored().oldest < LAYOUT else ():
@@ -176,6 +174,8 @@ def _settled(record: Record) -> Record:
             record = stored()
     if record.oldest == 1:
         raise NeedsUpgrade("An earlier release wrote this table. Run the command upgrade_table.")
+    if not record.oldest:
+        _unrecorded.add(current_table())
     return record
 
 
@@ -269,7 +269,9 @@ def _read() -> tuple[Record, Condition]:
     # Not through `rows`, whose reads come here first.
     reply = table.call("GetItem", TableName=table.name, Key=key_item(ADDRESS), ConsistentRead=True)
     row: Item = reply.get("Item", {})
-    _copies[table] = _Copy(record := Record.of(row), asked_at)
+    record, before = Record.of(row), _copies.get(table)
+    kept = before.kept if before and before.record == record else set()
+    _copies[table] = _Copy(record, asked_at, kept)
     marks, state = (
         Path([it]) == row[it] if it in row else Path([it]).does_not_exist() for it in (MARKS, STATE)
     )

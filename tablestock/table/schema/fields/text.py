@@ -158,6 +158,8 @@ class TextList(Field[Sequence[str]]):
         self._expect(value, list, tuple)
         if len(value) > self.max_items:
             raise Invalid(f"{self.called} has {len(value)} items, at most {self.max_items}.")
+        if not value:
+            return
         item = Text(f"An item of {self.called}", max_length=self.max_length, required=True)
         for text in value:
             item.validate(text)
