@@ -105,8 +105,8 @@ def their_table(backend):
 def eventually():
     """Waits until a read through a global index gives what is expected."""
 
-    def eventually(read, expected):
-        deadline = time.monotonic() + INDEX_LAG_SECONDS
+    def eventually(read, expected, seconds=INDEX_LAG_SECONDS):
+        deadline = time.monotonic() + seconds
         while (found := read()) != expected and time.monotonic() < deadline:
             time.sleep(0.2)
         assert found == expected

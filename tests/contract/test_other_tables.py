@@ -30,11 +30,14 @@ from tablestock import (
 )
 from tablestock.inspecting import draft_of
 from tablestock.table.schema.checks import find_differences
+from tablestock.table.schema.tables import describe
 from tablestock.table.transport import rows
 from tests.contract.harbour import Ship, ships
 from tests.inspecting.support import try_draft
 
 DAWN = datetime(2030, 5, 1, 6, tzinfo=UTC)
+# AWS takes minutes over an index, however small the table.
+BUILD_SECONDS = 900
 
 
 def put(table, row):
@@ -200,3 +203,40 @@ def test_draft_of_the_table_claims_each_row_and_writes_it_back(yard):
     yard.crate(1, due=DAWN, weight=Decimal("2.5"), marks={"x"}, papers={"a": {"b": b"1"}})
     yard.crate(2, pieces=4, sealed=False, other=None)
     assert try_draft(draft_of(yard.table.name), yard.table.name) == {"Dock": 1, "Crate": 2}
+
+
+def test_index_added_to_a_filled_table_lists_its_rows_until_it_is_deleted(
+    their_table, backend, eventually
+):
+    table = their_table(pk="id")
+    for id, score in [("a", 10), ("b", 9), ("c", None)]:
+        put(table, {"id": id, "team": "red", "note": "x"} | ({"score": score} if score else {}))
+
+    def alter(change, **more):
+        backend.call(
+            "UpdateTable", TableName=table.name, GlobalSecondaryIndexUpdates=[change], **more
+        )
+
+    def states():
+        indexes = describe(backend, table.name).get("GlobalSecondaryIndexes") or ()
+        return [index["IndexStatus"] for index in indexes]
+
+    types = {"id": "S", "team": "S", "score": "N"}
+    alter(
+        {"Create": GlobalIndex("team", "score", projects=[]).definition("ranking")},
+        AttributeDefinitions=[{"AttributeName": n, "AttributeType": t} for n, t in types.items()],
+    )
+    eventually(states, ["ACTIVE"], BUILD_SECONDS)
+    found = backend.call(
+        "Query",
+        TableName=table.name,
+        IndexName="ranking",
+        KeyConditionExpression="team = :team",
+        ExpressionAttributeValues={":team": {"S": "red"}},
+    )["Items"]
+    assert [(it["id"]["S"], it.keys()) for it in found] == [
+        ("b", types.keys()),
+        ("a", types.keys()),
+    ]
+    alter({"Delete": {"IndexName": "ranking"}})
+    eventually(states, [], BUILD_SECONDS)

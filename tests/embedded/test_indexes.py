@@ -146,7 +146,9 @@ def test_local_index_is_consistent_and_fetches_the_rest_on_request(projecting):
         more |= {"IndexName": "local", "ConsistentRead": True}
         return query(projecting, "PK = :p", more, p="p")
 
-    assert found() == found(FilterExpression="attribute_exists(shown)") == [item(n=1)]
+    assert found() == [item(n=1)]
+    with pytest.raises(Answer, match="does not project shown"):
+        found(FilterExpression="attribute_exists(shown)")
     assert found(ProjectionExpression="shown") == [row(shown="a")]
     assert found(Select="ALL_ATTRIBUTES") == [projecting.get()]
 

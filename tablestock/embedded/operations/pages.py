@@ -84,14 +84,15 @@ def _needs_whole_items(request: Json, expressions: Expressions, order: Order) ->
         raise BadRequest("ALL_PROJECTED_ATTRIBUTES can be used only with an IndexName")
     if order.projected is None:
         return False
-    parts = [part for part in (expressions.condition, expressions.projection) if part]
-    lacking = {str(path[0]) for part in parts for path in part.paths} - order.projected
-    if not lacking and select != "ALL_ATTRIBUTES":
-        return False
-    if not order.local:
-        what = ", ".join(sorted(lacking)) or "ALL_ATTRIBUTES"
-        raise BadRequest(f"The global secondary index {order.index} does not project {what}")
-    return True
+    filtered, asked = (
+        {str(path[0]) for path in part.paths} - order.projected if part else set[str]()
+        for part in (expressions.condition, expressions.projection)
+    )
+    if select == "ALL_ATTRIBUTES":
+        asked.add(select)
+    if refused := filtered if order.local else filtered | asked:
+        raise BadRequest(f"The index {order.index} does not project {', '.join(sorted(refused))}")
+    return bool(asked)
 
 
 def _span(expressions: Expressions, order: Order) -> Span:
