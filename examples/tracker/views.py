@@ -42,7 +42,7 @@ class MemberViewSet(EntityViewSet):
 
 
 class MyMemberships(JsonView):
-    permission_classes = [IsAuthenticated]
+    permission_classes, serializer_class = [IsAuthenticated], MemberSerializer
 
     def get(self, request):
         page = self.paginate_queryset(members.through(Member.of_user, request.user.id))

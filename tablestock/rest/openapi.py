@@ -15,6 +15,8 @@ from tablestock.rest.fields import AttributeField, Schema
 from tablestock.rest.filters import LIST, ORDERING, SEARCH, Filters
 from tablestock.rest.idempotency import HEADER, LONGEST_KEY
 from tablestock.table.schema.entities import Entity
+from tablestock.table.schema.indexes import Searchable, Sorted, declared
+from tablestock.web.access import overrides
 from tablestock.web.errors import PROBLEM
 
 _TEXT = {"type": "string"}
@@ -37,10 +39,15 @@ _CHANGES = ("update", "partial_update", "destroy")
 class ApiSchema(AutoSchema):
     view: Any
 
-    def values_in_path(self, entity_type: type[Entity]) -> dict[str, Any]:
-        """Stand-ins for what a request's path would give."""
-        known = {*entity_type.key.parts, *entity_type.own_attributes()}
-        return {name: "-" for name in re.findall(r"{(\w+?)_?}", self.path) if name in known}
+    def fixed_values(self, entity_type: type[Entity]) -> dict[str, Any]:
+        """Stand-ins for what a request's path and tenant would give."""
+        attributes, key = entity_type.own_attributes(), entity_type.key
+        names = {*re.findall(r"{(\w+?)_?}", self.path), "parent_id"} & {*key.parts, *attributes}
+        # Only a request can tell the tenant, but it is what all of the lists are within.
+        lists = [{*it.scope} for it in declared(entity_type) if isinstance(it, Sorted | Searchable)]
+        if lists and overrides(self.view.access, "scope"):
+            names |= set(attributes).intersection(*lists)
+        return dict.fromkeys(names, "-")
 
     def get_operation(self, *args: Any, **kwargs: Any) -> Schema | None:
         if (operation := super().get_operation(*args, **kwargs)) is None:

@@ -119,7 +119,7 @@ class EntityViewSet(ViewSetMixin, JsonView, Generic[E]):
     def fixed(self) -> dict[str, Any]:
         """What every entity here has: the tenant's values, and those in the path."""
         if getattr(self, "swagger_fake_view", False):
-            return cast(ApiSchema, self.schema).values_in_path(self.entity_type)
+            return cast(ApiSchema, self.schema).fixed_values(self.entity_type)
         scope, fixed = dict(self.access.scope(self.request)), {}
         for name in dict.fromkeys(
             [*self.entity_type.key.parts, *self.entity_type.own_attributes()]
