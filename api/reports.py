@@ -52,6 +52,7 @@ class SalesSerializer(StrictSerializer):
     paid = MoneyField(source="takings.paid")
     refunded = MoneyField(source="takings.refunded")
     refunds_pending = MoneyField(source="takings.refunds_pending")
+    goodwill = MoneyField(source="takings.goodwill", help_text="Refunded without a return.")
     due = MoneyField(source="takings.due")
     days = serializers.SerializerMethodField()
     best_sellers = SellerSerializer(many=True)

@@ -81,11 +81,12 @@ class ReturnSerializer(StrictSerializer):
 
 
 class RefundSerializer(StrictSerializer):
-    """`done_at` is null until the money has gone back."""
+    """`done_at` is null until the money has gone back. Staff pay back one that `failed`."""
 
     at = serializers.DateTimeField()
     amount = MoneyField()
     done_at = serializers.DateTimeField(allow_null=True)
+    failed = serializers.BooleanField()
 
 
 class OrderSerializer(StrictSerializer):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from django.utils.crypto import constant_time_compare
 from django.utils.http import urlencode
@@ -24,7 +24,7 @@ from tablestock import NotFound
 from tablestock.rest import EntityViewSet, Problem, StrictSerializer
 from tablestock.web import is_staff, permits
 
-F = TypeVar("F", bound=Callable[..., Response])
+Action = Callable[..., Response]
 
 _FOR_BUYERS = ("list", "retrieve", "create", "cancel", "pay")
 _FOR_PACKERS = ("ship", "tracking")
@@ -34,14 +34,16 @@ _IF_MATCH = OpenApiParameter("If-Match", location="header")
 _ONCE = OpenApiParameter("Idempotency-Key", location="header")
 
 
-def _move(body: Any, *parameters: OpenApiParameter, status: int = 200) -> Callable[[F], F]:
+def _move(
+    body: Any, *parameters: OpenApiParameter, status: int = 200
+) -> Callable[[Action], Action]:
     """An action that is posted to one order, and answers with it."""
     describe = extend_schema(
         request=body,
         responses={status: OrderSerializer},
         parameters=[_BUYER, _IF_MATCH, *parameters],
     )
-    return lambda view: cast(F, describe(action(["post"], detail=True)(view)))
+    return lambda view: cast(Action, describe(action(["post"], detail=True)(view)))
 
 
 @extend_schema_view(
@@ -148,6 +150,11 @@ class OrderViewSet(EntityViewSet[Order]):
     def paid(self, request: Request, id: str) -> Response:
         """For staff: record that the money has arrived."""
         return self.respond(operations.mark_paid(self._order(), by=self._by))
+
+    @_move(None)
+    def refunded(self, request: Request, id: str) -> Response:
+        """For staff: record that a refund which failed has been paid back in another way."""
+        return self.respond(operations.mark_paid_back(self._order(), by=self._by))
 
     @_move(bodies.NoteSerializer)
     def notes(self, request: Request, id: str) -> Response:

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from tablestock.rest.errors import Problem, exception_handler
     from tablestock.rest.pagination import ListingPagination
     from tablestock.rest.serializers import EntitySerializer, StrictSerializer
-    from tablestock.rest.views import EntityViewSet, JsonView
+    from tablestock.rest.views import JsonView
+    from tablestock.rest.viewsets import EntityViewSet
 
 __all__ = [
     "EntitySerializer",
@@ -27,7 +28,7 @@ __all__ = [
 
 _MODULES = {
     "EntitySerializer": "serializers",
-    "EntityViewSet": "views",
+    "EntityViewSet": "viewsets",
     "JsonView": "views",
     "ListingPagination": "pagination",
     "Problem": "errors",

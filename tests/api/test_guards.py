@@ -40,6 +40,7 @@ RULES = {
     ("POST", "orders/{}/pay/"): OWNER,
     ("POST", "orders/{}/cancel/"): OWNER,
     **{("POST", f"orders/{{}}/{it}/"): PACKERS for it in ("ship", "tracking")},
+    ("POST", "orders/{}/refunded/"): STAFF,
     **{("POST", f"orders/{{}}/{it}/"): STAFF for it in ("paid", "notes", "delivery", "returns")},
 }
 

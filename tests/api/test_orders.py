@@ -6,6 +6,8 @@ from ulid import ULID
 from catalog.models import products
 from catalog.shop import change_shop
 from orders.models import orders
+from orders.operations import record_payment
+from orders.operations.refunds import record_failed_refund
 from tablestock import Unavailable, scan
 from tablestock.rest import idempotency
 from tests.support.api import statuses
@@ -182,3 +184,13 @@ def test_a_provider_gives_the_page_to_pay_at_or_a_503(provider, buyer):
     assert buyer.make(f"{URL}{id}/pay/") == {"url": f"/?pay={id}"}
     provider.down = True
     assert [buyer.post(f"{URL}{id}/{it}/").status_code for it in ("pay", "cancel")] == [503, 503]
+
+
+def test_staff_record_that_they_paid_back_a_refund_that_failed(provider, buyer, staff):
+    url = f"{URL}{buyer.make(URL, TWO)['id']}/"
+    record_payment(stored()[0], "payment", stored()[0].total)
+    buyer.make(f"{url}cancel/")
+    record_failed_refund(stored()[0], stored()[0].refunds[0].id)
+    owed = staff.get(url).json()
+    assert (owed["refunds"][0]["failed"], owed["refunded"]) == (True, "0.00")
+    assert staff.make(f"{url}refunded/")["refunded"] == "49.00"

@@ -213,7 +213,8 @@ def test_the_manual_s_examples_work(settings):
     names, text = {}, (ROOT / "docs/backend/rest.md").read_text()
     exec("".join(re.findall(r"```python\n(.*?)```", text, re.S)), names)
     settings.ROOT_URLCONF = tuple(names["urlpatterns"])
-    listing = SchemaGenerator().get_schema(public=True)["paths"]["/chores/"]["get"]
+    schema = SchemaGenerator(patterns=names["urlpatterns"]).get_schema(public=True)
+    listing = schema["paths"]["/chores/"]["get"]
     assert {"search", "due__lte", "list"} < {it["name"] for it in listing["parameters"]}
     kim, lee = caller("kim"), caller("lee")
     kim.make("/chores/", {"name": "Wash up", "due": "2030-01-02", "done": True})
