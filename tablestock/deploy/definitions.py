@@ -5,8 +5,7 @@ from typing import Any
 
 from botocore import xform_name
 
-from tablestock.table.schema.entities import INDEX, TTL_ATTRIBUTE
-from tablestock.table.schema.tables import declared_tables
+from tablestock.table.schema.tables import INDEX, TTL_ATTRIBUTE, declared_tables
 
 # What `schema.definition` returns: a CreateTable request.
 Definition = dict[str, Any]
