@@ -10,8 +10,9 @@ from django.utils.text import slugify
 from catalog import stock
 from catalog.cards import arrange as arrange
 from catalog.cards import variants_in
+from catalog.labels import give_label
 from catalog.models import Membership, Product, User, memberships, products
-from catalog.models.product import plain_label, title_of
+from catalog.models.product import title_of
 from tablestock import (
     AlreadyExists,
     Conflict,
@@ -27,10 +28,15 @@ SHARED_BY_VARIANTS = ("description", "category", "group", "picture_url", "tax_ra
 
 
 def add_product(product: Product, *, by: str, reason: str = "") -> None:
-    _check_label(product.id, product.group, product.variant)
-    try:
+    def write() -> None:
         with transaction() as writes:
             stage_product(writes, product, by=by, reason=reason)
+
+    try:
+        if product.group and product.variant:
+            give_label(product.id, product.group, product.variant, write)
+        else:
+            write()
     except AlreadyExists as error:
         if error.repeated:
             # The first sending may have been cut short between the two steps.
@@ -54,14 +60,14 @@ def edit_product(product: Product, *, strict: bool = False, **values: Any) -> Pr
 
     With no values it only finishes an edit that was interrupted.
     """
-    if values.keys() & {"group", "variant", "archived"} and not values.get(
-        "archived", product.archived
-    ):
-        _check_label(
-            product.id, values.get("group", product.group), values.get("variant", product.variant)
-        )
     write = products.update if strict else products.merge
-    edited = write(product, **values) if values else product
+    deciding = ("group", "variant", "archived")
+    group, label, archived = (values.get(name, getattr(product, name)) for name in deciding)
+    if values.keys() & deciding and group and label and not archived:
+        give_label(product.id, group, label, lambda: write(product, **values))
+        edited = products.get(product.id)
+    else:
+        edited = write(product, **values) if values else product
     _follow(product, edited)
     return edited
 
@@ -93,13 +99,6 @@ def order_variants(variants: Sequence[Product]) -> None:
         if error and not isinstance(error, NotFound):
             raise error
     _arrange(*variants)
-
-
-def _check_label(id: str, group: str, label: str) -> None:
-    for other in variants_in(group) if label else ():
-        if other.id != id and plain_label(other.variant) == plain_label(label):
-            reason = f"This group already has a variant “{other.variant}”. Choose another label."
-            raise Invalid.of({"variant": reason})
 
 
 def remove_product(product: Product) -> Product | None:

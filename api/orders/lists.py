@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from accounts.queries import findable_user
 from orders.models import STATUSES, Order, orders, typed_number
 from orders.queries import BAD_CURSOR, UNPAID, awaited
 from tablestock import Invalid, Listing, NotFound, Page, is_upgraded
@@ -11,7 +12,7 @@ from tablestock import Invalid, Listing, NotFound, Page, is_upgraded
 
 def for_the_desk(status: str = "", customer: str = "", number: str = "") -> Any:
     if customer:
-        return orders.of(customer).reversed()
+        return orders.of(findable_user(customer).id).reversed()
     if number:
         return _Numbered(typed_number(number))
     if status:

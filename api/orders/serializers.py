@@ -1,5 +1,6 @@
 """An order in JSON, and the bodies that place and change one."""
 
+from functools import cached_property
 from typing import Any, cast
 
 from drf_spectacular.utils import extend_schema_field
@@ -14,7 +15,7 @@ from orders.forms.delivery import DeliveryForm
 from orders.models import Delivery, Order
 from orders.models.order import MAX_TRACKING
 from orders.operations.details import MAX_NOTE
-from orders.queries import TABS
+from orders.queries import TABS, Buyer, buyers
 from orders.wants import MAX_LINES, MAX_QUANTITY
 from tablestock.rest import StrictSerializer
 from tablestock.web import permits
@@ -94,7 +95,7 @@ class OrderSerializer(StrictSerializer):
 
     id = serializers.CharField()
     number = serializers.CharField(source="label")
-    customer = serializers.CharField(source="parent_id")
+    customer = serializers.SerializerMethodField(help_text="Blank once they are erased.")
     status = serializers.CharField()
     placed_at = serializers.DateTimeField(allow_null=True)
     lines = LineSerializer(many=True)
@@ -122,6 +123,16 @@ class OrderSerializer(StrictSerializer):
     def to_representation(self, instance: Order) -> Any:
         cast(dict[str, Any], self.context)["currency"] = instance.currency
         return super().to_representation(instance)
+
+    def get_customer(self, order: Order) -> str:
+        return self._buyers[order.parent_id].id if self._buyers else order.parent_id
+
+    @cached_property
+    def _buyers(self) -> dict[str, Buyer]:
+        """Those of the whole page, in one call. Only the desk sees an order of someone erased."""
+        shown: Any = self.parent.instance if self.parent else [self.instance]
+        desk = at_the_desk(self.context["request"])
+        return buyers({order.parent_id for order in shown}) if desk else {}
 
     def get_currency(self, order: Order) -> str:
         return order.currency or currency()

@@ -3,12 +3,14 @@ from functools import partial
 import pytest
 from ulid import ULID
 
+from accounts.operations import erase_user
 from catalog.models import products
 from catalog.shop import change_shop
 from orders.models import orders
 from orders.operations import record_payment
 from orders.operations.refunds import record_failed_refund
 from tablestock import Unavailable, scan
+from tablestock.auth import accounts
 from tablestock.rest import idempotency
 from tests.support.api import statuses
 from tests.support.paying import COLLECTION, POST, ZOE
@@ -194,3 +196,13 @@ def test_staff_record_that_they_paid_back_a_refund_that_failed(provider, buyer, 
     owed = staff.get(url).json()
     assert (owed["refunds"][0]["failed"], owed["refunded"]) == (True, "0.00")
     assert staff.make(f"{url}refunded/")["refunded"] == "49.00"
+
+
+def test_an_erased_customer_s_id_finds_nothing_and_is_not_shown(buyer, staff):
+    buyer.make(URL, SENT)
+    assert staff.listed(URL, "customer") == ["U1"]
+    erase_user("U1", by=accounts.get("admin"))
+    assert staff.listed(URL, "customer") == [""]
+    assert staff.get(f"{URL}{stored()[0].id}/").json()["customer"] == ""
+    urls = ("/api/users/U1/", "/api/users/U1/games/", f"{URL}?customer=U1")
+    assert statuses(map(staff.get, urls)) == [404] * 3
