@@ -17,8 +17,8 @@ from tablestock.table.reading.readers import Nothing
 from tablestock.table.repositories import Children, Independents, Links, Repository, Rows
 from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.fields import Reference, Text, TextList, TextSet, Timestamp
-from tablestock.table.schema.foreign import NativeIndex
 from tablestock.table.schema.indexes import Referrers, Searchable, Sorted, Unique, declared
+from tablestock.table.schema.template_keys import NativeIndex
 from tablestock.web.search import checked_query
 
 SEARCH, ORDERING, LIST = "search", "ordering", "list"
