@@ -61,8 +61,8 @@ def guest_with(email: str) -> User | None:
     return users.get_or_none(link.user_id) if link else None
 
 
-def find_by_account(text: str) -> tuple[list[User], bool]:
-    """The first users whose username or e-mail address has these words, and whether more do."""
+def find_by_account(text: str) -> tuple[list[User], dict[str, Account], bool]:
+    """The first users with these words in a username or address, their accounts, and if more do."""
     hits = accounts.through(Account.words, text).page()
-    found = users.get_many(account.user_id for account in hits if account.user_id)
-    return list(found.values()), bool(hits.next_cursor)
+    by_user = {account.user_id: account for account in hits if account.user_id}
+    return list(users.get_many(by_user).values()), by_user, bool(hits.next_cursor)

@@ -1,6 +1,7 @@
 """The users' pages. Anyone may see those who are public, and staff also see their accounts."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -15,7 +16,7 @@ from catalog.models import User, games, memberships, users
 from catalog.models.user import can_see
 from catalog.queries import with_projects
 from catalog.views.projects import GamePages
-from tablestock import Page, is_upgraded
+from tablestock import Page, is_upgraded, side_by_side
 from tablestock.auth import Account
 from tablestock.web import Pages, is_staff
 
@@ -44,10 +45,15 @@ class UserPages(Pages[User]):
         upgraded, more = is_upgraded(Account.words), False
         query = request.GET.get("q", "").strip()
         if query and "cursor" not in request.GET:
-            found, more = queries.find_by_account(query) if upgraded else ([], False)
-            people = filter(None, [queries.guest_with(query), *found, *page])
+            (found, hits, more), guest, accounts = side_by_side(
+                lambda: queries.find_by_account(query) if upgraded else ([], {}, False),
+                lambda: queries.guest_with(query),
+                partial(queries.accounts_by_user, page),
+            )
+            people, accounts = filter(None, [guest, *found, *page]), accounts | hits
             page = replace(page, items=list({user.id: user for user in people}.values()))
-        accounts = queries.accounts_by_user(page)
+        else:
+            accounts = queries.accounts_by_user(page)
         return {
             "page": page,
             "people": [(user, accounts.get(user.id)) for user in page],
@@ -56,13 +62,20 @@ class UserPages(Pages[User]):
         }
 
     def detail_context(self, request: HttpRequest, entity: User) -> dict[str, Any]:
-        joined = memberships.of(entity.id).page(size=PREVIEW)
-        return {
-            "account": queries.account_of(entity) if is_staff(request) else None,
-            "games": games.of(entity.id).page(size=PREVIEW),
+        def projects() -> dict[str, Any]:
+            joined = memberships.of(entity.id).page(size=PREVIEW)
+            return {"memberships": with_projects(joined), "more_memberships": joined.next_cursor}
+
+        staff = is_staff(request)
+        context, account, played = side_by_side(
+            projects,
+            lambda: queries.account_of(entity) if staff else None,
+            lambda: games.of(entity.id).page(size=PREVIEW),
+        )
+        return context | {
+            "account": account,
+            "games": played,
             "can_change_games": GamePages().can_change(request, entity.id),
-            "memberships": with_projects(joined),
-            "more_memberships": joined.next_cursor,
         }
 
     def delete(self, request: HttpRequest, entity: User) -> User | None:

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from catalog import operations, queries
+from catalog import operations, queries, stock
 from catalog.caches import needs_the_truth
 from catalog.cards import variants_in
 from catalog.forms import NewProductForm, PlacesForm, ProductForm, VariantForm
@@ -62,8 +62,14 @@ class ProductPages(Pages[Product]):
         read_levels = (
             (lambda: entity.levels) if needs_the_truth(request) else entity.use_recent_levels
         )
-        page, _ = side_by_side(lambda: queries.variants_of(entity, cursor), read_levels)
+        buyer = getattr(request.user, "user_id", "")
+        page, _, allowance = side_by_side(
+            lambda: queries.variants_of(entity, cursor),
+            read_levels,
+            lambda: stock.allowance(entity, buyer) if buyer else None,
+        )
         return {
+            "allowance": allowance,
             "page": page,
             "variants": page.items,
             "name": title_of(page.items) if page else str(entity),

@@ -141,6 +141,8 @@ def _explain(error: TableError, product: Product, movement: Movement) -> str:
 def _stock_page(
     request: HttpRequest, product: Product, status: int = 200, **sent: Any
 ) -> HttpResponse:
+    # First, since it reads a drop's lanes beside the movements.
+    page = history(product, request.GET.get("cursor"))
     context = {
         "title": "Stock",
         "crumbs": crumbs_to(product),
@@ -150,6 +152,6 @@ def _stock_page(
         "form": MovementForm(product),
         "drop_form": DropForm(product),
         "counting_form": CountingForm(product),
-        "page": history(product, request.GET.get("cursor")),
+        "page": page,
     }
     return render(request, "product/stock.html", context | sent, status=status)

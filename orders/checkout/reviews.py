@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from catalog.models import Product, products
+from catalog.models import Product, Shop, products
 from catalog.money import money
 from orders.checkout.offers import OWN, Offer, as_they_are
 from orders.conflicts import Fault, find_faults
 from orders.models import Order
 from orders.operations import selling_terms
+from tablestock import side_by_side
 
 
 class Reason(Enum):
@@ -38,17 +39,19 @@ class Review:
     def brought_up_to_date(self) -> "Review":
         """With the products and settings read again, so that its total can be charged."""
         offer = self.offer
-        current = products.get_many(offer.quantities)
+        current, shop = side_by_side(lambda: products.get_many(offer.quantities), selling_terms)
         buyer_id = offer.buyer_id if offer.kind == OWN else ""
         faults = find_faults(offer.wants, current, strict=False, buyer_id=buyer_id)
-        now = what_is_left(offer, faults, current)
+        now = what_is_left(offer, faults, current, shop)
         reason = now.reason if now.problems and not self.earlier else self.reason
         problems = list(dict.fromkeys([*self.problems, *now.problems]))
         return replace(self, reason=reason, offer=now.offer, problems=problems)
 
 
-def what_is_left(offer: Offer, faults: list[Fault], current: Mapping[str, Product]) -> Review:
-    shop, most = selling_terms(), {fault.want.product_id: fault.available for fault in faults}
+def what_is_left(
+    offer: Offer, faults: list[Fault], current: Mapping[str, Product], shop: Shop
+) -> Review:
+    most = {fault.want.product_id: fault.available for fault in faults}
     left = {id: min(units, most.get(id, units)) for id, units in offer.quantities.items()}
     wants = as_they_are({id: units for id, units in left.items() if units}, current)
     # The same order ID, so that the old form and this one cannot both place it.

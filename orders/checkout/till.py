@@ -12,7 +12,7 @@ from orders.checkout.offers import GUEST, OWN, PHONE, Offer, new_order_id
 from orders.checkout.reviews import Reason, Review, what_is_left
 from orders.conflicts import AlreadyOrdered, BillChanged, OrderConflict
 from orders.models import Delivery, Order, orders
-from orders.operations import Choices, Placed, asks_for_details, place_order
+from orders.operations import Choices, Placed, asks_for_details, place_order, selling_terms
 from orders.queries import turn
 from orders.ways import ways_offered
 from tablestock import Invalid, TooLarge
@@ -89,7 +89,7 @@ class Till:
             read_shop()
             return _review(Reason.NEW_TOTAL, offer)
         except OrderConflict as conflict:
-            return what_is_left(offer, conflict.faults, conflict.products)
+            return what_is_left(offer, conflict.faults, conflict.products, selling_terms())
         except AlreadyOrdered as error:
             return _review(Reason.FORM_WAS_ORDERED, self._as_new(offer), error.order)
         except TooLarge as error:

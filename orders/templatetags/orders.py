@@ -9,7 +9,6 @@ from django import template
 from django.http import HttpRequest
 from django.utils.html import format_html, format_html_join
 
-from catalog import stock
 from catalog.models import Product
 from orders import states
 from orders.bills import Bill
@@ -82,12 +81,11 @@ def bill_rows(bill: Bill) -> list[BillRow]:
 
 
 @register.inclusion_tag("orders/_box.html")
-def order_box(request: HttpRequest, product: Product) -> dict[str, Any]:
+def order_box(request: HttpRequest, product: Product, allowance: int | None) -> dict[str, Any]:
     if not product.available:
         return {}
     buyer = buyer_id(request)
     form = OrderForm(Offer(buyer, as_they_are({product.id: 1}, {product.id: product})))
     # What a stranger had typed before being sent to sign in.
     form.initial["quantity"] = request.GET.get("quantity", 1)
-    allowance = stock.allowance(product, buyer) if buyer else None
     return {"form": form, "drop": product.drop, "allowance": allowance}

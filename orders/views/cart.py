@@ -16,6 +16,7 @@ from orders.operations import selling_terms
 from orders.views.checkout import bad_quantity
 from orders.views.shoppers import buyer_id, cart_behind, cart_to_fill, sign_in_again
 from orders.ways import ways_offered
+from tablestock import side_by_side
 from tablestock.web import post_only
 
 
@@ -24,7 +25,7 @@ from tablestock.web import post_only
 def show(request: HttpRequest) -> HttpResponse:
     cart, buyer = Cart(request.session), buyer_id(request)
     held = cart.quantities
-    current, shop = products.get_many(held), selling_terms()
+    current, shop = side_by_side(lambda: products.get_many(held), selling_terms)
     wants = cart.wants(current)
     faults = find_faults(wants, current, strict=False, buyer_id=buyer)
     short = {fault.want.product_id: fault.available for fault in faults}

@@ -28,7 +28,7 @@ from orders.operations import Placed
 from orders.views.order import go_to_pay, url_of
 from orders.views.shoppers import cart_behind, count_guest_order, drafts_of, sign_in_again, till_for
 from orders.ways import ways_offered
-from tablestock import Refused
+from tablestock import Refused, side_by_side
 from tablestock.web import error_page, is_staff, post_only, staff_only
 
 
@@ -117,10 +117,14 @@ def by_phone(request: HttpRequest) -> HttpResponse:
 def page(request: HttpRequest, id: str) -> HttpResponse:
     """It has an address of its own, so that Back and reloading send no form again."""
     till = till_for(request, Cart(request.session))
-    if order := till.order_placed(id):
+    drafts = drafts_of(request)
+    order, draft = side_by_side(
+        lambda: till.order_placed(id), lambda: drafts.get(id, till.order_placed)
+    )
+    if order:
         messages.info(request, "This order was already placed. Nothing was ordered twice.")
         return HttpResponseRedirect(url_of(request, order))
-    if not (draft := drafts_of(request).get(id, till.order_placed)):
+    if not draft:
         messages.info(request, "That checkout is no longer open. Go on from your cart.")
         return redirect("cart")
     review = draft.review.brought_up_to_date()

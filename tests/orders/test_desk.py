@@ -3,13 +3,13 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from benchmarks.support.rounds import calls_in_a_row
 from catalog.models import users
 from catalog.shop import change_shop
 from orders.forms.selection import tick_value
 from orders.models import Delivery, orders
 from orders.operations import Choices, cancel_order, mark_paid, place_order, ship_order
 from orders.wants import Want
-from tests.support.rounds import calls_in_a_row
 from tests.support.shopping import listed, stored_order
 from tests.support.signing_in import new_packer
 from tests.support.stock import buy, move
@@ -203,6 +203,6 @@ def test_a_page_makes_few_calls_one_after_another(url, most, staff, buyer, unpai
     stored_order("A", NOON, number="48217730", delivery=Delivery("Zoë", "York"))
     stored_order("B", NOON, status="shipped")
     staff.open(url)
-    with calls_in_a_row(monkeypatch) as count:
+    with calls_in_a_row() as count:
         assert staff.open(url).status == 200
     assert 2 <= count.longest <= most
