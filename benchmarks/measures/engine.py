@@ -17,7 +17,8 @@ from catalog.models import Product
 from tablestock.table.batching import batches
 from tablestock.table.reading.paging import PAGE_SIZE
 from tablestock.table.schema import tables
-from tablestock.table.schema.entities import Item, key_item
+from tablestock.table.schema.entities import key_item
+from tablestock.table.schema.tables import Item
 
 MOTO = ("moto[dynamodb]==5.2.7", "flask", "flask-cors")
 OURS = (*MANAGE, "serve_table")

@@ -11,13 +11,14 @@ from django.core.management import call_command
 from benchmarks.support import bulk, shop
 from benchmarks.support.results import Result, check, ratio
 from benchmarks.support.timing import timed
-from tablestock.table.schema.entities import Item, address_of
+from tablestock.table.schema.entities import address_of
+from tablestock.table.schema.tables import Item
 from tablestock.table.transport import rows
 
 PRODUCT = re.compile(r"sku-(\d{7})")
 
 
-def measure(folder: Path, rounds: int = 5, count: int = 100_000) -> Iterator[Result]:
+def measure(folder: Path, rounds: int = 5, count: int = 10_000) -> Iterator[Result]:
     """Each round adds the next share of the rows to both tables, so that the sides take turns."""
     with shop.table_in(folder / "warm"):
         _import(folder, range(1))

@@ -24,7 +24,7 @@ class Cost(NamedTuple):
         return f"{self.rows:,} rows in {self.seconds:.1f} s and {self.megabytes:.0f} MB"
 
 
-def measure(folder: Path, small: int = 3_000, large: int = 30_000) -> Iterator[Result]:
+def measure(folder: Path, small: int = 1_000, large: int = 10_000) -> Iterator[Result]:
     # Zipped, so that each command runs at both sizes before the next one does.
     pairs = zip(*(_commands(folder / str(size), size) for size in (small, large)), strict=True)
     for (name, few), (_, many) in pairs:

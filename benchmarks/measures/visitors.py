@@ -35,7 +35,7 @@ def measure(folder: Path, seconds: int = 30, rate: int = 10, cards: int = 24) ->
         sizes = _visit(served, cards)
         cold = (served.counts() - start)[READS] / 2
         # Until every worker has every picture.
-        _stream(served, cards, seconds // 6 * rate, rate)
+        _stream(served, cards, seconds // 3 * rate, rate)
         start = served.counts()
         taken = _stream(served, cards, seconds * rate, rate)
         used = served.counts() - start

@@ -9,8 +9,9 @@ from catalog.models import Product
 from tablestock import Entity, current_table
 from tablestock.embedded.items import StoredItem
 from tablestock.table.batching import batches
-from tablestock.table.schema.entities import Item, key_item
+from tablestock.table.schema.entities import key_item
 from tablestock.table.schema.indexes import declared
+from tablestock.table.schema.tables import Item
 from tablestock.table.transport import rows
 
 MAX_BATCH_WRITES = 25

@@ -7,8 +7,9 @@ from ulid import ULID
 from benchmarks.support import bulk
 from catalog.models import Product
 from orders.models import STATUSES, Order
-from tablestock.table.schema.entities import INDEX, Item, key_item
+from tablestock.table.schema.entities import key_item
 from tablestock.table.schema.keys import ChildKey
+from tablestock.table.schema.tables import INDEX, Item
 
 # In every name.
 COMMON_WORD = "tea"

@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from tablestock.table.schema.keys import Address
+from tablestock.table.schema.tables import Address
 from tablestock.table.transport import rows
 from tests.support.commands import free_port
 from tests.support.engines import client_for, environment_for
