@@ -1,11 +1,12 @@
 """What the frame of every page shows: the shop's name and logo, and the links."""
 
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urlencode
 
 from django.conf import settings
 from django.http import HttpRequest
-from django.urls import reverse
+from django.urls import get_script_prefix, reverse
 
 from orders.cart import Cart
 from storefront.middleware import shop_of
@@ -55,8 +56,14 @@ def _way_back(request: HttpRequest) -> str:
     return f"?{urlencode({'next': back}, safe='/')}" if back and back != reverse("home") else ""
 
 
+@lru_cache(maxsize=2048)
+def _address(prefix: str, name: str, *ids: str) -> str:
+    """Every page has these links, and `reverse` is slow. Its result depends on the prefix."""
+    return reverse(name, args=ids)
+
+
 def _links(request: HttpRequest, pages: dict[str, str], *ids: str) -> list[tuple[str, str, bool]]:
-    urls = {label: reverse(name, args=ids) for label, name in pages.items()}
+    urls = {label: _address(get_script_prefix(), name, *ids) for label, name in pages.items()}
     # Someone else's order belongs under the queue, though its address is among one's own.
     here = reverse("queue") if "buyer" in request.GET else request.path
     return [(label, url, here.startswith(url)) for label, url in urls.items()]
