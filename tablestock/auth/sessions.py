@@ -6,7 +6,7 @@ from django.contrib.auth import SESSION_KEY
 
 from tablestock.auth.entities import Account, account_id, accounts
 from tablestock.models import WebSession
-from tablestock.table.schema.keys import Address
+from tablestock.table.schema.tables import Address
 from tablestock.table.transport import rows
 from tablestock.web import sessions
 

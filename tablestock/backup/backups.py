@@ -12,7 +12,6 @@ from tablestock.sheets.problems import BadFile, counted
 from tablestock.sheets.progress import Track, untracked
 from tablestock.table.errors import Unavailable
 from tablestock.table.schema.entities import (
-    Item,
     address_of,
     canonical,
     has_expired,
@@ -20,7 +19,8 @@ from tablestock.table.schema.entities import (
     key_item,
     recognise,
 )
-from tablestock.table.schema.keys import DERIVED, Address
+from tablestock.table.schema.keys import DERIVED
+from tablestock.table.schema.tables import Address, Item
 from tablestock.table.transport import rows
 from tablestock.table.transport.connection import current_table
 from tablestock.table.upgrading import record

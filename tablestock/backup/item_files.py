@@ -13,8 +13,8 @@ from tablestock.sheets.inputs import InputFile, open_file
 from tablestock.sheets.json_records import TOP, record_lists, records
 from tablestock.sheets.problems import listed, printable, quoted
 from tablestock.table.errors import Invalid
-from tablestock.table.schema.entities import INDEX, Item, recognise
-from tablestock.table.schema.tables import OWN
+from tablestock.table.schema.entities import recognise
+from tablestock.table.schema.tables import INDEX, OWN, Item
 from tablestock.table.transport.protocol import decode, encode
 
 KEYS = OWN.keys

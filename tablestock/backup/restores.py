@@ -13,7 +13,8 @@ from tablestock.sheets.progress import Track, untracked
 from tablestock.sheets.spool import Spool
 from tablestock.table.batching import batches
 from tablestock.table.errors import Conflict, Refused, TooLarge
-from tablestock.table.schema.entities import Entity, Item, address_of, is_derived, recognise
+from tablestock.table.schema.entities import Entity, address_of, is_derived, recognise
+from tablestock.table.schema.tables import Item
 from tablestock.table.transport import rows
 from tablestock.table.transport.conflicts import retrying
 from tablestock.table.upgrading import marks, record, running

@@ -15,8 +15,8 @@ from tablestock.table.reading.paging import Listing
 from tablestock.table.repositories import Children, Links, Repository, Rows
 from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.fields import Field, Flag, Reference, Text, TextList, is_secret
-from tablestock.table.schema.foreign import TemplateKey
 from tablestock.table.schema.indexes import Sorted, declared
+from tablestock.table.schema.template_keys import TemplateKey
 from tablestock.table.schema.templates import Template
 from tablestock.table.upgrading.record import is_upgraded
 from tablestock.web.edits import as_text

@@ -12,16 +12,10 @@ from django.views.decorators.http import require_safe
 from tablestock.table.errors import Invalid
 from tablestock.table.reading.paging import Listing
 from tablestock.table.reading.readers import Merged
-from tablestock.table.schema.entities import (
-    INDEX,
-    Entity,
-    Item,
-    address_of,
-    entity_types,
-    recognise,
-)
+from tablestock.table.schema.entities import Entity, address_of, entity_types, recognise
 from tablestock.table.schema.fields import is_secret
 from tablestock.table.schema.keys import ChildKey
+from tablestock.table.schema.tables import INDEX, Item
 from tablestock.table.transport.rows import Source
 from tablestock.web.access import staff_only
 from tablestock.web.display import HIDDEN

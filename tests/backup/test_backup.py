@@ -16,7 +16,7 @@ from orders.wants import Want
 from tablestock import Conflict, current_table
 from tablestock.backup.backups import export_items
 from tablestock.table.schema.entities import is_derived
-from tablestock.table.schema.keys import Address
+from tablestock.table.schema.tables import Address
 from tablestock.table.settings import TableSettings
 from tablestock.table.transport import rows
 from tablestock.table.transport.connection import using

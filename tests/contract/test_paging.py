@@ -1,7 +1,7 @@
 import pytest
 
 from tablestock.table.schema.entities import key_item
-from tablestock.table.schema.keys import Address
+from tablestock.table.schema.tables import Address
 from tablestock.table.writing.transactions import transaction
 from tests.contract.harbour import Call, Port, Ship, calls, ids, new_ship, ships, ticket, tickets
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from boto3.dynamodb.types import TypeDeserializer, TypeSerializer
 
-from tablestock.table.schema.keys import Address
+from tablestock.table.schema.tables import Address
 from tablestock.table.transport import rows
 from tablestock.table.transport.connection import current_table
 

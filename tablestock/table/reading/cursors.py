@@ -12,7 +12,7 @@ from nacl.exceptions import CryptoError
 from nacl.secret import SecretBox
 
 from tablestock.table.errors import Invalid
-from tablestock.table.schema.keys import Address
+from tablestock.table.schema.tables import Address
 
 # The first makes cursors, and any of them opens one. Without any, a cursor lasts for this process.
 secret_keys: Callable[[], Sequence[str | bytes]] = tuple

@@ -10,13 +10,13 @@ from typing import Any, TypeVar
 from tablestock.table.errors import NotFound
 from tablestock.table.reading.paging import Listing
 from tablestock.table.reading.readers import Indexed, Merged, Read, Reader, Sifted, owners
-from tablestock.table.schema.entities import Entity, Item, address_of, has_expired
+from tablestock.table.schema.entities import Entity, address_of, has_expired
 from tablestock.table.schema.fields import is_secret
 from tablestock.table.schema.indexes import Counted, Index, Searchable, Sorted, Unique, of_kind
 from tablestock.table.schema.indexes.folding import finds, singulars, sought_words
 from tablestock.table.schema.indexes.kinds import MAX_WORDS, WORDS, added_up
 from tablestock.table.schema.indexes.ordering import END
-from tablestock.table.schema.keys import Address
+from tablestock.table.schema.tables import Address, Item
 from tablestock.table.transport import rows
 from tablestock.table.transport.rows import Source
 from tablestock.table.upgrading import record

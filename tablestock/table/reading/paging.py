@@ -8,7 +8,8 @@ from tablestock.table.errors import Invalid
 from tablestock.table.reading import cursors
 from tablestock.table.reading.cursors import Position
 from tablestock.table.reading.readers import MAX_CALLS, ROWS_PER_CALL, Reader, Scanned
-from tablestock.table.schema.entities import Entity, Item, has_expired
+from tablestock.table.schema.entities import Entity, has_expired
+from tablestock.table.schema.tables import Item
 
 T = TypeVar("T")
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Protocol, Self
 
-from tablestock.table.schema.entities import Entity, Item, address_of
+from tablestock.table.schema.entities import Entity, address_of
 from tablestock.table.schema.indexes import Index, Sorted
 from tablestock.table.schema.indexes.index import cut
-from tablestock.table.schema.keys import MAX_SORT_KEY_BYTES, Address
-from tablestock.table.schema.tables import Schema
+from tablestock.table.schema.keys import MAX_SORT_KEY_BYTES
+from tablestock.table.schema.tables import Address, Item, Schema
 from tablestock.table.schema.templates import LAST
 from tablestock.table.transport import rows
 from tablestock.table.transport.rows import Source

@@ -13,7 +13,7 @@ from tablestock.table.schema.tables import (
     declared_tables,
 )
 from tablestock.table.schema.template_keys import NativeIndex as NativeIndex
-from tablestock.table.schema.template_keys import TemplateKey as TemplateKey
+from tablestock.table.schema.template_keys import TemplateKey
 
 
 class Table(Schema):

@@ -6,8 +6,7 @@ from functools import partial
 from typing import Any
 
 from tablestock.table.schema.tables import INDEX, OWN, Address, Item, Schema
-from tablestock.table.transport.connection import Connection, current_table
-from tablestock.table.transport.connection import before_reading as before_reading
+from tablestock.table.transport.connection import Connection, before_reading, current_table
 from tablestock.table.transport.retries import tries
 from tablestock.table.transport.threads import side_by_side
 

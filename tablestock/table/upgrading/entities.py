@@ -8,7 +8,7 @@ from pynamodb.expressions.update import Action
 
 from tablestock.table.batching import batches
 from tablestock.table.errors import Conflict, TooLarge
-from tablestock.table.schema.entities import Entity, Item, address_of, unreadable
+from tablestock.table.schema.entities import Entity, address_of, differ, unreadable
 from tablestock.table.schema.indexes import (
     Index,
     Referrers,
@@ -16,7 +16,7 @@ from tablestock.table.schema.indexes import (
     of_kind,
     pointing_at,
 )
-from tablestock.table.schema.keys import Address
+from tablestock.table.schema.tables import Address, Item
 from tablestock.table.transport import rows
 from tablestock.table.transport.conflicts import retrying
 from tablestock.table.upgrading.record import is_upgraded
@@ -27,7 +27,7 @@ from tablestock.table.writing.dependants import links_to
 from tablestock.table.writing.effects import Claim, Need, replacing
 from tablestock.table.writing.planner import Plan
 from tablestock.table.writing.sending import Request
-from tablestock.table.writing.writes import VERSION, differ
+from tablestock.table.writing.writes import VERSION
 
 
 @dataclass

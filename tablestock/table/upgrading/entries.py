@@ -9,11 +9,11 @@ from pynamodb.expressions.operand import Path
 
 from tablestock.table.batching import batches
 from tablestock.table.errors import Conflict
-from tablestock.table.schema.entities import Entity, Item, address_of, kept_types
+from tablestock.table.schema.entities import Entity, address_of, kept_types
 from tablestock.table.schema.indexes import Index, declared
 from tablestock.table.schema.indexes.index import OWNER_PK, tag_of
 from tablestock.table.schema.indexes.kinds import AMOUNT, MOVES, added_up
-from tablestock.table.schema.keys import Address
+from tablestock.table.schema.tables import Address, Item
 from tablestock.table.transport import rows
 from tablestock.table.transport.conflicts import retrying
 from tablestock.table.upgrading.entities import named

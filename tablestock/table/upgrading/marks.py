@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
-from tablestock.table.schema.entities import Entity, Item, kept_types
+from tablestock.table.schema.entities import Entity, kept_types
 from tablestock.table.schema.indexes import Index, Referrers, declared, of_kind
+from tablestock.table.schema.tables import Item
 from tablestock.table.upgrading.steps import Step, steps
 
 # The row's two attributes. Layout 2 had only the first.

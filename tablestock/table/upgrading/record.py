@@ -21,7 +21,6 @@ from tablestock.table.schema.entities import (
     LIFE,
     WRITE_ID,
     Entity,
-    Item,
     entity_types,
     kept_types,
     key_item,
@@ -29,10 +28,11 @@ from tablestock.table.schema.entities import (
 from tablestock.table.schema.indexes import Index, Unique, declared, of_kind, pointing_at
 from tablestock.table.schema.indexes.index import partition
 from tablestock.table.schema.indexes.kinds import referrers_group
-from tablestock.table.schema.keys import DERIVED, Address, ChildKey
+from tablestock.table.schema.keys import DERIVED, ChildKey
+from tablestock.table.schema.tables import Address, Item
 from tablestock.table.transport import retries, rows, usage
 from tablestock.table.transport.conflicts import retrying
-from tablestock.table.transport.connection import current_table
+from tablestock.table.transport.connection import before_reading, current_table
 from tablestock.table.upgrading.marks import (
     MARKS,
     STATE,
@@ -305,4 +305,4 @@ def _has_rows(table: tables.Schema) -> bool:
 
 # A table that we create has no rows to upgrade, though another program's may have.
 tables.when_created.append(lambda: change(_complete))
-rows.before_reading.append(believed)
+before_reading.append(believed)

@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import partial
 
 from tablestock.table.batching import batches
-from tablestock.table.schema.entities import Item, has_expired, is_derived, kept_types, recognise
+from tablestock.table.schema.entities import has_expired, is_derived, kept_types, recognise
 from tablestock.table.schema.indexes import declared
-from tablestock.table.schema.tables import OWN
+from tablestock.table.schema.tables import OWN, Item
 from tablestock.table.transport import rows
 from tablestock.table.upgrading import record
 from tablestock.table.upgrading.entities import EntityMender

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from tablestock.table.errors import Invalid, Refused
-from tablestock.table.schema.keys import Address
+from tablestock.table.schema.tables import Address
 from tablestock.table.writing.planner import Plan
 from tablestock.table.writing.sending import MAX_WRITES
 from tablestock.table.writing.transactions import Transaction, open_transaction, staging

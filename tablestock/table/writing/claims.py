@@ -8,14 +8,15 @@ from pynamodb.expressions.operand import Path
 
 from tablestock.table.errors import AlreadyExists
 from tablestock.table.faults import ConditionFailed
-from tablestock.table.schema.entities import Entity, Item, address_of, has_expired
+from tablestock.table.schema.entities import Entity, address_of, has_expired, unchanged
 from tablestock.table.schema.fields.field import is_secret
 from tablestock.table.schema.indexes import Index
 from tablestock.table.schema.indexes.index import OWNER_PK, OWNER_SK
+from tablestock.table.schema.tables import Item
 from tablestock.table.transport import rows
 from tablestock.table.writing.effects import Claim
 from tablestock.table.writing.sending import Request, send
-from tablestock.table.writing.writes import ABSENT, unchanged
+from tablestock.table.writing.writes import ABSENT
 
 
 def free_or_held_by(entry: Item) -> Condition:

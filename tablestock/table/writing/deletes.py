@@ -29,7 +29,8 @@ from tablestock.table.errors import (
 from tablestock.table.schema.entities import Entity, kept_types, key_item
 from tablestock.table.schema.indexes import pointing_at
 from tablestock.table.schema.indexes.index import digest
-from tablestock.table.schema.keys import DERIVED, Address
+from tablestock.table.schema.keys import DERIVED
+from tablestock.table.schema.tables import Address
 from tablestock.table.transport import rows
 from tablestock.table.transport.conflicts import retrying
 from tablestock.table.upgrading import record

@@ -11,10 +11,10 @@ from pynamodb.expressions.update import Action
 
 from tablestock.table.errors import Invalid
 from tablestock.table.schema.declarations import rules
-from tablestock.table.schema.entities import Entity, Item
+from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.indexes import Index, Referrers, declared, of_kind, pointing_at
 from tablestock.table.schema.indexes.kinds import AMOUNT, MOVES, added_up
-from tablestock.table.schema.keys import Address
+from tablestock.table.schema.tables import Address, Item
 from tablestock.table.upgrading import record
 from tablestock.table.writing.actions import attribute_of
 from tablestock.table.writing.sending import Request

@@ -23,11 +23,10 @@ from tablestock.table.schema.entities import (
     missing,
     new_life,
     new_values,
+    unchanged,
     unreadable,
     version_of,
 )
-from tablestock.table.schema.entities import differ as differ
-from tablestock.table.schema.entities import unchanged as unchanged
 from tablestock.table.schema.keys import Changes, Ids, changed
 from tablestock.table.schema.tables import OWN, Address, Item
 from tablestock.table.writing.actions import applied, attribute_of

@@ -11,6 +11,7 @@ from ulid import ULID
 from tablestock.table.errors import AlreadyExists, Invalid, NotFound, Refused
 from tablestock.table.schema.entities import Entity, canonical
 from tablestock.web.access import read_once, turn_away
+from tablestock.web.display import is_named
 from tablestock.web.forms import add_errors, id_fields
 from tablestock.web.pickers import ReferenceField
 from tablestock.web.views.base import EntityView
@@ -78,7 +79,8 @@ class CreateView(EntityView):
         key = self.entity_type.key
         if key.target and "id" in self.kwargs:
             target = self._target(key.target)
-            crumbs, back = self.crumbs_to(target, str(target)), self.url_of(target)
+            name = str(target) if is_named(self.request, self.access, "id", target) else target.id
+            crumbs, back = self.crumbs_to(target, name), self.url_of(target)
         return self.render("form", status, title=title, crumbs=crumbs, form=form, cancel_url=back)
 
     def _target(self, kind: type[Entity]) -> Entity:

@@ -10,11 +10,12 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from tablestock.table.schema.declarations import Derivable, Term, names_in
-from tablestock.table.schema.entities import TTL_ATTRIBUTE, Entity, Item, key_item
+from tablestock.table.schema.entities import Entity, key_item
 from tablestock.table.schema.fields.field import is_secret
 from tablestock.table.schema.indexes import functions
 from tablestock.table.schema.indexes.ordering import exact_key
-from tablestock.table.schema.keys import DERIVED, Address
+from tablestock.table.schema.keys import DERIVED
+from tablestock.table.schema.tables import TTL_ATTRIBUTE, Address, Item
 
 Within = Derivable | Sequence[Derivable] | None
 

@@ -6,13 +6,13 @@ from decimal import MAX_PREC, Decimal, localcontext
 from typing import Any
 
 from tablestock.table.schema.declarations import IDS, Derivable, names_in
-from tablestock.table.schema.entities import Entity, Item
+from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.fields import Amount, Date, Integer
 from tablestock.table.schema.fields.numbers import Numeric
 from tablestock.table.schema.indexes import folding
 from tablestock.table.schema.indexes.index import ID_END, Index, Within, cut, digest, each, id_key
 from tablestock.table.schema.indexes.ordering import AFTER_END, END, exact_key, sort_key
-from tablestock.table.schema.keys import Address
+from tablestock.table.schema.tables import Address, Item
 from tablestock.table.schema.templates import LAST
 
 # With 300 for the IDs, a sort key stays under DynamoDB's 1,024 bytes.
