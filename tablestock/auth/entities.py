@@ -1,6 +1,7 @@
 """What the app stores. `models.py` wraps an account for Django's sign-in machinery."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from tablestock import (
     Email,
@@ -8,11 +9,14 @@ from tablestock import (
     Flag,
     Independents,
     Integer,
+    InUse,
     Invalid,
     Refused,
     Text,
     TextList,
+    Transaction,
     independent,
+    on_write,
     retrying,
     searchable,
     sorted_by,
@@ -43,11 +47,12 @@ class Account(Entity):
     # Part of each session's proof, so that enabling an account revives no old session.
     times_disabled: Integer = Integer(guarded=True)
     # The IDs of its groups.
-    groups: TextList = TextList(max_items=100)
+    groups: TextList = TextList(max_items=40)
     # Those of `tokens.py`. On this row, they are checked with no further read and go with it.
     tokens: TextList = TextList(max_items=MAX_TOKENS, secret=True, guarded=True)
 
     by_email = sorted_by("id", within=lambda email: email.lower(), when="email")
+    by_group = sorted_by("id", within="groups", when="groups")
     words = searchable("username", "email")
 
     def __str__(self) -> str:
@@ -79,6 +84,13 @@ class Attempts(Entity):
 
 accounts = Independents(Account)
 groups = Independents(Group)
+
+
+@on_write(Group)
+def _keep_while_it_has_members(writes: Transaction, old: Any, new: Any) -> None:
+    """Accounts hold its name, so a later group of that name would give them its permissions."""
+    if new is None and (member := accounts.through(Account.by_group, old.id).first()):
+        raise InUse(Group, old.ids, old, f"still has the account “{member}”")
 
 
 def set_group(name: str, permissions: Iterable[str]) -> Group:

@@ -9,7 +9,7 @@ from rest_framework.test import APIRequestFactory
 from rest_framework_simplejwt.authentication import JWTAuthentication
 from rest_framework_simplejwt.views import token_obtain_pair, token_refresh
 
-from tablestock import Invalid, as_json, transaction
+from tablestock import InUse, Invalid, as_json, transaction
 from tablestock.auth import (
     Throttle,
     TooManyAttempts,
@@ -86,16 +86,26 @@ def test_a_user_has_the_permissions_of_their_groups_and_staff_have_all(kim):
     assert users.create_superuser("root").has_perm("books.delete_book")
 
 
-def test_permissions_go_with_the_group_or_with_the_account_s_standing(kim):
+def test_permissions_follow_the_group_and_the_account_s_standing(kim):
     set_group("editors", ["books.change_book", "books.view_book"])
     kim.groups.add("editors")
     kim.save()
-    group = set_group("editors", ["books.view_book"])
+    set_group("editors", ["books.view_book"])
     assert users.get(username="kim").get_all_permissions() == {"books.view_book"}
     kim.is_active = False
     assert not kim.has_perm("books.view_book")
+
+
+def test_a_group_goes_only_once_it_is_empty_so_a_later_one_has_no_members(kim):
+    group = set_group("Editors", ["books.view_book"])
+    kim.groups.add("Editors")
+    kim.save()
+    with pytest.raises(InUse, match="still has the account “Kim”"):
+        groups.delete(group)
+    kim.groups.clear()
+    kim.save()
     groups.delete(group)
-    assert not users.get(username="kim").has_perm("books.view_book")
+    assert groups.get_or_none("Editors") is None
 
 
 def test_one_permission_in_place_of_a_list_is_refused():
