@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
-from tablestock.inspecting.names import words
+from tablestock.inspecting.identifiers import words
 from tablestock.table.schema import fields
 
 Stored = dict[str, Any]

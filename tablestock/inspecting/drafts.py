@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations, count
 from typing import Any
 
-from tablestock.inspecting import naming, samples, source, workbench
+from tablestock.inspecting import names, samples, source, workbench
 from tablestock.inspecting.kinds import Kinds
 from tablestock.inspecting.samples import Sample
 from tablestock.inspecting.templates import Model
@@ -27,8 +27,8 @@ def draft_of_model(document: object) -> str:
 
 
 def draft(tables: Sequence[Sample]) -> str:
-    taken = naming.module_names()
-    variables = naming.table_variables(tables, taken)
+    taken = names.module_names()
+    variables = names.table_variables(tables, taken)
     return source.module([_table(*each, taken) for each in zip(tables, variables, strict=True)])
 
 
@@ -38,7 +38,7 @@ def _table(sample: Sample, variable: str, taken: set[str]) -> source.TableSource
         if attempt == MAX_ATTEMPTS:
             kinds.merge(*kinds.all)
         models = sorted((Model(kind, kinds) for kind in kinds.all), key=Model.position)
-        naming.Namer(sample, models, set(taken)).name_all(variable)
+        names.Namer(sample, models, set(taken)).name_all(variable)
         classes = dict(zip(models, _load(sample, variable, models), strict=True))
         if not (_simplify(classes) or _separate(classes) or _rank(kinds, classes)):
             break

@@ -44,12 +44,8 @@ def singular(name: str) -> str:
     return name.removesuffix("s") if len(name) > 3 else name
 
 
-def plural(name: str) -> str:
-    if re.search(r"[^aeiou]y$", name):
-        return f"{name[:-1]}ies"
-    if name.endswith(("ss", "us", "sh", "ch", "x")):
-        return f"{name}es"
-    return name if name.endswith(("s", "data")) else f"{name}s"
+def sounds_secret(name: str) -> bool:
+    return not {"password", "secret", "token"}.isdisjoint(words(name))
 
 
 def spelled_out(short: str, candidates: Iterable[str]) -> str:

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import combinations
 
 from tablestock.inspecting.attributes import is_moment
-from tablestock.inspecting.names import is_role, words
+from tablestock.inspecting.identifiers import is_role, words
 from tablestock.inspecting.samples import Sample
 from tablestock.inspecting.shapes import Row, Shape, Shapes, Splitter, grouped, signature
 

@@ -6,13 +6,21 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 import tablestock
-from tablestock.inspecting import names
-from tablestock.inspecting.names import is_role, snake, unused, words
+from tablestock.inspecting.identifiers import (
+    is_role,
+    pascal,
+    singular,
+    snake,
+    spelled_out,
+    unused,
+    words,
+)
 from tablestock.inspecting.samples import Sample, key_names
 from tablestock.inspecting.shapes import HEADINGS
 from tablestock.inspecting.templates import Index, Model, Value
 from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.fields import Date, Timestamp
+from tablestock.table.schema.indexes.folding import plural
 
 _RESERVED = {*vars(Entity), "key", "verbatim", "self", "cls"} - {"id", "parent_id", "version"}
 # PynamoDB needs these of its own.
@@ -56,7 +64,7 @@ class Namer:
             for model in models
             for label in _labels(model, sample.keys[0])[:1] + _numbered_last(model)
         }
-        self._things.update(map(names.singular, self._given.values()))
+        self._things.update(map(singular, self._given.values()))
 
     def name_all(self, table_variable: str) -> None:
         for model in self._models:
@@ -79,11 +87,11 @@ class Namer:
                 taken.add(name := unused(_index_name(model, index, taken), taken, "index"))
                 index.name = name
         for model in self._models:
-            noun = names.pascal(self._given[model] or self._class_name(model))
+            noun = pascal(self._given[model] or self._class_name(model))
             noun += "Row" if noun in self._taken and noun in module_names() else ""
             model.name = unused(noun, self._taken, "Row")
             self._taken.add(model.name)
-            model.repository = unused(names.plural(snake(model.name)), self._taken, "rows")
+            model.repository = unused(plural(snake(model.name)), self._taken, "rows")
             self._taken.add(model.repository)
 
     def _noun(self, label: str) -> str:
@@ -93,7 +101,7 @@ class Namer:
 
     def _spelled_out(self, label: str) -> str:
         """What a label stands for: "ITEMS" for item, and "sh" perhaps for shipment."""
-        noun = names.singular(snake(label))
+        noun = singular(snake(label))
         if not 0 < len(noun) <= 3:
             return noun
         ending = [it for it in self._models if self._last_label(it) == label]
@@ -103,7 +111,7 @@ class Namer:
             stored = (words(it.stored or "") for model in ending for it in model.values)
             leading = [name[0] for name in stored if name[1:]]
             sources += [self._given.values(), self._words, leading, ["user", "account"]]
-        found = (names.spelled_out(noun, map(names.singular, each)) for each in sources)
+        found = (spelled_out(noun, map(singular, each)) for each in sources)
         return next(filter(None, found), noun)
 
     def _part_name(self, model: Model, value: Value) -> str:
@@ -162,7 +170,7 @@ class Namer:
         partition, *sort = self._sample.keys
         own = [self._noun(it) for it in _labels(model, *sort) if snake(it) not in HEADINGS]
         above = [self._noun(label) for label in _labels(model, partition)]
-        table = names.singular("_".join(it for it in words(self._sample.name) if it not in _NOISE))
+        table = singular("_".join(it for it in words(self._sample.name) if it not in _NOISE))
         if len(self._models) == 1 and not own and not (above and is_role(partition)):
             return table
         if not above:
@@ -197,7 +205,7 @@ class Namer:
 def _given_name(model: Model) -> str:
     """What the rows or the Workbench model call this kind."""
     discriminator = next(iter(model.kind.where.values()), None)
-    facet = names.singular(snake(model.facet.name)) if model.facet else ""
+    facet = singular(snake(model.facet.name)) if model.facet else ""
     return snake(discriminator or "") or facet
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from tablestock.inspecting.names import is_role, snake
+from tablestock.inspecting.identifiers import is_role, snake
 
 Row = dict[str, Any]
 Shape = tuple[str | None, ...]

@@ -7,13 +7,12 @@ What comes from a table is untrusted. It enters the source only as a name from `
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
-from tablestock.inspecting.names import words
+from tablestock.inspecting.identifiers import sounds_secret
 from tablestock.inspecting.samples import Sample, key_names
 from tablestock.inspecting.templates import Index, Model, Part, Value
 from tablestock.inspecting.workbench import Json
 
 WIDTH = 100
-_SECRETS = {"password", "secret", "token"}
 
 
 def literal(value: object) -> str:
@@ -146,7 +145,7 @@ class TableSource:
         notes = [value.guess.note]
         if not value.stored and not value.label:
             notes.append(f"Guess: its name. Only {value.attribute} holds it.")
-        if _SECRETS.intersection(words(value.name)) and value.stored not in model.shapes:
+        if sounds_secret(value.name) and value.stored not in model.shapes:
             notes.append("Add secret=True to keep it out of JSON and pages.")
         said = comment(" ".join(filter(None, notes)), indent)
         if len(lines) == len(said) == 1 and len(line := f"{lines[0]}  {said[0].lstrip()}") <= WIDTH:

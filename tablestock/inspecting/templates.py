@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from tablestock.inspecting import attributes
 from tablestock.inspecting.attributes import Guess
+from tablestock.inspecting.identifiers import is_role, words
 from tablestock.inspecting.kinds import Kind, Kinds
-from tablestock.inspecting.names import is_role, words
 from tablestock.inspecting.samples import key_names
 from tablestock.inspecting.shapes import HEADINGS, Row
 from tablestock.inspecting.workbench import Json

@@ -9,14 +9,6 @@ def label_for(name: str) -> str:
     return capfirst(re.sub(r"\bid\b", "ID", name.replace("_", " ").strip()))
 
 
-def plural_noun(noun: str) -> str:
-    if re.search("[^aeiou]y$", noun):
-        return f"{noun[:-1]}ies"
-    if re.search("(ss|us|x|ch|sh)$", noun):
-        return f"{noun}es"
-    return noun if noun.endswith(("s", "data")) else f"{noun}s"
-
-
 def in_quotes(name: object) -> str:
     """A name for a message, which has to fit in a cookie."""
     return f"“{Truncator(str(name)).chars(60)}”"

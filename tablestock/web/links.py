@@ -18,7 +18,7 @@ from django.urls import (
 from django.utils.text import capfirst
 
 from tablestock.table.schema.entities import Entity
-from tablestock.web.labels import plural_noun
+from tablestock.table.schema.indexes.folding import plural
 
 if TYPE_CHECKING:
     from tablestock.web.pages import Pages
@@ -97,7 +97,7 @@ def pages_of(entity_type: type[Entity]) -> Pages[Any] | None:
 
 def plural_of(entity_type: type[Entity]) -> str:
     pages = pages_of(entity_type)
-    return (pages and pages.plural) or plural_noun(entity_type.noun())
+    return (pages and pages.plural) or plural(entity_type.noun())
 
 
 def crumbs_to(entity: Entity) -> list[Crumb]:

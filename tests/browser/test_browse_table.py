@@ -20,7 +20,12 @@ pytestmark = pytest.mark.slow
 SHARED = ROOT.parent / "shared" / "data"
 LAUNCHER = (sys.executable, "-c", "from tablestock.launcher import main; main()")
 ROWS = [
-    {"Id": {"S": f"BOOK/{id}"}, "Title": {"S": title}, "Copies": {"S": "5"}}
+    {
+        "Id": {"S": f"BOOK/{id}"},
+        "Title": {"S": title},
+        "Copies": {"S": "5"},
+        "LockerPassword": {"S": "hunter2"},
+    }
     for id, title in [("emma", "Emma"), ("..", "<b>Odd</b>")]
 ]
 KEY = {"PartitionKey": {"AttributeName": "Id", "AttributeType": "S"}}
@@ -74,7 +79,9 @@ def test_only_who_has_the_link_reads_and_nobody_writes(browsing):
         index = ask(link, root, **mine)
         assert (index.status, index.headers["Referrer-Policy"]) == (200, "same-origin")
         books = re.search(r'class="card" href="([^"]+)', index.text)[1]
-        assert "Emma" in ask(link, books, **mine).text
+        pages = [ask(link, books, **mine).text]
+        pages.append(ask(link, re.search(r'href="([^"]*emma/)"', pages[0])[1], **mine).text)
+        assert [("Emma" in it, "hunter2" in it) for it in pages] == [(True, False)] * 2
         assert [ask(link, it).status for it in ("/", "/?token=x", "/?token=%FF", books)] == [
             403
         ] * 4

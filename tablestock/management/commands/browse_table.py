@@ -5,7 +5,9 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from tablestock.inspecting import draft_of
+from tablestock.inspecting.identifiers import sounds_secret
 from tablestock.management.base import TableCommand, whole_number
+from tablestock.table.schema.fields import Field
 from tablestock.table.schema.foreign import Table
 from tablestock.web.browser import browser
 
@@ -57,4 +59,11 @@ def _drafted(name: str) -> Table:
     """The table as `inspect_table` would declare it."""
     module: dict[str, Any] = {"__name__": "draft"}
     exec(compile(draft_of(name), "draft", "exec"), module)
-    return next(value for value in module.values() if isinstance(value, Table))
+    table = next(value for value in module.values() if isinstance(value, Table))
+    # The draft leaves that to whoever edits it, and nobody has edited this one.
+    for kind in table.entity_types:
+        for called, field in kind.own_attributes().items():
+            in_a_key = called in kind.key.followed or field.attr_name in table.types
+            if isinstance(field, Field) and sounds_secret(called) and not in_a_key:
+                field.secret = True
+    return table

@@ -91,9 +91,17 @@ def indexed_words(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=1024)
+def plural(noun: str) -> str:
+    if re.search("[^aeiou]y$", noun):
+        return f"{noun[:-1]}ies"
+    if noun.endswith(("ss", "us", "sh", "ch", "x")):
+        return f"{noun}es"
+    return noun if noun.endswith(("s", "data")) else f"{noun}s"
+
+
 def singulars(word: str) -> tuple[str, ...]:
     """What an English plural may be the plural of. Most of these guesses are no word."""
-    forms = (plural.sub(ending, word) for plural, ending in _PLURALS)
+    forms = (pattern.sub(ending, word) for pattern, ending in _PLURALS)
     return tuple(form for form in forms if form != word)
 
 
