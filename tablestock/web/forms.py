@@ -1,6 +1,6 @@
 """Forms made from an entity's attributes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -113,10 +113,17 @@ def field_for(name: str, attribute: plain.Attribute[Any]) -> forms.Field:
         if attribute.default_for_new is not None:
             field.initial = attribute.default_for_new
         if attribute.validators or isinstance(attribute, Email | TextList | Numeric):
-            field.validators.append(partial(checked, attribute.validate))
+            checks = [*field.validators, partial(checked, attribute.validate)]
+            field.validators = [partial(_until_one_fails, checks)]
         if attribute.secret and not isinstance(field, ReferenceField):
             field.widget = forms.PasswordInput({"autocomplete": "new-password"})
     return field
+
+
+def _until_one_fails(checks: Sequence[Callable[[Any], None]], value: Any) -> None:
+    """Django runs them all, and would report one mistake in its words and in ours."""
+    for check in checks:
+        check(value)
 
 
 def has_form_field(attribute: plain.Attribute[Any]) -> bool:

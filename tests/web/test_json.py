@@ -4,8 +4,10 @@ import json
 from datetime import date
 
 import pytest
+from pynamodb.attributes import BooleanAttribute, NumberAttribute, UnicodeAttribute
 
-from tablestock import Invalid, as_json, from_json
+from tablestock import Entity, Invalid, as_json, from_json, independent
+from tablestock.table.schema.entities import entity_types
 from tests.support.complaints import Complaint, Urgency, complaints
 from tests.web.depot import ROWS, Pallet, clients, pallets, put, put_pallet, row_of
 
@@ -84,3 +86,19 @@ def test_bad_json_is_refused_with_its_cause(data, cause):
 def test_an_id_that_is_not_text_is_refused():
     with pytest.raises(Invalid, match="id is text"):
         from_json(Complaint, {"id": 5, "name": "A"})
+
+
+def test_pynamodb_s_attributes_take_only_their_own_types():
+    class Switch(Entity):
+        key = independent("JSON_SWITCH")
+        on, volts, label = BooleanAttribute(), NumberAttribute(), UnicodeAttribute()
+
+    entity_types.remove(Switch)
+    with pytest.raises(Invalid) as refusal:
+        from_json(Switch, {"on": "no", "volts": "many", "label": 5})
+    assert refusal.value.fields.keys() == {"on", "volts", "label"}
+
+
+def test_an_entity_that_was_read_gives_its_item():
+    item = put_pallet("a", **ROWS["full"])
+    assert pallets.get("york", 1, "a").as_item() == item

@@ -5,7 +5,7 @@ from django import forms
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tablestock.web import entity_form
-from tests.support.complaints import Operator, OperatorPages, operators
+from tests.support.complaints import Complaint, Operator, OperatorPages, operators
 from tests.support.rows import just_before
 
 EDIT = "/operators/zed/edit/"
@@ -64,3 +64,9 @@ def test_the_conflict_page_keeps_own_fields_and_asks_for_the_file_again(desk, sa
 def test_the_form_s_own_objection_to_an_untouched_field_stands(desk, saved):
     page = desk.open(EDIT).press("Save", name="Boss")
     assert (page.status, "another address" in page.text, saved) == (400, True, [])
+
+
+def test_one_mistake_gets_one_message(monkeypatch):
+    monkeypatch.setattr(Complaint.hours, "minimum", 1)
+    form = entity_form(Complaint, ["hours"])({"hours": "0"})
+    assert form.errors == {"hours": ["Ensure this value is greater than or equal to 1."]}

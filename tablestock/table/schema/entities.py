@@ -24,7 +24,6 @@ from tablestock.table.schema.fields.numbers import Flag, Integer, number_text
 from tablestock.table.schema.keys import DERIVED, Changes, Ids, Key, changed
 from tablestock.table.schema.tables import INDEX as INDEX
 from tablestock.table.schema.tables import OWN, Address, Schema, declared_tables
-from tablestock.table.schema.tables import TTL_ATTRIBUTE as TTL_ATTRIBUTE
 from tablestock.table.schema.tables import Item as Item
 
 # Our bookkeeping is prefixed, so that it never meets another program's attributes.
@@ -218,7 +217,7 @@ class Entity(_TypedModel):
 
     def as_item(self) -> Item:
         """The row that `create` would store, but for our own table's bookkeeping."""
-        return changed(self.key.new_item(self, new_values(self)), self.verbatim)
+        return changed(self.key.new_item(self, new_values(self)), vars(self).get("verbatim", {}))
 
     @classmethod
     @cache

@@ -7,7 +7,15 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, TypeVar
 
-from pynamodb.attributes import Attribute, BinaryAttribute, TTLAttribute, UTCDateTimeAttribute
+from pynamodb.attributes import (
+    Attribute,
+    BinaryAttribute,
+    BooleanAttribute,
+    NumberAttribute,
+    TTLAttribute,
+    UnicodeAttribute,
+    UTCDateTimeAttribute,
+)
 
 from tablestock.table.errors import Invalid
 from tablestock.table.reading.cursors import keys_for
@@ -21,6 +29,11 @@ E = TypeVar("E", bound=Entity)
 STORED, ABSENT = "$stored", "$absent"
 # Those two bypass the fields' checks, so they count only in data that is as `as_json` gave it.
 SEAL = "$seal"
+_PLAIN_TYPES: dict[type, list[type]] = {
+    BooleanAttribute: [bool],
+    NumberAttribute: [int, float],
+    UnicodeAttribute: [str],
+}
 _MALFORMED = (ValueError, TypeError, AttributeError, RecursionError)
 
 
@@ -127,6 +140,8 @@ def _from_json(attribute: Attribute[Any], data: Any) -> Any:
         data = datetime.fromisoformat(data)
     elif isinstance(attribute, BinaryAttribute):
         data = base64.b64decode(data, validate=True)
+    elif type(data) not in _PLAIN_TYPES.get(type(attribute), [type(data)]):
+        raise TypeError("PynamoDB would store it, whatever it is.")
     # PynamoDB's attributes have no other check.
     attribute.serialize(data)
     return data

@@ -150,8 +150,8 @@ class _Cascade:
                     found.clear()
         # A hook that raises refuses the delete, so each is tried while nothing is gone yet.
         for batch in batches(islice(_hooked(owners), progress.tried, None), MAX_WRITES):
-            if error := _objection(batch):
-                self._refuse(progress, error)
+            if objection := _objection(batch):
+                self._refuse(progress, objection)
                 return
             if len(batch) == MAX_WRITES:
                 self._save(progress := progress._replace(tried=progress.tried + MAX_WRITES))
