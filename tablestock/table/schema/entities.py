@@ -216,8 +216,10 @@ class Entity(_TypedModel):
         return unchanged(self, [name for name, it in known if it.attr_name in stored])
 
     def as_item(self) -> Item:
-        """The row that `create` would store, but for our own table's bookkeeping."""
-        return changed(self.key.new_item(self, new_values(self)), vars(self).get("verbatim", {}))
+        """The row as it was read, or else as `create` would store it but for its bookkeeping."""
+        if self._item:
+            return dict(self._item)
+        return changed(self.key.new_item(self, new_values(self)), self.verbatim)
 
     @classmethod
     @cache

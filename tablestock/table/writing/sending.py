@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from pynamodb.expressions.condition import Condition
+from pynamodb.expressions.operand import Path
 from pynamodb.expressions.update import Action, AddAction, DeleteAction, RemoveAction, SetAction
 
 from tablestock.table.errors import Refused, TooLarge
@@ -60,7 +61,7 @@ class Request:
         if self.kind == "Update":
             body["UpdateExpression"] = self._update(write_id, names, values)
         if self.condition is not None:
-            body["ConditionExpression"] = (also & self.condition).serialize(names, values)
+            body["ConditionExpression"] = _text(also & self.condition, names, values)
             body["ReturnValuesOnConditionCheckFailure"] = "ALL_OLD"
         if names:
             body["ExpressionAttributeNames"] = {alias: name for name, alias in names.items()}
@@ -80,6 +81,17 @@ class Request:
         return " ".join(
             f"{clause} {', '.join(parts)}" for clause, parts in clauses.items() if parts
         )
+
+
+def _text(part: Any, names: dict[str, str], values: dict[str, Any]) -> str:
+    """As `part.serialize`, which takes twice as long over the plain names that most paths are."""
+    kind = type(part)
+    if kind is Path and len(path := part.values[0]) == 1 and path[0].isidentifier():
+        return names.setdefault(path[0], f"#{len(names)}")
+    if kind.serialize is Condition.serialize:
+        texts = [_text(each, names, values) for each in part.values]
+        return str(part.format_string.format(*texts, operator=part.operator))
+    return str(part.serialize(names, values))
 
 
 def send(requests: Sequence[Request], *, wait: bool = True, checks: Checks = ()) -> Item | None:
