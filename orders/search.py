@@ -222,7 +222,9 @@ def _matcher(text: str, day: date | None) -> Callable[[Order], bool]:
             return True
         if len(phone) >= 5 and order.delivery and _same_phone(phone, _digits(order.delivery.phone)):
             return True
-        return _has_words(" ".join([*(order.delivery or ()), order.tracking]), sought)
+        # Split at apostrophes too, so that Angelo finds D'Angelo.
+        details = " ".join([*(order.delivery or ()), order.tracking])
+        return _has_words(details.replace("'", " ").replace("’", " "), sought)
 
     return matches
 

@@ -3,7 +3,7 @@
 import re
 
 from catalog.models.stocked import Stocked
-from tablestock import Children, Entity, Independents, Integer, Text, child_of, independent
+from tablestock import Entity, Independents, Integer, Text, child_of, independent
 
 SCRATCH_PREFIX = "race-"
 _SCRATCH_ID = re.compile(f"{SCRATCH_PREFIX}[0-9A-Z]{{26}}")
@@ -40,4 +40,3 @@ class ScratchOrder(Entity):
 
 scratch_products = Independents(ScratchProduct)
 scratch_buyers = Independents(ScratchBuyer)
-scratch_orders = Children(ScratchOrder)

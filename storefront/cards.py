@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import IntEnum
+from functools import partial
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from catalog.cards import variants_in
 from catalog.models import Product, Shop, products
 from catalog.models.product import MAX_SIBLINGS, title_of
 from storefront.pictures import Source, source_of
+from tablestock import side_by_side
 
 # What one call can read.
 MAX_READ = 100
@@ -99,6 +101,7 @@ class CardMaker:
         groups: dict[tuple[str, str], list[Product]] = {}
         for it in matches:
             groups.setdefault((it.group, "" if it.group else it.id), []).append(it)
+        self._read_drops(it for each in groups.values() if len(each) > 1 for it in each)
         return [self._of_all(variants) for variants in groups.values()]
 
     def of_one(self, product: Product) -> Card:
@@ -145,6 +148,7 @@ class CardMaker:
         """Until each group has a variant in stock or no more: a call's worth, and then the rest."""
         borrowers = {id: group for group in groups if (id := group.variants[0].pictured)}
         for most in (MAX_READ, None):
+            self._read_drops(it for group in groups for it in group.variants)
             wanting = [group for group in groups if group.unread and self._lacks_stock(group)]
             # Turn by turn, so that one large group cannot use up the first call.
             turns = chain.from_iterable(zip_longest(*(group.unread for group in wanting)))
@@ -156,10 +160,16 @@ class CardMaker:
                 group.unread = [id for id in group.unread if id not in ids]
             for id in ids & borrowers.keys():
                 borrowers.pop(id).lender = found.get(id)
-        for group in groups:
-            # A front's row lists only so many.
-            if group.choices > MAX_SIBLINGS and self._lacks_stock(group):
-                group.variants[1:] = variants_in(group.variants[0].group)
+        self._read_drops(it for group in groups for it in group.variants)
+        # A front's row lists only so many.
+        large = [it for it in groups if it.choices > MAX_SIBLINGS and self._lacks_stock(it)]
+        reads = (partial(variants_in, group.variants[0].group) for group in large)
+        for group, variants in zip(large, side_by_side(*reads), strict=True):
+            group.variants[1:] = variants
+
+    def _read_drops(self, variants: Iterable[Product]) -> None:
+        """Each costs a call the first time, so they go side by side."""
+        side_by_side(*(partial(self._supply, it) for it in variants if it.drop))
 
     def _lacks_stock(self, group: _Group) -> bool:
         return all(self._supply(variant) > Supply.IN_STOCK for variant in group.variants)

@@ -5,11 +5,12 @@ from typing import Any
 from django.dispatch import receiver
 
 from accounts.signals import erasing
+from catalog.models import User
 from orders.conflicts import MoveRefused
 from orders.models import Delivery, Order, orders
 from orders.operations.events import change, record, require, require_room
 from orders.states import CORRECT, NOTE, TRACK
-from tablestock import Invalid
+from tablestock import Invalid, Refused, transaction
 
 MAX_NOTE = 500
 
@@ -24,9 +25,17 @@ def correct_delivery(order: Order, delivery: Delivery, *, by: str, seen: Deliver
         if order.delivery != seen:
             raise MoveRefused(Order, order.ids, order, "has had its details changed meanwhile")
         require_room(order)
-        return record(order, CORRECT, by=by, delivery=delivery)
+        with transaction() as writes:
+            # Nothing could erase these details again.
+            writes.require(User, order.parent_id, only_if=~(User.erased == True))  # noqa: E712
+            return record(order, CORRECT, by=by, delivery=delivery)
 
-    return change(order, step)
+    try:
+        return change(order, step)
+    except Refused as error:
+        if error.entity_type is User:
+            raise Invalid("This customer is erased, so their orders take no details.") from error
+        raise
 
 
 def add_note(order: Order, text: str, *, by: str) -> Order:

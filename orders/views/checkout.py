@@ -191,7 +191,10 @@ def _render(request: HttpRequest, review: Review, details: DeliveryForm | None) 
         "action": reverse("checkout"),
         "details": details,
         "sign_in_url": reverse("login", query={"next": _way_back(offer)}),
-        "ways": ways_offered(shop_settings()),
+        # A caller is not at Stripe's page, so a card is not the first choice for them.
+        "ways": sorted(
+            ways_offered(shop_settings()), key=lambda way: way.online and offer.kind == PHONE
+        ),
         "problems": [*review.problems, *(each for each in changes if each not in said)],
         "earlier": review.earlier,
         "earlier_url": review.earlier and url_of(request, review.earlier),

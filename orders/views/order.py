@@ -163,13 +163,14 @@ def order_page(request: HttpRequest, order: Order, status: int = 200, **own: Any
         "may_cancel": _may_cancel(request, order),
     }
     if at_the_desk:
+        buyer = queries.buyers([order.parent_id])[order.parent_id]
         context |= {
-            "buyer": queries.buyers([order.parent_id])[order.parent_id],
+            "buyer": buyer,
             "short": queries.short_for([order]),
             "unfinished": staff and operations.is_unfinished(order),
             "may_ship": ships and order.allows(states.SHIP),
             "may_track": ships and order.allows(states.TRACK),
-            "may_correct": staff and order.allows(states.CORRECT),
+            "may_correct": staff and buyer.id and order.allows(states.CORRECT),
             "may_return": staff and order.allows(states.RETURN),
             "may_mark_paid": staff and operations.can_mark_paid(order),
             "tracking_form": TrackingForm(initial={"tracking": order.tracking}),

@@ -7,11 +7,11 @@ from accounts.signals import erasing
 from catalog.models import Game, Membership, User, games, memberships, projects, users
 from mail.operations import queue_mail
 from orders.audit import audit_stock
-from orders.models import Delivery
-from orders.operations import cancel_order, place_order
+from orders.models import Delivery, orders
+from orders.operations import cancel_order, correct_delivery, place_order
 from orders.wants import Want
 from reports.exports import order_rows
-from tablestock import scan
+from tablestock import Invalid, scan
 from tablestock.auth import accounts
 from tests.support.rows import all_rows, at_once
 from tests.support.signing_in import is_signed_in, sign_up
@@ -99,11 +99,18 @@ def test_an_erased_customer_s_orders_do_not_give_away_an_id_that_was_typed(staff
     desk = staff.open("/queue/")
     own = desk.follow(order.label)
     shown = [desk.html, own.html, own.follow("Receipt").html, list(order_rows([order]))]
-    assert [("Erased customer" in str(it), "jane" in str(it)) for it in shown] == [
-        (True, False)
-    ] * 4
+    assert {("Erased customer" in str(it), "jane" in str(it)) for it in shown} == {(True, False)}
     ticked = desk.html.select_one("[name=order]")["value"]
     assert "Shipped 1 order" in desk.press("Ship ticked orders", order=ticked).text
+
+
+def test_a_correction_that_was_open_puts_no_details_back(zelda, staff):
+    order = next(it for it in orders.of(zelda.id) if it.status == "placed")
+    erase_user(zelda.id, by=accounts.get("admin"))
+    with pytest.raises(Invalid, match="erased"):
+        correct_delivery(orders.get(*order.ids), order.delivery, by="admin", seen=None)
+    assert "zelda" not in str(all_rows()).lower()
+    assert "Correct the delivery" not in staff.open(f"/orders/{order.id}/").text
 
 
 def test_one_address_is_one_guest_and_no_address_a_new_one_each_time(shop):

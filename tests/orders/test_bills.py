@@ -177,3 +177,12 @@ def test_90_products_fit_with_everything_on(charging, postbox):
     shipped = ship_order(second, by="kim", unpaid=True)
     assert return_units(shipped, shipped.quantities, by="kim", restock=True).kept.total == 0
     assert {product.quantity for product in products.get_many(ids).values()} == {2}
+
+
+@pytest.mark.parametrize(
+    ("included", "own_rate", "said"), [(False, None, True), (False, 0, False), (True, None, False)]
+)
+def test_a_product_s_page_says_if_tax_comes_on_top(stranger, included, own_rate, said):
+    change_shop(tax_rate=Decimal(20), prices_include_tax=included)
+    edit("p#0", tax_rate=own_rate)
+    assert ("Tax is added" in stranger.open("/products/p%230/").text) is said

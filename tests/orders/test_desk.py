@@ -199,7 +199,7 @@ def test_a_packer_searches_prints_and_ships_and_is_led_to_nothing_else(shop):
         ("/reports/?from=2030-01-31", 6),
     ],
 )
-def test_a_page_makes_few_calls_one_after_another(url, most, staff, buyer, unpaid, monkeypatch):
+def test_a_page_makes_few_calls_one_after_another(url, most, staff, buyer, unpaid):
     stored_order("A", NOON, number="48217730", delivery=Delivery("Zoë", "York"))
     stored_order("B", NOON, status="shipped")
     staff.open(url)

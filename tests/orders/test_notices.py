@@ -46,6 +46,13 @@ def test_the_buyer_is_told_of_each_step_once(postbox):
     assert all(part in text for part in parts)
 
 
+def test_the_shop_s_mail_has_the_address_and_the_buyer_s_note(postbox):
+    change_shop(orders_email="shop@example.com")
+    place_order("U1", [Want("p#0", 2)], delivery=ZOE._replace(note="It is a present"))
+    (text,) = (mail.get_content() for mail in postbox.deliver() if mail["To"] == "shop@example.com")
+    assert all(part in text for part in ("2 × Product 0", "1 Mill Lane, York", "It is a present"))
+
+
 def test_a_refused_order_sends_nothing(postbox):
     with pytest.raises(OrderConflict):
         place_order("U1", [Want("p#0", 99)])

@@ -13,7 +13,9 @@ from tablestock.table.upgrading import record
 from tests.support.shopping import listed, stored_order
 
 NOON = datetime(2030, 1, 31, 12, tzinfo=UTC)
-ZOE = Delivery("Zoë Müller", "1 Mill Lane, York YO1 7HH", "+44 (0)1904 555 010", "zm@post.example")
+ZOE = Delivery(
+    "Zoë Müller", "1 D’Arcy Lane, York YO1 7HH", "+44 (0)1904 555 010", "zm@post.example"
+)
 
 
 def pages(page):
@@ -35,7 +37,7 @@ def test_staff_find_an_order_by_what_they_are_told(staff):
     queries = [
         *("4821-7730", "#4821 7730", "48217730", "Order 4821-7730", "Re: order no. 4821–7730"),
         *("01ab", "inv-7", "U2", "kit", "1 Feb 2030"),
-        *("york zoë", "Muller", "yo17hh", "zm@post.example"),
+        *("york zoë", "Muller", "d'arcy", "darcy", "arcy", "yo17hh", "zm@post.example"),
         *("01904555010", "555010", "00441904555010", "01904 555 010"),
     ]
     found = {query: listed(staff.open(f"/queue/?q={quote(query)}")) for query in queries}

@@ -242,3 +242,11 @@ def test_a_session_of_another_stripe_account_is_named_as_the_cause(stripe):
     stripe.sessions.clear()
     with pytest.raises(ProviderError, match="present key"):
         cancel_order(order, by="kim")
+
+
+def test_a_card_is_the_first_choice_for_a_buyer_but_not_for_a_caller(stripe, staff):
+    change_shop(pay_on_delivery=True)
+    cart = fill(staff, {"p#0": 1})
+    pages = [cart.press(button) for button in ("Continue to checkout", "Order for a customer")]
+    chosen = [page.html.select_one("[name=way][checked]")["value"] for page in pages]
+    assert chosen == ["card", "on_delivery"]

@@ -1,9 +1,11 @@
+import threading
 from datetime import UTC, datetime
 from decimal import Decimal
 from functools import partial
 
 import pytest
 
+from benchmarks.support.rounds import calls_in_a_row
 from catalog import stock
 from catalog.cards import variants_in
 from catalog.models import products
@@ -209,6 +211,21 @@ def test_no_form_gives_a_group_two_equal_labels(shirts, staff):
     assert [it.variant for it in variants_in("Shirt")] == ["S", "XL"]
 
 
+def test_of_edits_that_give_one_label_at_once_one_is_stored(shirts, monkeypatch):
+    both_checked = threading.Barrier(2)
+
+    def read_and_wait(group):
+        found = variants_in(group)
+        if "L" not in (variant.variant for variant in found):
+            both_checked.wait(30)
+        return found
+
+    monkeypatch.setattr("catalog.labels.variants_in", read_and_wait)
+    edits = (partial(edit_product, it, variant="L") for it in variants_in("Shirt")[:2])
+    assert sorted(type(it).__name__ for it in at_once(*edits)) == ["Invalid", "Product"]
+    assert [it.variant for it in variants_in("Shirt")].count("L") == 1
+
+
 def test_of_those_who_add_one_variant_at_once_one_does(shirts):
     at_once(*[partial(add_variant, products.get("S-Shirt"), by="test", variant="L")] * 4)
     assert [it.variant for it in variants_in("Shirt")] == ["S", "M", "XL", "L"]
@@ -230,3 +247,14 @@ def test_a_variant_whose_delete_was_killed_stops_nothing(shirts, visitor, manage
     assert cards(visitor.open("/")) == ["Shirt From $1.00 2 choices"]
     assert choices(visitor.open("/products/XL-Shirt/")) == [other, "XL"]
     assert manage("upgrade_table").returncode == 0
+
+
+@pytest.mark.parametrize("url", ["/", "/?q=cap"])
+def test_the_drops_among_a_page_s_variants_are_read_side_by_side(staff, url):
+    stock_up(*(variant(f"Cap {n}", label) for n in range(4) for label in "SM"))
+    for n in range(4):
+        stock.start_drop(products.get(f"S-Cap {n}"))
+    staff.open(url)
+    with calls_in_a_row() as count:
+        assert staff.open(url).status == 200
+    assert count.longest == 4
