@@ -70,7 +70,7 @@ def test_no_browser_may_keep_a_customer_s_page(buyer, url):
 def test_a_product_s_page_is_kept_for_back_until_a_sign_out_and_names_nobody(buyer):
     page = buyer.open("/products/p%230/")
     assert page.response["Cache-Control"] == "private, no-cache"
-    assert ("abel" in str(page.html), "abel" in str(buyer.open("/").html)) == (False, True)
+    assert (">abel<" in str(page.html), ">abel<" in str(buyer.open("/").html)) == (False, True)
     assert buyer.client.post(*page.form("Sign out"))["Clear-Site-Data"] == '"cache"'
 
 
