@@ -184,17 +184,8 @@ class UserSerializer(EntitySerializer):
         fields = [*_NAMED, "archived"]
         read_only_fields = ["archived"]
 
-    def validate_id(self, id: str) -> str:
-        if self.instance and id != self.instance.id:
-            raise serializers.ValidationError("id cannot be set.")
-        return id
-
     def create(self, validated_data: dict[str, Any]) -> Any:
         return super().create({"id": new_user_id(self.context["token"])} | validated_data)
-
-    def update(self, instance: User, validated_data: dict[str, Any]) -> Any:
-        validated_data.pop("id", None)
-        return super().update(instance, validated_data)
 
 
 @extend_schema_view(destroy=extend_schema(responses={200: UserSerializer, 204: None}))

@@ -66,11 +66,9 @@ class AttributeField(serializers.Field):  # type: ignore[type-arg]
             nullable = attribute.empty is None or attribute.exact or attribute.none_as_null
         else:
             nullable = True
-        super().__init__(
-            allow_null=nullable and name not in entity_type.key.parts,
-            help_text=getattr(attribute, "help_text", "") or None,
-            **options,
-        )
+        options.setdefault("allow_null", nullable and name not in entity_type.key.parts)
+        options.setdefault("help_text", getattr(attribute, "help_text", "") or None)
+        super().__init__(**options)
 
     def to_representation(self, value: Any) -> Any:
         attribute = self.attribute

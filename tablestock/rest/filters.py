@@ -34,6 +34,8 @@ class Way:
     rows: Callable[..., Any]
     # What `?list=` calls it, if it holds only some of the entities.
     name: str = ""
+    # The attributes that a search looks in.
+    searched: tuple[str, ...] = ()
 
 
 def ways_of(repository: Repository[Any, ...], lists: Mapping[str, Any]) -> Iterator[Way]:
@@ -64,7 +66,9 @@ def ways_of(repository: Repository[Any, ...], lists: Mapping[str, Any]) -> Itera
         elif not all(index.scope):
             continue
         elif isinstance(index, Searchable):
-            yield Way((*index.scope, SEARCH), "", rows, name)
+            yield Way(
+                (*index.scope, SEARCH), "", rows, name, tuple(it.attribute for it in index.terms)
+            )
         elif isinstance(index, Sorted):
             yield Way(index.scope, index.terms[0].attribute if index.terms else "id", rows, name)
 
@@ -114,7 +118,7 @@ class Filters:
         self.ways = [
             way
             for way in ways_of(repository, lists)
-            if {*way.parts} <= {*shown, *fixed, SEARCH} and self._stays_within(way)
+            if {*way.parts, *way.searched} <= {*shown, *fixed, SEARCH} and self._stays_within(way)
         ]
 
     def _stays_within(self, way: Way) -> bool:

@@ -1,18 +1,21 @@
 """Serializers: one that drops no input in silence, and one that is derived from an entity."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import islice
 from typing import Any
 
 from rest_framework import serializers
 from rest_framework.fields import Field
 
+from tablestock import transaction
+from tablestock.rest.checks import check_meta
 from tablestock.rest.fields import AttributeField, is_present_value
-from tablestock.table.errors import AlreadyExists
 from tablestock.table.repositories import Repository, repository_for
 from tablestock.table.schema.entities import Entity, automatic
 from tablestock.table.schema.fields import Reference, is_secret
-from tablestock.web.access import access_for, scoped
+from tablestock.web.access import access_for, read_once, scoped
+
+AnyField = Field[Any, Any, Any, Any]
 
 _MOST_NAMED = 20
 
@@ -41,8 +44,13 @@ class StrictSerializer(serializers.Serializer[Any]):
 
 
 class EntitySerializer(StrictSerializer):
-    # It names the `entity`, and perhaps its `fields` and `read_only_fields`.
     Meta: Any
+    # Called with the new entity, inside the transaction that creates it.
+    with_create: Callable[[Entity], None] | None = None
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        check_meta(cls)
 
     @property
     def entity_type(self) -> type[Entity]:
@@ -63,45 +71,75 @@ class EntitySerializer(StrictSerializer):
         held = {name: it for name, it in self.fixed.items() if name not in kind.key.parts}
         return scoped(repository_for(kind), held)
 
-    def get_fields(self) -> dict[str, Field[Any, Any, Any, Any]]:
+    def get_fields(self) -> dict[str, AnyField]:
         declared, kind = super().get_fields(), self.entity_type
-        attributes = kind.own_attributes()
         names = getattr(self.Meta, "fields", None)
-        if names is None:
-            ours = kind.key.table.ours
-            names = [
-                name
-                for name, it in attributes.items()
-                if not (is_secret(it) or (ours and it.attr_name.startswith("ts_")))
-            ]
-        fields = {}
-        for name in dict.fromkeys([*kind.key.parts, *names, *declared]):
-            if not (name in declared or name in attributes or name in kind.key.parts):
-                raise TypeError(f"{kind.__name__} has no attribute {name!r}.")
-            fields[name] = declared[name] if name in declared else self._field_for(name)
-        return fields
+        if names in (None, serializers.ALL_FIELDS):
+            names = _shown_by_default(kind)
+        left_out, options = (getattr(self.Meta, it, {}) for it in ("exclude", "extra_kwargs"))
+        read_only = getattr(self.Meta, "read_only_fields", ())
+        known = {*kind.key.parts, *kind.own_attributes(), *declared}
+        if unknown := sorted({*names, *left_out, *options, *read_only} - known):
+            raise TypeError(f"{kind.__name__} has no attribute {unknown[0]!r}.")
+        return {
+            name: self._held_to_entity(
+                name, declared[name] if name in declared else self._field_for(name, options)
+            )
+            for name in dict.fromkeys([*kind.key.parts, *names, *declared])
+            if name not in left_out
+        }
 
-    def _field_for(self, name: str) -> AttributeField:
-        kind = self.entity_type
-        attribute, in_key = kind.own_attributes().get(name), name in kind.key.parts
-        secret = attribute is not None and is_secret(attribute)
-        read_only = (
-            name in (*self.fixed, *automatic(kind), *getattr(self.Meta, "read_only_fields", ()))
+    def _field_for(self, name: str, options: Mapping[str, Any]) -> AttributeField:
+        kind, given = self.entity_type, options.get(name, {})
+        attribute = kind.own_attributes().get(name)
+        read_only = bool(
+            name in (*automatic(kind), *getattr(self.Meta, "read_only_fields", ()))
             or getattr(attribute, "guarded", False)
-            or (in_key and isinstance(self.instance, Entity))
             or (name == "id" and kind.key.auto_id)
+            or given.get("read_only")
         )
-        if read_only and secret:
-            raise TypeError(f"{kind.__name__}.{name} can be neither shown nor set. Leave it out.")
-        if read_only:
-            return AttributeField(kind, name, read_only=True)
-        needed = in_key or getattr(attribute, "required", False)
-        required = needed and getattr(attribute, "default_for_new", None) is None
-        return AttributeField(kind, name, required=required, write_only=secret)
+        needed = name in kind.key.parts or getattr(attribute, "required", False)
+        has_default = "default" in given or getattr(attribute, "default_for_new", None) is not None
+        required = needed and not (read_only or has_default)
+        return AttributeField(kind, name, **{"required": required, **given, "read_only": read_only})
+
+    def _held_to_entity(self, name: str, field: AnyField) -> AnyField:
+        """However a field was declared, it shows no secret and moves no entity."""
+        kind = self.entity_type
+        source, _, below = str(field.source or name).partition(".")
+        nested = isinstance(field, serializers.BaseSerializer)
+        readable = isinstance(field, EntitySerializer) and field.read_only
+        if target_of(kind, source) and (below or (nested and not readable)):
+            raise TypeError(
+                f"{kind.__name__}.{source} is an ID. To show its target, make {name} an "
+                f"EntitySerializer with source={source!r} and read_only=True."
+            )
+        if source in self.fixed or (source in kind.key.parts and isinstance(self.instance, Entity)):
+            field.read_only, field.required = True, False
+        if source in kind.own_attributes() and is_secret(kind.own_attributes()[source]):
+            if field.read_only:
+                raise TypeError(
+                    f"{kind.__name__}.{source} can be neither shown nor set. Leave it out."
+                )
+            field.write_only = True
+        return field
+
+    def get_attribute(self, instance: Any) -> Any:
+        """Nested for a reference, it shows the target, or null if this visitor may not see that."""
+        value = super().get_attribute(instance)
+        if not isinstance(value, str):
+            return value
+        if (request := self.context.get("request")) is None:
+            return repository_for(self.entity_type).get_or_none(value) if value else None
+        access = access_for(self.entity_type)
+        target = read_once(request, self.entity_type, value) if value else None
+        seen = target and access.allows(request, "view") and access.shows(request, target)
+        return target if seen else None
 
     def _is_so_already(self, name: str, value: Any) -> bool:
-        if name in self.fixed:
-            return bool(value == self.fields[name].to_representation(self.fixed[name]))
+        field = self.fields[name]
+        if field.source in self.fixed and not self.instance:
+            return is_present_value(field, self.fixed, value)
         return super()._is_so_already(name, value)
 
     def to_internal_value(self, data: Any) -> Any:
@@ -129,7 +167,7 @@ class EntitySerializer(StrictSerializer):
     def new_entity(self, values: Mapping[str, Any]) -> Any:
         """Not yet stored. For a request that is sent again, it is the same entity."""
         kind, token = self.entity_type, self.context.get("token", "")
-        given = {name: value for name, value in values.items() if value is not None}
+        given = {name: it for name, it in self._stored(values).items() if it is not None}
         automatic_id = {"id": token} if kind.key.auto_id else {}
         entity = kind(**automatic_id | given | dict(self.fixed))
         if token and kind.key.table.ours:
@@ -138,20 +176,25 @@ class EntitySerializer(StrictSerializer):
 
     def create(self, validated_data: dict[str, Any]) -> Any:
         entity = self.new_entity(validated_data)
-        try:
-            return self.repository.create(entity, token=self.context.get("token", ""))
-        except AlreadyExists as error:
-            # Their row has no place for a token, and its automatic times differ at each sending.
-            if error.current and not entity.key.table.ours:
-                given = validated_data.keys()
-                error.repeated = all(
-                    getattr(error.current, it) == getattr(entity, it) for it in given
-                )
-            raise
+        with transaction():
+            entity = self.repository.create(entity, token=self.context.get("token", ""))
+            if self.with_create:
+                self.with_create(entity)
+        return entity
+
+    def _stored(self, values: Mapping[str, Any]) -> Mapping[str, Any]:
+        kind = self.entity_type
+        if others := sorted(values.keys() - {*kind.key.parts, *kind.own_attributes()}):
+            raise TypeError(
+                f"{kind.__name__} has no attribute {others[0]!r}. Give the field a source, or take "
+                f"its value out in {type(self).__name__}.validate."
+            )
+        return values
 
     def changes(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """Those that were not just sent back, and so are to be written."""
         entity: Any = self.instance
+        values = self._stored(values)
         changed = {name: it for name, it in values.items() if it is not getattr(entity, name)}
         # Of several requests with one ETag only one may succeed, even if it changes nothing.
         return changed or (dict(values) if entity.key.table.ours else {})
@@ -159,6 +202,15 @@ class EntitySerializer(StrictSerializer):
     def update(self, instance: Any, validated_data: dict[str, Any]) -> Any:
         values = self.changes(validated_data)
         return self.repository.update(instance, **values) if values else instance
+
+
+def _shown_by_default(entity_type: type[Entity]) -> list[str]:
+    ours = entity_type.key.table.ours
+    return [
+        name
+        for name, it in entity_type.own_attributes().items()
+        if not (is_secret(it) or (ours and it.attr_name.startswith("ts_")))
+    ]
 
 
 def target_of(entity_type: type[Entity], name: str) -> type[Entity] | None:

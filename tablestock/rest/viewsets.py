@@ -5,22 +5,27 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from inspect import signature
 from typing import Any, ClassVar, Generic, cast
 from urllib.parse import quote
 
 from django.core.exceptions import ImproperlyConfigured
 from django.urls import URLPattern
 from rest_framework.exceptions import ValidationError
+from rest_framework.permissions import DjangoModelPermissions
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 from rest_framework.serializers import BaseSerializer
 from rest_framework.viewsets import ViewSetMixin
 
-from tablestock.rest import idempotency, pagination
+from tablestock import retrying
+from tablestock.rest import pagination
+from tablestock.rest.checks import check_viewset
 from tablestock.rest.errors import Problem
 from tablestock.rest.fields import AttributeField
 from tablestock.rest.filters import Filters, nothing
+from tablestock.rest.idempotency import Once
 from tablestock.rest.openapi import ApiSchema
 from tablestock.rest.serializers import EntitySerializer
 from tablestock.rest.views import JsonView
@@ -28,6 +33,7 @@ from tablestock.table.errors import Conflict, InUse, Invalid, NotFound
 from tablestock.table.reading.paging import Listing
 from tablestock.table.repositories import E, Repository, repository_for
 from tablestock.web.access import Access, Right, access_for, read_once, scoped
+from tablestock.web.errors import in_words
 from tablestock.web.links import IdConverter, slug
 
 _IDS = IdConverter()
@@ -47,11 +53,12 @@ class EntityViewSet(ViewSetMixin, JsonView, Generic[E]):
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
+        check_viewset(cls, EntityViewSet)
         if not hasattr(cls, "repository"):
             return
         kind, own = cls.repository.entity_type, vars(cls)
         # For DRF's own routers.
-        cls.lookup_field = _in_url(kind.key.parts[-1]) if kind.key.parts else "pk"
+        cls.lookup_url_kwarg = _in_url(kind.key.parts[-1]) if kind.key.parts else None
         if "serializer_class" not in own and (cls.serializer_class is None or "fields" in own):
             options = {
                 "entity": kind,
@@ -59,7 +66,9 @@ class EntityViewSet(ViewSetMixin, JsonView, Generic[E]):
                 "read_only_fields": cls.read_only_fields,
             }
             members = {"Meta": type("Meta", (), options)}
-            cls.serializer_class = type(f"{kind.__name__}Serializer", (EntitySerializer,), members)
+            # It names a part of the OpenAPI schema, and an entity can have several viewsets.
+            name = f"{cls.__name__.removesuffix('ViewSet') or kind.__name__}Serializer"
+            cls.serializer_class = type(name, (EntitySerializer,), members)
 
     @classmethod
     def urls(cls, *given: str) -> tuple[list[URLPattern], None, None]:
@@ -107,6 +116,25 @@ class EntityViewSet(ViewSetMixin, JsonView, Generic[E]):
     def _missing(self) -> NotFound:
         return NotFound(self.entity_type, ())
 
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        method = str(request.method).lower()
+        handler = getattr(self, method, self.http_method_not_allowed)
+        # DRF's manual writes an action as `def close(self, request, pk=None)`.
+        if "pk" in (named := signature(handler).parameters) and "pk" not in kwargs:
+            path = {name: it for name, it in kwargs.items() if name in named}
+            pk = self.fixed.get(self.entity_type.key.parts[-1])
+            setattr(self, method, lambda request, **_: handler(request, pk=pk, **path))
+
+    def get_permissions(self) -> Any:
+        permissions = super().get_permissions()
+        if any(isinstance(it, DjangoModelPermissions) for it in permissions):
+            raise ImproperlyConfigured(
+                f"Give {type(self).__name__} permission_classes without DjangoModelPermissions, "
+                "which needs a model. It asks for Django's permissions by itself."
+            )
+        return permissions
+
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
         if self.action not in (None, "metadata"):
@@ -135,7 +163,7 @@ class EntityViewSet(ViewSetMixin, JsonView, Generic[E]):
     @cached_property
     def filters(self) -> Filters:
         fields = cast(EntitySerializer, self.get_serializer()).fields
-        shown = [name for name, it in fields.items() if not it.write_only]
+        shown = [str(it.source) for it in fields.values() if not it.write_only]
         return Filters(scoped(self.repository, self.fixed), self.lists, self.fixed, shown)
 
     @property
@@ -179,10 +207,14 @@ class EntityViewSet(ViewSetMixin, JsonView, Generic[E]):
             return None
         return entity if entity and self.access.shows(self.request, entity) else None
 
-    def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
-        listing = self.get_listing().where(lambda entity: self.access.lists(request, entity))
+    def get_queryset(self) -> Any:
+        """The list as this visitor gets it."""
+        listing = self.get_listing().where(lambda entity: self.access.lists(self.request, entity))
         # A page reads on past what is hidden, or its having a cursor would tell what is there.
-        page = self.paginate_queryset(replace(listing, _mixed=True))  # type: ignore[arg-type]
+        return replace(listing, _mixed=True)
+
+    def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        page = self.paginate_queryset(self.get_queryset())
         if not page:
             self._check_parent()
         return self.get_paginated_response(self.get_serializer(page, many=True).data)
@@ -202,6 +234,8 @@ class EntityViewSet(ViewSetMixin, JsonView, Generic[E]):
             context = self.get_serializer_context() | {"token": token}
             serializer = self.get_serializer(data=request.data, context=context)
             serializer.is_valid(raise_exception=True)
+            if isinstance(serializer, EntitySerializer):
+                serializer.with_create = self._once.record
             self.perform_create(serializer)
             return cast(E, serializer.instance)
 
@@ -213,18 +247,16 @@ class EntityViewSet(ViewSetMixin, JsonView, Generic[E]):
     def update(
         self, request: Request, *args: Any, partial: bool = False, **kwargs: Any
     ) -> Response:
-        entity = self.get_object()
-        self.check_etag(entity)
-        if not request.data:
-            raise Invalid("The body names nothing to change.")
-        serializer = self.get_serializer(entity, data=request.data, partial=partial)
-        serializer.is_valid(raise_exception=True)
-        try:
+        def change(entity: E) -> Response:
+            self.check_etag(entity)
+            if not request.data:
+                raise Invalid("The body names nothing to change.")
+            serializer = self.get_serializer(entity, data=request.data, partial=partial)
+            serializer.is_valid(raise_exception=True)
             self.perform_update(serializer)
-        except Conflict:
-            self.check_etag(self.get_object())
-            raise
-        return self.respond(cast(E, serializer.instance))
+            return self.respond(cast(E, serializer.instance))
+
+        return self._on_latest(change)
 
     def partial_update(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         return self.update(request, partial=True)
@@ -233,19 +265,33 @@ class EntityViewSet(ViewSetMixin, JsonView, Generic[E]):
         serializer.save()
 
     def destroy(self, request: Request, *args: Any, **kwargs: Any) -> Response:
-        entity = self.get_object()
-        # Our own mark moves the version, and must not stop us from finishing the job.
-        if not entity.deleting:
-            self.check_etag(entity)
-        try:
+        def delete(entity: E) -> Response:
+            # Our own mark moves the version, and must not stop us from finishing the job.
+            if not entity.deleting:
+                self.check_etag(entity)
             kept = self.perform_destroy(entity)
-        except Conflict:
-            self.check_etag(self.get_object())
-            raise
+            return self.respond(kept) if kept else Response(status=204)
+
+        try:
+            return self._on_latest(delete)
         except InUse:
             # Its own message names what uses it, which this visitor may have no right to see.
-            raise Problem(409, f"This {entity.noun()} is in use. Remove what uses it.") from None
-        return self.respond(kept) if kept else Response(status=204)
+            noun = self.entity_type.noun()
+            raise Problem(409, f"This {noun} is in use. Remove what uses it.") from None
+
+    def _on_latest(self, write: Callable[[E], Response]) -> Response:
+        """Again if another write gets in between. An ETag is then stale, but `*` is not."""
+
+        def attempt() -> Response:
+            entity = self.get_object()
+            try:
+                return write(entity)
+            except Conflict as error:
+                if self.get_object().stamp == entity.stamp:
+                    raise Problem(409, in_words(error), fields=error.fields) from None
+                raise
+
+        return retrying(attempt, f"the {self.entity_type.noun()}")
 
     def perform_destroy(self, instance: E) -> E | None:
         """An override that keeps the entity instead returns it."""
@@ -272,9 +318,13 @@ class EntityViewSet(ViewSetMixin, JsonView, Generic[E]):
                 current=self.represent(entity),
             )
 
+    @cached_property
+    def _once(self) -> Once:
+        return Once(self.request)
+
     def once(self, make: Callable[[str], E]) -> Response:
         """201 with `make(token)`, which must store nothing twice for one token, a ULID."""
-        made = idempotency.once(self.request, make)
+        made = self._once.run(make)
         entity = self.find(*made) if isinstance(made, tuple) else cast(E, made)
         if entity is None:
             raise Problem(409, "This request was carried out before, and what it made is gone.")

@@ -61,7 +61,7 @@ def test_a_crash_after_the_order_is_stored_places_no_second(buyer, monkeypatch):
         raise Unavailable("Gone.")
 
     with monkeypatch.context() as patch:
-        patch.setattr(idempotency, "_settle", crash)
+        patch.setattr(idempotency.Once, "_settle", crash)
         assert buyer.post(URL, TWO, key="k").status_code == 503
     assert [buyer.make(URL, TWO, key="k")["id"]] == [order.id for order in stored()]
 

@@ -53,6 +53,7 @@ class Gadget(ts.Entity):
 
     by_count = ts.sorted_by("count")
     by_tag = ts.sorted_by("at", within="tags")
+    words = ts.searchable("name", "email")
     by_size = ts.sorted_by("name", within="size", when="sold")
 
 
