@@ -20,6 +20,7 @@ from tablestock import side_by_side
 # What one call can read.
 MAX_READ = 100
 MAX_TITLE = 200
+MAX_KEPT = 1_000
 FEW = 2
 SOLD_OUT = "Sold out"
 
@@ -43,6 +44,10 @@ class Card(NamedTuple):
     @property
     def sold_out(self) -> bool:
         return self.badge == SOLD_OUT
+
+
+# Each card with what it was made from, since comparing a row is far quicker than decoding it.
+_made: dict[str, tuple[object, Card]] = {}
 
 
 class Supply(IntEnum):
@@ -106,6 +111,17 @@ class CardMaker:
 
     def of_one(self, product: Product) -> Card:
         """It makes no call, so a drop does not say what is left."""
+        # A drop's badge changes with the time.
+        if product.drop:
+            return self._anew(product)
+        source = product.as_item(), self.shop.hosts
+        if (made := _made.get(product.id)) is None or made[0] != source:
+            if len(_made) >= MAX_KEPT:
+                _made.clear()
+            made = _made[product.id] = source, self._anew(product)
+        return made[1]
+
+    def _anew(self, product: Product) -> Card:
         if not product.on_sale:
             price, badge = None, ""
         elif product.drop:

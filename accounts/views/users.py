@@ -72,7 +72,8 @@ class UserPages(Pages[User]):
             lambda: queries.account_of(entity) if staff else None,
             lambda: games.of(entity.id).page(size=PREVIEW),
         )
-        return context | {
+        return {
+            **context,
             "account": account,
             "games": played,
             "can_change_games": GamePages().can_change(request, entity.id),

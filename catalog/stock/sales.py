@@ -8,6 +8,7 @@ import random
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from decimal import Decimal
+from functools import lru_cache
 
 from catalog.models.lane import Drop, Lane, Tally
 from catalog.models.stocked import Stocked
@@ -56,12 +57,19 @@ def take_unread(
     tax_rate: Decimal | None = None,
 ) -> None:
     """Sell from an ordinary product that has been sold before, so that its books are open."""
+    actions, condition = _unread_sale(units, price, tax_rate)
+    writes.apply(kind, id, actions=list(actions), only_if=condition, stamp=stamp)
+
+
+@lru_cache(maxsize=1024)
+def _unread_sale(
+    units: int, price: Decimal, tax_rate: Decimal | None
+) -> tuple[list[Action], Condition]:
+    """Kept, since most sales are alike and expressions are slow to build."""
     actions, enough = _sale(units)
     as_seen = (Stocked.price == price) & _taxed_at(Stocked, tax_rate)
     books = Stocked.sold.exists() & Stocked.opening.exists()
-    writes.apply(
-        kind, id, actions=actions, only_if=enough & _ON_SALE & as_seen & books, stamp=stamp
-    )
+    return actions, enough & _ON_SALE & as_seen & books
 
 
 def books_are_open(product: Stocked) -> bool:

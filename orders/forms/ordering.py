@@ -60,7 +60,10 @@ class OrderForm(forms.Form):
                 "This form is damaged or out of date. Nothing was ordered. "
                 "Go back, reload the page and try again."
             ) from None
-        return cls(Offer.unpacked(packed), data)
+        form = cls(Offer.unpacked(packed), data)
+        # Its signature has just been checked.
+        form.fields["offer"] = forms.CharField(widget=forms.HiddenInput)
+        return form
 
     def edits(self) -> dict[str, int]:
         """The valid quantities that the buyer changed, by product."""
