@@ -13,12 +13,12 @@ from tablestock.sheets.progress import Track, untracked
 from tablestock.table.errors import Unavailable
 from tablestock.table.schema.entities import (
     address_of,
-    canonical,
     has_expired,
     is_derived,
     key_item,
     recognise,
 )
+from tablestock.table.schema.fields.documents import canonical
 from tablestock.table.schema.keys import DERIVED
 from tablestock.table.schema.tables import Address, Item
 from tablestock.table.transport import rows

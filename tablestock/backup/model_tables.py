@@ -8,7 +8,8 @@ from tablestock.backup.restores import Restored
 from tablestock.inspecting import workbench
 from tablestock.sheets.problems import BadFile, counted, printable, quoted
 from tablestock.table.errors import Misconfigured, TableMissing
-from tablestock.table.schema.entities import canonical, kept_types
+from tablestock.table.schema.entities import kept_types
+from tablestock.table.schema.fields.documents import canonical
 from tablestock.table.schema.indexes import declared
 from tablestock.table.schema.tables import Item
 from tablestock.table.transport.connection import current_table

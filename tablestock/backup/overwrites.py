@@ -7,7 +7,8 @@ from operator import and_
 from pynamodb.expressions.condition import Condition
 from pynamodb.expressions.operand import Path
 
-from tablestock.table.schema.entities import Entity, canonical, recognise
+from tablestock.table.schema.entities import Entity, recognise
+from tablestock.table.schema.fields.documents import canonical
 from tablestock.table.schema.tables import INDEX, Item
 from tablestock.table.writing.deletes import DELETES
 from tablestock.table.writing.writes import VERSION

@@ -113,7 +113,7 @@ def field_for(name: str, attribute: plain.Attribute[Any]) -> forms.Field:
         if attribute.default_for_new is not None:
             field.initial = attribute.default_for_new
         if attribute.validators or isinstance(attribute, Email | TextList | Numeric):
-            checks = [*field.validators, partial(checked, attribute.validate)]
+            checks: list[Any] = [*field.validators, partial(checked, attribute.validate)]
             field.validators = [partial(_until_one_fails, checks)]
         if attribute.secret and not isinstance(field, ReferenceField):
             field.widget = forms.PasswordInput({"autocomplete": "new-password"})

@@ -216,6 +216,29 @@ def test_a_hook_that_writes_under_what_is_going_does_not_stop_a_delete():
     assert [(type(it), it.board) for it in scan(Mention, Trace, Pin)] == [(Pin, "")]
 
 
+def test_a_delete_that_stopped_while_trying_hooks_does_not_start_them_over():
+    class Binder(Entity):
+        key = independent("HOOKED_BINDER")
+
+    class Leaf(Entity):
+        key = child_of(Binder, "HOOKED_LEAF")
+
+    binders, tried = Independents(Binder), []
+    binders.create(Binder(id="b"))
+    create_all(Leaf(parent_id="b", id=f"n{number:03}") for number in range(120))
+
+    @on_write(Leaf)
+    def run_out_of_time_once(writes, old, new):
+        tried.append(old.id)
+        if len(tried) == 110:
+            raise Unavailable("Too slow.")
+
+    with pytest.raises(Unavailable, match="again to finish"):
+        binders.delete(binders.get("b"))
+    binders.delete(binders.get("b"))
+    assert (tried[110], list(scan(Binder, Leaf))) == ("n100", [])
+
+
 @pytest.mark.parametrize("objects_to", ["top", "sub", "n119"])
 def test_a_hook_that_raises_refuses_the_whole_delete(objects_to):
     class Folder(Entity):

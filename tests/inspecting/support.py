@@ -10,7 +10,7 @@ import pytest
 from tablestock import as_json, current_table, from_json, repository_for, scan
 from tablestock.inspecting import samples, workbench
 from tablestock.table.schema.checks import find_problems
-from tablestock.table.schema.entities import canonical
+from tablestock.table.schema.fields.documents import canonical
 from tablestock.table.schema.tables import declared_tables
 from tests.support.commands import ROOT
 

@@ -18,13 +18,12 @@ from pynamodb.models import Model
 from ulid import ULID
 
 from tablestock.table.errors import Invalid
+from tablestock.table.schema.fields.documents import canonical
 from tablestock.table.schema.fields.field import UNREADABLE, Field, Stored, is_secret
 from tablestock.table.schema.fields.moments import Timestamp
-from tablestock.table.schema.fields.numbers import Flag, Integer, number_text
+from tablestock.table.schema.fields.numbers import Flag, Integer
 from tablestock.table.schema.keys import DERIVED, Changes, Ids, Key, changed
-from tablestock.table.schema.tables import INDEX as INDEX
-from tablestock.table.schema.tables import OWN, Address, Schema, declared_tables
-from tablestock.table.schema.tables import Item as Item
+from tablestock.table.schema.tables import INDEX, OWN, Address, Item, Schema, declared_tables
 
 # Our bookkeeping is prefixed, so that it never meets another program's attributes.
 LIFE = "ts_life"
@@ -337,22 +336,6 @@ def differ(one: Entity, other: Entity, names: Iterable[str]) -> bool:
         (one._view.get(it), other._view.get(it)) for it, _ in map(one._readers.__getitem__, names)
     )
     return any(a != b and canonical(a) != canonical(b) for a, b in pairs)
-
-
-def canonical(stored: Stored | None) -> Any:
-    """The same for values that DynamoDB holds equal: 1.0 and 1, or a set in another order."""
-    for kind, content in (stored or {}).items():
-        match kind:
-            case "N":
-                return kind, number_text(Decimal(content))
-            case "SS" | "BS" | "NS":
-                return kind, sorted(canonical({kind[0]: member}) for member in content)
-            case "L":
-                return kind, [canonical(member) for member in content]
-            case "M":
-                return kind, [(name, canonical(content[name])) for name in sorted(content)]
-        return kind, content
-    return None
 
 
 def _faults(entity_type: type[Entity], values: Mapping[str, Any]) -> dict[str, str]:

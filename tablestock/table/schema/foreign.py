@@ -12,8 +12,7 @@ from tablestock.table.schema.tables import (
     Schema,
     declared_tables,
 )
-from tablestock.table.schema.template_keys import NativeIndex as NativeIndex
-from tablestock.table.schema.template_keys import TemplateKey
+from tablestock.table.schema.template_keys import NativeIndex, TemplateKey
 
 
 class Table(Schema):

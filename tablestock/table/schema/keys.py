@@ -14,8 +14,7 @@ from pynamodb.expressions.condition import Condition
 
 from tablestock.table.errors import Invalid
 from tablestock.table.schema.fields.field import Field, Stored
-from tablestock.table.schema.tables import INDEX, OWN, Item, Schema
-from tablestock.table.schema.tables import Address as Address
+from tablestock.table.schema.tables import INDEX, OWN, Address, Item, Schema
 
 if TYPE_CHECKING:
     from tablestock.table.schema.entities import Entity

@@ -19,8 +19,8 @@ from pynamodb.attributes import (
 
 from tablestock.table.errors import Invalid
 from tablestock.table.reading.cursors import keys_for
-from tablestock.table.schema.entities import Entity, canonical, unreadable
-from tablestock.table.schema.fields.documents import decoded, encoded, tagged, untagged
+from tablestock.table.schema.entities import Entity, unreadable
+from tablestock.table.schema.fields.documents import canonical, decoded, encoded, tagged, untagged
 from tablestock.table.schema.fields.field import NULL, Field, is_secret, plain
 
 E = TypeVar("E", bound=Entity)

@@ -17,7 +17,6 @@ from tablestock.table.schema.entities import (
     AsStored,
     Entity,
     automatic,
-    canonical,
     expiry_range,
     has_expired,
     missing,
@@ -27,6 +26,7 @@ from tablestock.table.schema.entities import (
     unreadable,
     version_of,
 )
+from tablestock.table.schema.fields.documents import canonical
 from tablestock.table.schema.keys import Changes, Ids, changed
 from tablestock.table.schema.tables import OWN, Address, Item
 from tablestock.table.writing.actions import applied, attribute_of

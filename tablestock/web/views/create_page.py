@@ -9,7 +9,8 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from ulid import ULID
 
 from tablestock.table.errors import AlreadyExists, Invalid, NotFound, Refused
-from tablestock.table.schema.entities import Entity, canonical
+from tablestock.table.schema.entities import Entity
+from tablestock.table.schema.fields.documents import canonical
 from tablestock.web.access import read_once, turn_away
 from tablestock.web.display import is_named
 from tablestock.web.forms import add_errors, id_fields

@@ -17,6 +17,22 @@ _LARGEST_EXACT = 2**53
 _TAGS = ("$N", "$B", "$SS", "$NS", "$BS", "$M")
 
 
+def canonical(stored: Stored | None) -> Any:
+    """The same for values that DynamoDB holds equal: 1.0 and 1, or a set in another order."""
+    for kind, content in (stored or {}).items():
+        match kind:
+            case "N":
+                return kind, number_text(Decimal(content))
+            case "SS" | "BS" | "NS":
+                return kind, sorted(canonical({kind[0]: member}) for member in content)
+            case "L":
+                return kind, [canonical(member) for member in content]
+            case "M":
+                return kind, [(name, canonical(content[name])) for name in sorted(content)]
+        return kind, content
+    return None
+
+
 def decoded(stored: Stored) -> Any:
     """Any stored value, with numbers as `Decimal`."""
     ((kind, content),) = stored.items()
