@@ -1,8 +1,10 @@
 import base64
 
 import pytest
+from django.template import Context, Template
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from rest_framework.generics import get_object_or_404
 
 from catalog.models import Project, games, projects, users
 from orders.models import Order, orders
@@ -135,3 +137,12 @@ def test_a_count_fetches_no_rows_unless_some_may_be_left_out(monkeypatch):
     with count_calls() as usage:
         assert projects.all().between("0010", None).count() == 50
     assert usage.calls == ["Query"]
+
+
+def test_a_listing_taken_for_a_queryset_says_so_and_still_works_in_a_template():
+    with pytest.raises(NotImplementedError, match="no QuerySet"):
+        get_object_or_404(projects.all(), pk="P1")
+    with pytest.raises(TypeError, match="no QuerySet"):
+        projects.all()[:10]
+    add_projects(2)
+    assert Template("{{ all.count }}").render(Context({"all": projects.all()})) == "2"

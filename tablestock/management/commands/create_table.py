@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import CommandError, CommandParser
 
@@ -73,6 +74,9 @@ class Command(TableCommand):
 
 def _needs_own_table() -> bool:
     if not declared_tables or settings.SESSION_ENGINE.startswith("tablestock."):
+        return True
+    # The API keeps its idempotency keys there.
+    if apps.is_installed("tablestock.rest"):
         return True
     # Every project has the session's type, whether or not it uses it.
     types = (kind for kind in kept_types() if kind.__module__ != "tablestock.models")

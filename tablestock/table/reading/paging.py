@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NoReturn, TypeVar
 
 from tablestock.table.errors import Invalid
 from tablestock.table.reading import cursors
@@ -15,6 +15,10 @@ T = TypeVar("T")
 
 PAGE_SIZE = 25
 ROWS_AT_ONCE = 500
+_NO_QUERYSET = (
+    "A Listing is no QuerySet. Read it with page(), first() or a loop. In a Django REST framework "
+    "view, use ListingPagination, no filter_backends, and your own get_object()."
+)
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,16 @@ class Listing(Generic[T]):
 
     def __bool__(self) -> bool:
         return self.first() is not None
+
+    def __getitem__(self, _: object) -> NoReturn:
+        # A template tries this first, and goes on to the attribute only after such an error.
+        raise TypeError(_NO_QUERYSET)
+
+    def _as_queryset(self, *args: Any, **kwargs: Any) -> NoReturn:
+        # No TypeError, which Django REST framework would turn into a 404.
+        raise NotImplementedError(_NO_QUERYSET)
+
+    get = filter = order_by = _as_queryset
 
     def first(self) -> T | None:
         return next(self._walk(1), None)
