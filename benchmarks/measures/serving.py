@@ -15,7 +15,7 @@ MAX_MEGABYTES = 200
 MAX_GROWTH_MEGABYTES = 2
 
 
-def measure(folder: Path, seconds: int = 30, connections: int = 64) -> Iterator[Result]:
+def measure(folder: Path, seconds: int = 60, connections: int = 64) -> Iterator[Result]:
     if not shutil.which("wrk"):
         raise CannotRun("wrk is not installed.")
     with shop.table_in(folder):
