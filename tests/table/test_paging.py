@@ -4,7 +4,6 @@ import pytest
 from django.template import Context, Template
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from rest_framework.generics import get_object_or_404
 
 from catalog.models import Project, games, projects, users
 from orders.models import Order, orders
@@ -141,7 +140,7 @@ def test_a_count_fetches_no_rows_unless_some_may_be_left_out(monkeypatch):
 
 def test_a_listing_taken_for_a_queryset_says_so_and_still_works_in_a_template():
     with pytest.raises(NotImplementedError, match="no QuerySet"):
-        get_object_or_404(projects.all(), pk="P1")
+        projects.all().get(pk="P1")
     with pytest.raises(TypeError, match="no QuerySet"):
         projects.all()[:10]
     add_projects(2)
