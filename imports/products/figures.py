@@ -12,6 +12,7 @@ from tablestock.sheets import BadFile, Numbers, Row, Sheet
 
 _PRICE_LIKE = re.compile(r"(?i)price|preis")
 _DISCOUNT_LIKE = re.compile(r"(?i)discount.?(value|amount|percent|$)")
+_RATE_LIKE = re.compile(r"(?i)(tax|vat|gst)[\W_]*(rate|%|percent)|vat$")
 _NO_SELLING_PRICE = re.compile(
     r"(?i)cost|wholesale|purchase|supplier|buy|compare|strike|msrp|map_|show|measure|date|type|view"
 )
@@ -37,6 +38,10 @@ class Figures:
         self._currencies: dict[str, str] = {}  # each with the first cell that shows it
         self._some_untracked = False
         self._other_prices = _other_prices(sheet, platform)
+        unasked = "tax_rate" not in {*self._used, *sheet.hints.columns}
+        if unasked and (rates := next(filter(_RATE_LIKE.match, sheet.ignored), "")):
+            warning = f"“{rates}” was not read, so new products get the shop’s tax rate"
+            sheet.findings.warn(warning, ask="tax_rate")
 
     @property
     def has_stock(self) -> bool:
@@ -90,7 +95,10 @@ class Figures:
 
     def amounts(self, row: Row) -> dict[str, Decimal]:
         """By attribute, those that the row gives."""
-        found = {"price": self._price(row), "tax_rate": self._sheet.read(row, "tax_rate", _rate)}
+        found = {
+            "price": self._price(row),
+            "tax_rate": self._sheet.read(row, "tax_rate", self._rate),
+        }
         return {name: amount for name, amount in found.items() if amount is not None}
 
     def _price(self, row: Row) -> Decimal | None:
@@ -110,6 +118,20 @@ class Figures:
             return checked_price(amount)
 
         return self._sheet.read(row, "price", convert)
+
+    def _rate(self, cell: str) -> Decimal | None:
+        """No percentage has a thousands separator, so either mark is the decimal one."""
+        if not cell:
+            return None
+        number = cell.removesuffix("%").strip().replace(",", ".")
+        if not re.fullmatch(r"100(\.0*)?|[0-9]{1,2}(\.[0-9]{1,3}0*)?", number):
+            raise Invalid("is not a percentage from 0 to 100, with up to three decimals")
+        # A spreadsheet stores 20% as 0.2. The shop's own export is read without being named.
+        rate, named = Decimal(number), "tax_rate" in self._sheet.hints.columns
+        if named and 0 < rate < 1 and not cell.endswith("%"):
+            whole = f"{(rate * 100).normalize():f}"
+            raise Invalid(f"could be {whole}% or {rate}%. Write {whole}, or {rate}% as text")
+        return rate
 
     def _amount(self, cell: str) -> Decimal | None:
         if not cell or cell.lower() == self._platform.no_price:
@@ -134,14 +156,6 @@ class Figures:
             return units
 
         return self._sheet.read(row, field, convert)
-
-
-def _rate(cell: str) -> Decimal | None:
-    """No percentage has a thousands separator, so either mark is the decimal one."""
-    number = cell.removesuffix("%").strip().replace(",", ".")
-    if cell and not re.fullmatch(r"100(\.0*)?|[0-9]{1,2}(\.[0-9]{1,3}0*)?", number):
-        raise Invalid("is not a percentage from 0 to 100, with up to three decimals")
-    return Decimal(number) if cell else None
 
 
 def _other_prices(sheet: Sheet, platform: Platform) -> dict[int, str]:

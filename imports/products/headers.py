@@ -51,6 +51,8 @@ FIELDS = {
     "variant": names("variant, variant name, variation"),
     "sku": names("sku, product sku, seller sku, variant sku"),
     "picture": names("picture url, image url, image link, picture, image, images, photo"),
+    # Only when it is named, since a rate on a product makes the shop add that tax to its price.
+    "tax_rate": [],
     # These are read on the way to those.
     "on_hand": names(f"on hand, {_ON_HAND}, units on hand"),
     "counted": names("counted, tracked, track stock, track inventory, manage stock"),
@@ -70,6 +72,7 @@ CHOICES = {
     "id": "ID",
     **{name: name.capitalize() for name in ("name", "description", "price", "stock")},
     **{FIELD_OF.get(name, name): label for name, label in DETAILS.items()},
+    "tax_rate": "Tax rate",
     "published": "On sale or not",
 }
 # Where the first is blank, the second stands in.

@@ -270,7 +270,7 @@ TABLE = Platform(
 )
 OURS = Platform(
     "this shop's own export",
-    {"tax_rate": ["tax_rate"]},  # in other lists, 0.2 may mean 20%
+    {"tax_rate": ["tax_rate"]},
     signs=[[header] for header in ("id", "name", "description", "price", "stock", "archived")],
     html="never",
 )

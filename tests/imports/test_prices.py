@@ -53,3 +53,16 @@ def test_the_currency_settles_a_mark_before_three_digits(currency, typed, price,
     settings.TABLESTOCK_CURRENCY = currency
     load(f"id;name;price\na;A;{typed}\n")
     assert PriceField().clean(typed) == products.get("a").price == Decimal(price)
+
+
+def test_a_list_s_tax_rates_are_read_once_their_column_is_named(load, refused):
+    rows, named = (
+        "sku,name,price,stock,VAT rate\nA,Book,9,1,5%\nB,Bread,2,1,0\n",
+        "tax_rate=VAT rate",
+    )
+    (warning,) = load(rows)["warning_messages"]
+    assert "--column tax_rate=" in warning
+    assert [it.tax_rate for it in products.all()] == [None, None]
+    assert load(rows, "--column", named)["warning_messages"] == []
+    assert [it.tax_rate for it in products.all()] == [5, 0]
+    assert "could be 20% or 0.2%" in refused(f"{rows}C,Cup,4,1,0.2\n", "--column", named)
