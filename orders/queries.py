@@ -46,22 +46,22 @@ def queue_page(tab: str, cursor: str | None = None) -> Page[Order]:
     if tab == UNPAID:
         listing = awaited()
     elif tab in WAITING:
-        listing = _by_time(tab).where(lambda order: not is_awaited(order))
+        listing = by_time(tab).where(lambda order: not is_awaited(order))
     else:
-        listing = _by_time(tab).reversed()
+        listing = by_time(tab).reversed()
     page = listing.page(cursor)
     page.items.sort(key=turn, reverse=not oldest_first)
     return page
 
 
-def _by_time(status: str) -> Listing[Order]:
+def by_time(status: str) -> Listing[Order]:
     """On a table that another program has filled, they go by ID until the upgrade."""
     indexed = is_upgraded(Order.by_time)
     return orders.through(Order.by_time, status) if indexed else orders.in_group(status)
 
 
 def awaited() -> Listing[Order]:
-    due = orders.through(Order.by_due) if is_upgraded(Order.by_due) else _by_time(PLACED)
+    due = orders.through(Order.by_due) if is_upgraded(Order.by_due) else by_time(PLACED)
     return due.where(is_awaited)
 
 
