@@ -14,7 +14,10 @@ class MoneyField(serializers.DecimalField):
         super().__init__(max_digits=None, decimal_places=None, **options)
 
     def validate_precision(self, value: Decimal) -> Decimal:
-        return serializers.DecimalField(24, 6).validate_precision(value)
+        serializers.DecimalField(24, 6).validate_precision(value)
+        if value < 0 or value != rounded(value):
+            raise serializers.ValidationError(f"{value} is no amount of the shop's currency.")
+        return value
 
     def to_representation(self, value: Any) -> str:
         # An order keeps the currency that the shop had then.

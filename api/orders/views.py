@@ -76,11 +76,9 @@ class OrderViewSet(EntityViewSet[Order]):
         return super().handle_exception(exc)
 
     def get_listing(self) -> Any:
-        given = self.request.query_params.dict()
-        query = {name: it for name, it in given.items() if name not in ("cursor", "page_size")}
         if at_the_desk(self.request):
-            return lists.for_the_desk(**_parsed(bodies.OrderQuerySerializer, query))
-        if query:
+            return lists.for_the_desk(**_parsed(bodies.OrderQuerySerializer, self.query))
+        if self.query:
             raise Problem(400, "A buyer's orders take no filter.")
         return orders.of(buyer_id(self.request)).reversed()
 
@@ -118,6 +116,7 @@ class OrderViewSet(EntityViewSet[Order]):
     @_move(None, _KEY)
     def cancel(self, request: Request, id: str) -> Response:
         """Puts its units back on sale, and refunds what was paid."""
+        _takes_no_body(request)
         order, by_buyer = self._order(), not is_staff(request)
         if by_buyer:
             self._require_buyer(order)
@@ -149,12 +148,16 @@ class OrderViewSet(EntityViewSet[Order]):
     @_move(None)
     def paid(self, request: Request, id: str) -> Response:
         """For staff: record that the money has arrived."""
+        _takes_no_body(request)
         return self.respond(operations.mark_paid(self._order(), by=self._by))
 
     @_move(None)
     def refunded(self, request: Request, id: str) -> Response:
         """For staff: record that a refund which failed has been paid back in another way."""
-        return self.respond(operations.mark_paid_back(self._order(), by=self._by))
+        _takes_no_body(request)
+        if not (order := self._order()).refund_failed:
+            raise Problem(409, "No refund of this order has failed.", current=self.represent(order))
+        return self.respond(operations.mark_paid_back(order, by=self._by))
 
     @_move(bodies.NoteSerializer)
     def notes(self, request: Request, id: str) -> Response:
@@ -200,6 +203,11 @@ class OrderViewSet(EntityViewSet[Order]):
     def _require_buyer(self, order: Order) -> None:
         if order.parent_id != buyer_id(self.request) and "key" not in self.request.query_params:
             self.permission_denied(self.request)
+
+
+def _takes_no_body(request: Request) -> None:
+    """Whoever sends `lines` or an `amount` means a part of the order, and would get all of it."""
+    _parsed(StrictSerializer, request.data)
 
 
 def _parsed(serializer_class: type[StrictSerializer], data: Any) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 from django.core.exceptions import BadRequest, SuspiciousOperation
 from django.http import HttpResponse, JsonResponse
 from django.utils.text import Truncator
-from rest_framework.exceptions import APIException, ValidationError
+from rest_framework.exceptions import APIException, UnsupportedMediaType, ValidationError
 from rest_framework.settings import api_settings
 
 from tablestock.table.errors import Invalid, Refused, TableError
@@ -72,6 +72,8 @@ def _translated(error: Exception) -> Exception:
     if isinstance(error, TableError):
         logger.error("%s", error)
         return Problem(503, str(error), headers={"Retry-After": "2"})
+    if isinstance(error, UnsupportedMediaType):
+        return Problem(415, f"{error} Send JSON, with Content-Type: application/json.")
     # The wait of `tablestock.auth.TooManyAttempts`, which a project may not have installed.
     if isinstance(error, BadRequest) and (seconds := getattr(error, "seconds", 0)):
         detail = f"There have been too many requests. Try again in {seconds} seconds."

@@ -64,7 +64,8 @@ class Once:
         """What `make(token)` gives, or its IDs if another request has made it."""
         if HEADER not in self._request.headers:
             return make(str(ULID()))
-        id, digest = _id(self._request), _digest(self._request)
+        digest = _digest(self._request)
+        id = _id(self._request, digest)
         claim = retrying(lambda: _claim(id, digest), "the idempotency key", on=Refused)
         self._claim, self._digest = claim, digest
         if claim.made:
@@ -107,12 +108,13 @@ class Once:
             self.record(made)
 
 
-def _id(request: Request) -> str:
+def _id(request: Request, digest: str) -> str:
     if not 0 < len(request.headers[HEADER]) <= LONGEST_KEY:
         raise Problem(400, f"An {HEADER} has 1 to {LONGEST_KEY} characters.")
     # A username can pass to a later account.
     user = getattr(request.user, "id", None) or getattr(request.user, "pk", None)
-    return hashlib.sha256(ascii((user, request.headers[HEADER])).encode()).hexdigest()
+    # Strangers cannot be told apart, and one's key must not be in the way of another's.
+    return hashlib.sha256(ascii((user or digest, request.headers[HEADER])).encode()).hexdigest()
 
 
 def _claim(id: str, digest: str) -> IdempotencyKey:

@@ -137,7 +137,8 @@ class EntityViewSet(ViewSetMixin, JsonView, Generic[E]):
 
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
-        if self.action not in (None, "metadata"):
+        offered = str(request.method).lower() in self.http_method_names
+        if offered and self.action not in (None, "metadata"):
             self.check_access(request)
 
     def check_access(self, request: Request) -> None:
@@ -170,12 +171,18 @@ class EntityViewSet(ViewSetMixin, JsonView, Generic[E]):
     def lists_by_index(self) -> bool:
         return type(self).get_listing is EntityViewSet.get_listing
 
-    def get_listing(self) -> Listing[E]:
-        """What the query string asks for, before the visitor's `Access` leaves some out."""
+    @property
+    def query(self) -> dict[str, str]:
+        """The query string, without what pagination and DRF itself read."""
         given = self.request.query_params
         query = {it: given[it] for it in given if it not in (*pagination.PARAMETERS, "format")}
         if twice := [name for name in query if len(given.getlist(name)) > 1]:
             raise Invalid.of({twice[0]: f"Give {twice[0]} once."})
+        return query
+
+    def get_listing(self) -> Listing[E]:
+        """What the query string asks for, before the visitor's `Access` leaves some out."""
+        query = self.query
         way = self.filters.choose(query, self.ordering)
         for kind, id in self.filters.targets(way, query):
             # The cursors of a hidden target's list would tell how long it is.

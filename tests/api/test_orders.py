@@ -95,6 +95,8 @@ def test_the_last_unit_is_sold_once(buyer):
         ({"lines": [line("p#0"), line("p#1", -1)]}, "lines.1.quantity"),
         ({"lines": [line("p#1", 1.5)]}, "lines.0.quantity"),
         ({"lines": [line("p#1", price="1e900")]}, "lines.0.price"),
+        ({"lines": [line("p#1", price="24.501")]}, "lines.0.price"),
+        ({"lines": [line("p#1", price="-24.50")]}, "lines.0.price"),
         ({"lines": [line("p#1", prise="1")]}, "lines.0.prise"),
         (TWO | {"way": "cheque"}, "way"),
         (TWO | {"delivery": {"name": "Jo", "email": "jo"}}, "delivery.email"),
@@ -157,7 +159,7 @@ def test_the_desk_pages_through_all_orders_and_a_buyer_through_their_own(buyer, 
     assert staff.listed(f"{URL}?status=shipped") == [ids[1]]
     assert staff.listed(f"{URL}?customer=U2") == [ids[4]]
     assert staff.listed(f"{URL}?number={made[3]['number']}") == [ids[3]]
-    assert buyer.listed(f"{URL}?page_size=3") == ids[3::-1]
+    assert buyer.listed(f"{URL}?page_size=3&format=json") == ids[3::-1]
     assert buyer.get(f"{URL}?customer=U2").status_code == 400
     assert staff.get(f"{URL}?total=5").status_code == 400
 
@@ -172,6 +174,22 @@ def test_a_guest_follows_their_order_by_its_key(terms, stranger, staff):
     assert stored()[0].secret not in staff.get(url).content.decode()
     assert stranger.post(f"{url}paid/?key={key}").status_code == 401
     assert stranger.make(f"{url}cancel/?key={key}")["status"] == "cancelled"
+
+
+def test_two_guests_can_choose_the_same_idempotency_key(terms, stranger):
+    change_shop(allow_guests=True)
+    other = SENT | {"delivery": ZOE._replace(name="Jo", email="jo@example.com")._asdict()}
+    first, second, again = (stranger.make(URL, it, key="1")["id"] for it in (SENT, other, SENT))
+    assert first == again != second
+
+
+def test_asking_to_cancel_or_pay_a_part_does_not_do_it_to_the_whole(terms, buyer, staff):
+    order = buyer.make(URL, SENT)
+    url = f"{URL}{order['id']}/"
+    assert buyer.post(f"{url}cancel/", {"lines": [line("p#1")]}).status_code == 400
+    assert staff.post(f"{url}paid/", {"amount": "5.00"}).status_code == 400
+    assert buyer.send("DELETE", url).status_code == 405
+    assert buyer.get(url).json() == order
 
 
 def test_an_order_that_staff_take_is_the_customer_s(staff, buyer):
@@ -196,6 +214,7 @@ def test_staff_record_that_they_paid_back_a_refund_that_failed(provider, buyer, 
     owed = staff.get(url).json()
     assert (owed["refunds"][0]["failed"], owed["refunded"]) == (True, "0.00")
     assert staff.make(f"{url}refunded/")["refunded"] == "49.00"
+    assert staff.post(f"{url}refunded/").status_code == 409
 
 
 def test_an_erased_customer_s_id_finds_nothing_and_is_not_shown(buyer, staff):

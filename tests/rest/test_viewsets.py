@@ -118,7 +118,7 @@ def test_a_query_is_answered_by_its_index_or_refused(staff, gadget):
         "code=x": [],
         "list=sold&size=2&name__startswith=zo": ["g"],
     }
-    refused = ["size=2", "name=H", "ordering=name", "maker=", "maker=m&ordering=count", "name=h"]
+    refused = ["size=2", "name=H", "ordering=name", "maker=", "maker=m&ordering=count", "page=2"]
     refused += ["count__gte=x", "code=c&code=d", "cursor=x", "page_size=0", "list=x", "ordering="]
     with count_calls() as usage:
         assert {it: staff.listed(f"/gadgets/?page_size=1&{it}") for it in answers} == answers
