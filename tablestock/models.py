@@ -1,6 +1,6 @@
-"""The backend's own entity. Django imports this module, so every command can recognise it."""
+"""The backend's own entities. Django imports this module, so every command can recognise them."""
 
-from tablestock import Entity, Flag, Independents, Integer, Text, independent
+from tablestock import Entity, Flag, Independents, Integer, Text, TextList, independent
 
 
 class WebSession(Entity):
@@ -16,4 +16,20 @@ class WebSession(Entity):
     expires_at: Integer = Integer()
 
 
+class IdempotencyKey(Entity):
+    """What became of the API's requests with one `Idempotency-Key`."""
+
+    key = independent("#IDEMPOTENCY", listed=False)
+    never_shown = True
+    transient = True
+
+    token: Text = Text()
+    # A digest of the request. It is blank after a refusal, which leaves the key free.
+    request: Text = Text()
+    # The IDs of what the request made.
+    made: TextList = TextList(max_length=2048)
+    expires_at: Integer = Integer()
+
+
 web_sessions = Independents(WebSession)
+idempotency_keys = Independents(IdempotencyKey)

@@ -6,8 +6,8 @@ from typing import Any
 
 from accounts.queries import findable_user
 from orders.models import STATUSES, Order, orders, typed_number
-from orders.queries import BAD_CURSOR, UNPAID, awaited
-from tablestock import Invalid, Listing, NotFound, Page, is_upgraded
+from orders.queries import BAD_CURSOR, UNPAID, awaited, by_time
+from tablestock import Invalid, Listing, NotFound, Page
 
 
 def for_the_desk(status: str = "", customer: str = "", number: str = "") -> Any:
@@ -16,14 +16,8 @@ def for_the_desk(status: str = "", customer: str = "", number: str = "") -> Any:
     if number:
         return _Numbered(typed_number(number))
     if status:
-        return awaited() if status == UNPAID else _with_status(status)
-    return _InTurn([_with_status(status) for status in STATUSES])
-
-
-def _with_status(status: str) -> Listing[Order]:
-    """Oldest first. On a table that another program has filled, by ID until the upgrade."""
-    indexed = is_upgraded(Order.by_time)
-    return orders.through(Order.by_time, status) if indexed else orders.in_group(status)
+        return awaited() if status == UNPAID else by_time(status)
+    return _InTurn([by_time(status) for status in STATUSES])
 
 
 @dataclass(frozen=True)

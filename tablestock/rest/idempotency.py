@@ -18,38 +18,18 @@ from ulid import ULID
 from tablestock import (
     AlreadyExists,
     Entity,
-    Independents,
-    Integer,
     Refused,
     TableError,
-    Text,
-    TextList,
     Unavailable,
-    independent,
     retrying,
     transaction,
 )
+from tablestock.models import IdempotencyKey, idempotency_keys
 from tablestock.rest.errors import Problem
 
 HEADER = "Idempotency-Key"
 LONGEST_KEY = 255
 KEPT_SECONDS = 24 * 3600
-
-
-class IdempotencyKey(Entity):
-    key = independent("#IDEMPOTENCY", listed=False)
-    never_shown = True
-    transient = True
-
-    token: Text = Text()
-    # A digest of the request. It is blank after a refusal, which leaves the key free.
-    request: Text = Text()
-    # The IDs of what the request made.
-    made: TextList = TextList(max_length=2048)
-    expires_at: Integer = Integer()
-
-
-_keys = Independents(IdempotencyKey)
 
 
 class Once:
@@ -118,14 +98,14 @@ def _id(request: Request, digest: str) -> str:
 
 
 def _claim(id: str, digest: str) -> IdempotencyKey:
-    if (claim := _keys.get_or_none(id)) is None:
+    if (claim := idempotency_keys.get_or_none(id)) is None:
         expires_at = int(time.time()) + KEPT_SECONDS
         new = IdempotencyKey(id=id, token=str(ULID()), request=digest, expires_at=expires_at)
-        return _keys.create(new)
+        return idempotency_keys.create(new)
     if claim.request not in ("", digest):
         raise Problem(422, f"This {HEADER} was used for another request. Send a new key.")
     # It keeps its token, since a twin of the refused request may yet succeed.
-    return claim if claim.request else _keys.update(claim, request=digest)
+    return claim if claim.request else idempotency_keys.update(claim, request=digest)
 
 
 def _did_nothing(error: Exception) -> bool:
