@@ -153,3 +153,16 @@ def test_an_embedded_table_of_theirs_follows_its_declaration():
         assert "“Theirs” is as it is declared" in create_table()[0]
     finally:
         tables.declared_tables.pop()
+
+
+@pytest.mark.parametrize("api", [False, True])
+def test_a_project_on_its_own_table_gets_ours_only_for_the_api(api, settings, monkeypatch):
+    command = "tablestock.management.commands.create_table"
+    monkeypatch.setattr(f"{command}.kept_types", list)
+    monkeypatch.setattr(f"{command}.apps.is_installed", lambda _: api)
+    settings.SESSION_ENGINE = "django.contrib.sessions.backends.signed_cookies"
+    Table("Theirs", pk="id")
+    try:
+        assert ("Created the table" in create_table()[0]) == api
+    finally:
+        tables.declared_tables.pop()
