@@ -34,9 +34,12 @@ def table_for_test() -> Connection | None:
 
 def _running_test() -> object:
     """An object that is the same for the length of one test."""
-    # A process that a test starts inherits the variable, but does not run pytest.
-    if "pytest" in sys.modules and (name := os.environ.get("PYTEST_CURRENT_TEST")):
-        return sys.intern(name.rpartition(" ")[0])
+    # A process that a test starts inherits the variables, but does not run pytest.
+    if "pytest" in sys.modules and (
+        "PYTEST_VERSION" in os.environ or "PYTEST_CURRENT_TEST" in os.environ
+    ):
+        # Without its phase. While pytest collects there is no name.
+        return sys.intern(os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0])
     # Every Django runner sets this up, in each of its processes.
     if (utils := sys.modules.get("django.test.utils")) and hasattr(utils._TestState, "saved_data"):
         stack = walk_stack(sys._current_frames()[threading.main_thread().ident or 0])

@@ -13,6 +13,8 @@ INSTALLED_APPS = ["tablestock"]
 TABLESTOCK = {"DATA_DIR": "real"}
 """,
     "test_notes.py": """
+import sys
+
 from django.core import mail
 from django.test import SimpleTestCase
 
@@ -23,6 +25,9 @@ class Note(Entity):
     key = independent("NOTE")
 
 notes = Independents(Note)
+
+if "shell" not in sys.argv:
+    notes.get_or_none("collected") or notes.create(Note(id="collected"))
 
 class Careless(SimpleTestCase):
     def test_first(self):

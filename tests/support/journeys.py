@@ -20,10 +20,9 @@ from catalog.models import (
     users,
 )
 from catalog.shop import change_shop
-from orders.models import Order, orders
+from orders.models import orders
 from orders.operations import mark_paid, place_order, ship_order
 from orders.wants import Want
-from tablestock import scan
 from tablestock.auth import accounts
 from tablestock.table.transport.rows import Source
 from tests.support.paying import order_of
@@ -108,7 +107,7 @@ def check_out_as_a_guest(people):
     guest, typed = Visitor(), DETAILS | {"delivery-email": "zoe@example.com"}
     checkout = guest.open("/products/p%234/").press("Order now")
     page = yield Form(guest, *checkout.form("Place order", **typed))
-    (order,) = scan(Order)
+    (order,) = orders.in_group("placed")
     assert (page.url, stock("p#4")) == (order.buyer_url, [0])
 
 
