@@ -56,9 +56,10 @@ def test_a_key_is_one_user_s_and_for_one_body(buyer, other_buyer):
     assert (again.json(), again["Idempotent-Replayed"]) == (first, "true")
 
 
+@pytest.mark.slow
 def test_a_backup_leaves_idempotency_keys_out(buyer, manage, tmp_path):
     order = buyer.make(URL, TWO, key="k")
-    manage("export_items", str(backup := tmp_path / "backup.jsonl"))
+    manage.process("export_items", str(backup := tmp_path / "backup.jsonl"))
     assert [it in backup.read_text() for it in (order["id"], "#IDEMPOTENCY")] == [True, False]
 
 
