@@ -54,19 +54,26 @@ def ordering(page):
     page.goto("/products/p%230/")
     press(page, "Add to cart")
     yield "full cart"
+    press(page, "Continue to checkout")
+    yield "checkout"
+    details = {"name": "Zoë Ash", "address": "1 Mill Lane", "email": "zoe@example.com"}
+    for name, value in details.items():
+        page.locator(f"[name=delivery-{name}]").fill(value)
     products.update(products.get("p#0"), price=1)
     press(page, "Place order")
     yield "order conflict"
     press(page, "Order what is available")
-    page.goto("/orders/")
-    yield "own orders"
+    yield "an order that awaits a transfer"
+    press(page, "Ship order")
+    yield "shipping before it is paid"
+    press(page, "Ship it unpaid")
+    page.goto(page.get_by_role("link", name="Take back and refund").get_attribute("href"))
+    yield "a return"
     page.goto("/settings/")
-    page.get_by_label("Ask for delivery").check()
     page.get_by_label("Name").fill("W" * 60)
     press(page, "Save")
-    page.goto("/products/vase/")
-    press(page, "Order now")
-    yield "delivery details"
+    page.goto("/orders/")
+    yield "own orders"
     page.goto("/queue/?all=1")
     press(page, "Packing slips")
     yield "packing slips"
