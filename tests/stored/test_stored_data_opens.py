@@ -12,6 +12,7 @@ from orders.conflicts import OrderConflict
 from orders.operations import place_order
 from orders.wants import Want
 from tablestock.auth import accounts
+from tablestock.tasks import run_due
 from tests.support.stock import levels
 from tests.support.visitors import Visitor
 
@@ -65,3 +66,25 @@ def test_a_shop_in_layout_2_opens_whole_and_goes_on_working(stored):
     assert "1 Harbour Street" in signed_in("abel").open("/orders/WAITING/").text
     buyer.open("/orders/WAITING/").follow("Cancel order").press("Cancel order")
     assert levels("vase") == (1, 0, 1, 0)
+
+
+@pytest.mark.parametrize("stored", ["layout-3.sqlite3", "layout-3.jsonl"], indirect=True)
+def test_a_shop_in_layout_3_opens_whole_and_goes_on_working(stored, later):
+    guest = Visitor()
+    assert "Men's tee" in guest.open("/?q=tees&category=Clothes").text
+    link = "/orders/CARD/?key=user-47ba0e63ab88.nnWbBcd4tP-BeaF1d2lUCnnEzhJ20hD4"
+    assert "2 Mill Lane" in guest.open(link).text
+    assert "TRACK-1" in signed_in("abel").open("/orders/RETURNED/").text
+    packer = signed_in("packer")
+    assert (packer.open("/queue/").status, packer.open("/reports/").status) == (200, 403)
+    token = "ts.YWJlbA.caef8401677baae5f508fce70d7284bd1cb9956c6fffedd7"
+    reply = guest.client.get("/api/orders/UNPAID/", headers={"Authorization": f"Bearer {token}"})
+    assert reply.json()["payment"] == "due"
+    takings = audit_stock().takings
+    assert (takings.paid, takings.refunded, takings.due) == (65, 12, 24)
+    # The stored task expires the transfer that never came.
+    later(days=3650)
+    run_due()
+    assert (levels("tee-S"), levels("tee-M")) == ((4, 0, 4, 0), (5, 1, 4, 0))
+    audit = audit_stock()
+    assert (audit.mismatches, audit.money_faults, audit.takings.due) == ([], {}, 0)
