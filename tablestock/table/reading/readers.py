@@ -160,7 +160,7 @@ def owners(index: Index, entries: Sequence[Item]) -> list[Entity | None]:
     stored = rows.get_many(addresses)
     found = (index.entity_type.from_item(stored[at]) if at in stored else None for at in addresses)
     return [
-        entity if entry in index.entries(entity).values() else None
+        entity if entity and index.gives(entity, entry) else None
         for entry, entity in zip(entries, found, strict=True)
     ]
 

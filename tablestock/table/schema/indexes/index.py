@@ -23,6 +23,7 @@ OWNER_PK, OWNER_SK = "ts_pk", "ts_sk"
 # Below any character of an ID that we create.
 ID_END = "\x1f"
 _MAX_ID_BYTES = 300
+_MOST_CONFIRMED = 4096
 # What one batch read can ask for.
 MAX_SHARDS = 100
 # A type's tag, the name of its index, and then the shard.
@@ -32,6 +33,7 @@ _TAG = re.compile(rf"{DERIVED}(.+?#[^#\d][^#]*)#\d+#")
 class Index:
     entity_type: type[Entity]
     name: str
+    _confirmed: set[int]
     # Whether its entries are unique values, which only one entity can hold.
     exclusive: ClassVar[bool] = False
 
@@ -73,7 +75,7 @@ class Index:
 
     def bound(self, entity_type: type[Entity], name: str) -> Self:
         index = copy.copy(self)
-        index.entity_type, index.name = entity_type, name
+        index.entity_type, index.name, index._confirmed = entity_type, name, set()
         attributes = entity_type.own_attributes().items()
         index.names |= {name for name, it in attributes if it.attr_name == entity_type._ttl}
         # In another program's table, a field called `id` can change like any other.
@@ -127,6 +129,22 @@ class Index:
         if expiry := entity._item.get(entity._ttl):
             shared[TTL_ATTRIBUTE] = expiry
         return {at: {**key_item(at), **shared, **more} for at, more in self.places(entity)}
+
+    def gives(self, entity: Entity, entry: Item) -> bool:
+        """Whether the entity still has this entry. A busy page asks about the same rows often."""
+        sources = hash(repr([entry, *map(entity._view.get, self._stored_names)]))
+        if sources not in self._confirmed:
+            if entry not in self.entries(entity).values():
+                return False
+            if len(self._confirmed) > _MOST_CONFIRMED:
+                self._confirmed.clear()
+            self._confirmed.add(sources)
+        return True
+
+    @cached_property
+    def _stored_names(self) -> list[str]:
+        attributes = self.entity_type.get_attributes()
+        return [it.attr_name for name, it in attributes.items() if name in self.names]
 
     def owner_of(self, entry: Item) -> Address:
         return Address(entry[OWNER_PK]["S"], entry[OWNER_SK]["S"], self.entity_type.key.table)
