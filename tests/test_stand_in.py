@@ -55,7 +55,11 @@ def test_a_test_reaches_the_configured_table_only_if_it_asks(tmp_path, runner):
     for name, code in FILES.items():
         (tmp_path / name).write_text(code)
     env = {"DJANGO_SETTINGS_MODULE": "settings", "PYTHONPATH": str(ROOT), "PYTEST_ADDOPTS": None}
-    python = Manage(env | {"PYTEST_CURRENT_TEST": None}, (sys.executable, "-m"), tmp_path)
+    python = Manage(
+        env | dict.fromkeys(["PYTEST_CURRENT_TEST", "PYTEST_VERSION"]),
+        (sys.executable, "-m"),
+        tmp_path,
+    )
     done = python(*runner.split())
     assert done.returncode == 0, done.stdout + done.stderr
     assert python("django", "shell", "--no-imports", "-c", LIST).stdout == "['asked']\n"

@@ -9,6 +9,7 @@ import pytest
 from catalog.models import products
 from tablestock.auth import accounts
 from tests.support.commands import Manage, fetch, free_port
+from tests.support.shopping import DETAILS
 from tests.support.visitors import Visitor
 
 # Nearly all of them start a process, since that is when settings are read.
@@ -32,7 +33,8 @@ def test_the_demo_is_served_with_working_passwords_and_survives_a_restart(manage
     assert list(passwords) == ["admin", "abel", "nestor"]
     assert (accounts.get("admin").staff, accounts.get("abel").user_id) == (True, "U1")
     page = Visitor().open("/accounts/login/?next=/products/p%25234/")
-    page.press("Sign in", username="abel", password=passwords["abel"]).press("Order now")
+    checkout = page.press("Sign in", username="abel", password=passwords["abel"]).press("Order now")
+    checkout.press("Place order", **DETAILS)
     with manage.serve("--demo") as server:
         assert "Sold out" in fetch(f"{server.url}/products/p%234/")
         assert "added nothing" in server.output

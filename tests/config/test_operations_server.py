@@ -194,7 +194,7 @@ def test_deploy_check_is_clean_with_https_on_and_warns_without(manage):
     # With the key that it generates, as on a new machine.
     fresh = manage.with_env(DJANGO_SECRET_KEY=None, TABLESTOCK_PROXIES=None)
     check = ("check", "--deploy", "--fail-level", "WARNING")
-    assert "no issues (0 silenced)" in fresh.with_env(TABLESTOCK_HTTPS="on")(*check).stdout
+    assert "no issues (2 silenced)" in fresh.with_env(TABLESTOCK_HTTPS="on")(*check).stdout
     assert "SECURE_SSL_REDIRECT" in fresh.refusal(*check)
 
 

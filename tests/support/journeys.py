@@ -8,7 +8,7 @@ from decimal import Decimal
 from django.contrib.auth.hashers import check_password
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from accounts.operations import open_account
+from accounts.operations import guest_for, open_account
 from catalog.models import (
     Game,
     Membership,
@@ -107,7 +107,7 @@ def check_out_as_a_guest(people):
     guest, typed = Visitor(), DETAILS | {"delivery-email": "zoe@example.com"}
     checkout = guest.open("/products/p%234/").press("Order now")
     page = yield Form(guest, *checkout.form("Place order", **typed))
-    (order,) = orders.in_group("placed")
+    (order,) = orders.of(guest_for("zoe@example.com").id)
     assert (page.url, stock("p#4")) == (order.buyer_url, [0])
 
 
