@@ -32,7 +32,8 @@ class Installer:
 
     def read(self, file: Path) -> list[Requirement]:
         """The named libraries of a requirements file. Its other lines go to pip as they are."""
-        content, named, others = file.read_bytes(), [], []
+        content, named = file.read_bytes(), []
+        others: list[str] = []
         for line in re.sub(
             r"\\\r?\n", " ", content.decode(json.detect_encoding(content))
         ).splitlines():

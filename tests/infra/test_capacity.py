@@ -165,7 +165,10 @@ def test_figures_for_pictures_are_current(wire):
     get, name = Visitor().client.get, products.get("p#0").picture
     lines = [
         measure(wire, label, get, f"/pictures/p%230/{name}-{size}.webp")
-        for label, size in [("A card's picture", "small"), ("A picture that the process has", "small")]
+        for label, size in [
+            ("A card's picture", "small"),
+            ("A picture that the process has", "small"),
+        ]
     ]
     # Its exact size depends on the encoder's version.
     *_, reads, _, _, _, _ = lines[0].split("|")
