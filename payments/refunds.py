@@ -4,7 +4,7 @@ Stripe forgets an idempotency key after a day, so the key only guards against tw
 once. What guards against a late repeat is the list of the payment's refunds, read before each.
 """
 
-from orders.models import Order, orders
+from orders.models import Order, Refund, orders
 from orders.operations import record_failed_refund, record_outside_refund, record_refund
 from orders.ways import ProviderError
 from payments import gateway
@@ -17,6 +17,7 @@ _FAILED = ("failed", "canceled")
 # More than a task has tries, each of which can spend one.
 _MOST_KEYS = 50
 _NOT_YET = "Stripe has not sent the refund yet. Its dashboard says why."
+_IN_DOUBT = "Stripe had a fault, and may still send this refund. If not, it is sent in a day."
 
 
 def send_refund(order: Order, refund_id: str, payment_id: str) -> None:
@@ -36,7 +37,9 @@ def send_refund(order: Order, refund_id: str, payment_id: str) -> None:
         try:
             made = gateway.create_refund(params, f"{refund_id}-refund-{attempt}")
         except KeySpent:
-            # Stripe repeats even its own fault for a day. The list will say if that refunded.
+            # Stripe repeats its own fault for a day, and may yet carry out that request.
+            if _fits_twice(order, refund):
+                raise ProviderError(_IN_DOUBT) from None
             continue
         except Rejected:
             order, under_way = reconcile_refunds(order, payment_id)
@@ -81,6 +84,13 @@ def refund_whole(payment_id: str) -> None:
     """For a payment that no order has a claim to."""
     if not gateway.list_refunds(payment_id):
         gateway.create_refund({"payment_intent": payment_id}, f"{payment_id}-refund")
+
+
+def _fits_twice(order: Order, refund: Refund) -> bool:
+    """If not, Stripe refuses the second, since it never refunds more than was paid."""
+    paid = sum(it.amount for it in order.payments if it.id == refund.payment_id)
+    own = (it for it in order.refunds if it.payment_id == refund.payment_id)
+    return 2 * refund.amount <= paid - sum(it.amount for it in own if it.done_at and not it.failed)
 
 
 def _is_under_way(refund: Reply) -> bool:

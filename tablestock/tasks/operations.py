@@ -13,8 +13,8 @@ T = TypeVar("T")
 LEASE = timedelta(seconds=30)
 FIRST_PAUSE = timedelta(seconds=10)
 LONGEST_PAUSE = timedelta(hours=1)
-# With those pauses, about a day.
-MAX_TRIES = 32
+# With those pauses, just over a day, which outlasts another service's idempotency key.
+MAX_TRIES = 34
 
 
 def lease(job: Job) -> Job | None:

@@ -28,6 +28,10 @@ def return_one(order):
     return return_units(order, {"p#0": 1}, by="kim", restock=True)
 
 
+def cancel(order):
+    return cancel_order(order, by="kim")
+
+
 @pytest.mark.parametrize("hours", [1, 25])
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_refund_goes_once_whatever_fails_and_however_late_the_next_try(
@@ -39,8 +43,28 @@ def test_a_refund_goes_once_whatever_fails_and_however_late_the_next_try(
     assert stored(order).refund_pending == Decimal("9.99")
     later(hours=hours)
     run_due()
+    assert stripe.refunded() == ([] if (fault, hours) == ("saved 500", 1) else [999])
+    later(hours=25)
+    run_due()
     assert (stripe.refunded(), stored(order).refunded) == ([999], Decimal("9.99"))
     assert state(order) == ("shipped", "part refunded")
+
+
+@pytest.mark.parametrize(("give_back", "sent"), [(return_one, 999), (cancel, 2997)])
+def test_a_refund_that_stripe_completes_after_its_own_fault_goes_once(
+    stripe, order, later, give_back, sent
+):
+    give_back(order)
+    stripe.faults.extend([None, "saved 500"])
+    run_due()
+    later(hours=1)
+    run_due()
+    # Only the whole payment is safe to ask for under another key.
+    assert stripe.refunded() == ([sent] if give_back is cancel else [])
+    stripe.finish_failed()
+    later(hours=25)
+    run_due()
+    assert (stripe.refunded(), stored(order).refunded) == ([sent], Decimal(sent) / 100)
 
 
 def test_processes_that_send_one_refund_at_once_send_it_once(stripe, order):

@@ -10,6 +10,7 @@ import re
 import threading
 import time
 from collections import deque
+from contextlib import suppress
 from copy import deepcopy
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
@@ -58,7 +59,7 @@ class Stripe:
     def __init__(self):
         self.sessions, self.charges, self.refunds, self._keys = {}, {}, [], {}
         self.events, self.calls, self.faults, self._stuck = [], [], deque(), []
-        self.refund_status = "succeeded"
+        self.refund_status, self._unfinished = "succeeded", []
         self._lock, self._numbers = threading.RLock(), count(1)
         self.answering, self.hung = threading.Event(), threading.Semaphore(0)
         self.answering.set()
@@ -123,6 +124,12 @@ class Stripe:
         while self._stuck:
             self.answer(*self._stuck.pop())
 
+    def finish_failed(self):
+        """Stripe's engineers may complete a request that was answered with 500."""
+        while self._unfinished:
+            with self._lock, suppress(_Refusal):
+                self._route(*self._unfinished.pop())
+
     def answer(self, method, path, params, headers):
         """The status, the body and whether it is a replay, or None to drop the connection."""
         self.calls.append(f"{method} {path}")
@@ -155,6 +162,8 @@ class Stripe:
             reply = 200, fault != "saved 500" and deepcopy(self._route(*request))
         except _Refusal as refusal:
             return *refusal.reply, False
+        if fault == "saved 500":
+            self._unfinished.append(request)
         if fault in ("saved 500", "saved 500 after"):
             reply = _Refusal("Something went wrong", 500, "api_error").reply
         if key:
