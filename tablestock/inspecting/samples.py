@@ -56,27 +56,27 @@ class Sample:
 
     @cached_property
     def indexes(self) -> list[Json]:
-        """Those that can be declared, which have one attribute in each key."""
-        return [index for index in self.all_indexes if not _is_compound(index)]
-
-    @cached_property
-    def all_indexes(self) -> list[Json]:
         groups = ("GlobalSecondaryIndexes", "LocalSecondaryIndexes")
         every = (index for group in groups for index in self.description.get(group, ()))
         return sorted(every, key=lambda index: index["IndexName"])
 
 
+def keys_by_role(owner: Json) -> dict[str, list[str]]:
+    """The attributes of a table's or an index's "pk", and of its "sk" if it has one."""
+    roles: dict[str, list[str]] = {}
+    for key in sorted(owner["KeySchema"], key=lambda key: key["KeyType"]):
+        roles.setdefault("pk" if key["KeyType"] == "HASH" else "sk", []).append(
+            key["AttributeName"]
+        )
+    return roles
+
+
 def key_names(owner: Json) -> list[str]:
-    """Of a table or an index, with the partition key first."""
-    return [key["AttributeName"] for key in sorted(owner["KeySchema"], key=lambda k: k["KeyType"])]
+    return [name for names in keys_by_role(owner).values() for name in names]
 
 
 def _key_of(row: Row, keys: list[str]) -> str:
     return repr([row[key] for key in keys])
-
-
-def _is_compound(index: Json) -> bool:
-    return len({key["KeyType"] for key in index["KeySchema"]}) < len(index["KeySchema"])
 
 
 def of_model(table: ModelTable) -> Sample:

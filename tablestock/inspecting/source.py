@@ -5,10 +5,10 @@ What comes from a table is untrusted. It enters the source only as a name from `
 """
 
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from tablestock.inspecting.identifiers import sounds_secret
-from tablestock.inspecting.samples import Sample, key_names
+from tablestock.inspecting.samples import Sample, keys_by_role
 from tablestock.inspecting.templates import Index, Model, Part, Value
 from tablestock.inspecting.workbench import Json
 
@@ -81,18 +81,12 @@ class TableSource:
             yield from comment(f"From {read}. Rows that no class claims: {unclaimed:,}.")
         else:
             yield from comment("The table has no rows, so this comes from its description alone.")
-        for index in sample.all_indexes:
-            if index not in sample.indexes:
-                yield from comment(
-                    f"The index {index['IndexName']} is left out, as a key of it has several "
-                    "attributes. DynamoDB still keeps it up to date."
-                )
         if empty := [facet.name for facet in sample.facets if not facet.items and sample.rows]:
             yield from comment(f"These facets have no rows to draft from: {', '.join(empty)}.")
 
     def _table(self) -> list[str]:
         sample = self._sample
-        arguments = [literal(sample.name), *_keywords(_by_role(sample.keys))]
+        arguments = [literal(sample.name), *_keywords(_keys(sample.description))]
         entries = [f"{literal(it['IndexName'])}: {self._table_index(it)}" for it in sample.indexes]
         if len(indexes := f"indexes={{{', '.join(entries)}}}") > WIDTH - 5:
             indexes = "\n    ".join(["indexes={", *(f"    {entry}," for entry in entries), "}"])
@@ -101,10 +95,10 @@ class TableSource:
         return _call(f"{self._variable} = Table", arguments)
 
     def _table_index(self, index: Json) -> str:
-        keys, projection = key_names(index), index["Projection"]
+        keys, projection = list(_keys(index).values()), index["Projection"]
         local = index in self._sample.description.get("LocalSecondaryIndexes", ())
         whole = projection["ProjectionType"] == "ALL"
-        if whole and not local:
+        if whole and not local and len(keys) == len(index["KeySchema"]):
             return literal(tuple(keys))
         self.imports.add(kind := "LocalIndex" if local else "GlobalIndex")
         projects = {} if whole else {"projects": projection.get("NonKeyAttributes", [])}
@@ -120,7 +114,7 @@ class TableSource:
                 "remove version= and declare it as a field.",
                 indent,
             )
-        options = _templates(model, self._sample.keys) | _given(
+        options = _templates(model, self._sample.description) | _given(
             where=kind.where, version=model.version
         )
         unless = [f"unless=[{', '.join(it.name for it in model.unless)}]"] * bool(model.unless)
@@ -153,7 +147,7 @@ class TableSource:
         return said + lines
 
     def _index(self, model: Model, index: Index, indent: str) -> Iterator[str]:
-        options = _templates(model, key_names(index.description), skip=self._sample.keys)
+        options = _templates(model, index.description, skip=self._sample.keys)
         arguments = [literal(index.description["IndexName"]), *_keywords(options)]
         if index.when:
             name, mark = index.when[0].name, index.when[1]
@@ -174,16 +168,21 @@ def _given(**options: object) -> Json:
     return {name: value for name, value in options.items() if value}
 
 
-def _by_role(attributes: Iterable[str]) -> dict[str, str]:
-    return dict(zip(("pk", "sk"), attributes, strict=False))
+def _one_or_several(values: Sequence[object]) -> object:
+    return tuple(values) if values[1:] else values[0]
 
 
-def _templates(model: Model, attributes: Sequence[str], skip: Sequence[str] = ()) -> Json:
-    return {
-        role: "".join(map(_piece, model.templates[attribute]))
-        for role, attribute in _by_role(attributes).items()
-        if attribute in model.templates and attribute not in skip
-    }
+def _keys(owner: Json) -> Json:
+    return {role: _one_or_several(names) for role, names in keys_by_role(owner).items()}
+
+
+def _templates(model: Model, owner: Json, skip: Sequence[str] = ()) -> Json:
+    def template(name: str) -> str | None:
+        needed = name in model.templates and name not in skip
+        return "".join(map(_piece, model.templates[name])) if needed else None
+
+    found = {role: list(map(template, names)) for role, names in keys_by_role(owner).items()}
+    return {role: _one_or_several(each) for role, each in found.items() if any(each)}
 
 
 def _piece(piece: str | Part) -> str:

@@ -99,7 +99,7 @@ class Lookup:
             named = zip(entity.row_key, entity.key.layout, strict=False)
             for key in dict.fromkeys(key for key, layout in named if "{" in layout):
                 with suppress(ValueError):
-                    if texts := self.template.parse(key):
+                    if (texts := self.template.parse(key)) and texts.keys() == {*self.parts}:
                         fields: list[Any] = [attributes[name] for name in self.parts]
                         yield key, [it.from_key_text(texts[it._name]) for it in fields]
 

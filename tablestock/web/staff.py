@@ -170,8 +170,8 @@ class _StaffPages(Pages[Entity]):
         key = self.entity_type.key
         rows = [("Key", *key.layout)]
         for index in key.indexes.values():
-            pk, *sk = (template.source for template in index.templates)
-            rows.append((index.index_name, pk, "".join(sk)))
+            pk, sk = (", ".join(it.source for it in key) for key in (index.partition, index.sort))
+            rows.append((index.index_name, pk, sk))
         return rows
 
     def address_of_page(self, entity_type: type[Entity], page: str, *ids: str) -> str:

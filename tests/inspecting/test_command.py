@@ -55,7 +55,7 @@ def test_ttl_attribute_is_declared_as_a_time():
     assert 'Timestamp("purge", format="seconds")' in draft
 
 
-def test_index_with_a_key_of_several_attributes_is_named_and_its_attributes_are_kept():
+def test_index_with_a_key_of_several_attributes_is_declared_and_can_be_read():
     call, keys = current_table().call, {"GSI1PK": "HASH", "b": "HASH", "c": "RANGE"}
     fill(model("matches", ("id",), [("m", {"GSI1PK": "x", "b": "y", "c": "z"})]))
     index = {"IndexName": "compound", "Projection": {"ProjectionType": "ALL"}}
@@ -67,8 +67,12 @@ def test_index_with_a_key_of_several_attributes_is_named_and_its_attributes_are_
         GlobalSecondaryIndexUpdates=[{"Create": index}],
     )
     draft = draft_of("matches")
-    assert "The index compound is left out" in draft
+    assert 'GlobalIndex(("GSI1PK", "b"), "c")' in draft
     assert try_draft(draft, "matches") == {"Match": 1}
+    with running(draft) as models:
+        (index,) = models.Match.key.indexes.values()
+        assert [it.ids for it in models.matches.through(index, "x", "y")] == [("m",)]
+        assert not models.matches.through(index, "x", "z")
 
 
 def test_row_with_hundreds_of_attributes_can_still_be_locked_and_loses_none():

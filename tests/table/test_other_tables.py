@@ -272,6 +272,44 @@ def test_a_range_goes_by_value_even_where_the_keys_sort_otherwise(
         assert {it.part for it in things.of().between(*ends)} == wanted
 
 
+def test_an_index_s_keys_can_have_several_attributes():
+    index = GlobalIndex(("league", "REGION"), ("round", "score"))
+    table = Table("Cups", pk="id", indexes={"standing": index}, types={"score": "N"})
+
+    class Match(Entity):
+        key = table.keyed()
+        id: Text = Text()
+        league: Text = Text()
+        region: Text = Text()
+        round: Text = Text()
+        score: Integer = Integer()
+
+        standing = table.index("standing", pk=(None, "r#{region}"))
+
+    matches = Rows(Match)
+    played = [("east", "semi", 10), ("east", "semi", 9), ("east", "final", 3), ("west", "semi", 1)]
+    for id, (region, round, score) in zip("abcd", played, strict=True):
+        matches.create(Match(id=id, league="cup", region=region, round=round, score=score))
+    put(table, id="e", league="cup", REGION="r#east", round="semi")
+
+    def ids(*values, narrow=lambda listing: listing):
+        return "".join(it.id for it in walk(narrow(matches.through(Match.standing, *values)), 1))
+
+    assert ids("cup", "east") == "cba"
+    assert ids("cup", "east", "semi") == "ba"
+    assert ids("cup", "east", "semi", 10) == "a"
+    assert ids("cup", "east", narrow=lambda it: it.starting_with("fi")) == "c"
+    assert ids("cup", "east", narrow=lambda it: it.between("group", "semi")) == "ba"
+    assert ids("cup", "east", "semi", narrow=lambda it: it.between(10, None)) == "a"
+    assert [it.id for it in matches.partition("cup", "west", through=Match.standing)] == ["d"]
+    matches.update(matches.get("a"), region="west")
+    assert (ids("cup", "east"), ids("cup", "west")) == ("cb", "da")
+    with pytest.raises(TypeError, match="takes league, region, and then perhaps round, score"):
+        ids("cup")
+    with pytest.raises(TypeError, match="a template or None for each of league, REGION"):
+        table.index("standing", pk="r#{region}")
+
+
 def test_two_ids_that_spell_one_key_are_never_taken_for_each_other():
     table = Table("Pairs", pk="PK")
 

@@ -13,7 +13,7 @@ from tablestock.table.schema.indexes.index import cut
 from tablestock.table.schema.keys import MAX_SORT_KEY_BYTES
 from tablestock.table.schema.tables import Item
 from tablestock.table.schema.template_keys import NativeIndex, TemplateKey
-from tablestock.table.schema.templates import LAST, Part, Template, Texts
+from tablestock.table.schema.templates import LAST, Part, Template, Texts, names_in
 from tablestock.table.transport import rows
 from tablestock.table.transport.rows import Source
 
@@ -48,13 +48,13 @@ class Partition:
 
     def ranged(self, low: str, high: str) -> "Partition":
         source = self.source
-        if len(source.keys) == 1:
+        if not source.sort_key:
             raise TypeError("This list has no sort key to narrow it by.")
         low, high = cut(low, MAX_SORT_KEY_BYTES), cut(high, MAX_SORT_KEY_BYTES)
         least, greatest = source.sk_range or ("", "")
 
         def tightest(choose: Any, *ends: str) -> str:
-            rank = lambda text: source.table.sortable(source.keys[1], text)  # noqa: E731
+            rank = lambda text: source.table.sortable(source.sort_key, text)  # noqa: E731
             return str(choose(filter(None, ends), key=rank, default=""))
 
         sk_range = tightest(max, low, least), tightest(min, high, greatest)
@@ -154,31 +154,30 @@ def _last_key(part: Part, text: str, separator: str) -> str:
 
 def partition(key: TemplateKey, index: NativeIndex | None, values: Sequence[Any]) -> Partition:
     """The partition that these values of a type's partition key name."""
-    template = index.templates[0] if index else key.templates[key.table.pk]
-    hash_key = template.format(_texts([template], template.names, len(template.names), values))
+    templates = index.partition if index else [key.templates[key.table.pk]]
+    given = _texts(templates, len(names_in(templates)), values)
+    first, *rest = (template.format(given) for template in templates)
     name = index.index_name if index else ""
-    return Partition(Source(hash_key, bool(index), table=key.table, index=name))
+    return Partition(Source(first, bool(index), table=key.table, index=name, fixed=tuple(rest)))
 
 
 def typed(key: TemplateKey, index: NativeIndex | None, values: Sequence[Any]) -> Typed:
     """`values` are those of the partition key's parts, and then of any that begin the sort key."""
     templates = index.templates if index else [key.templates[name] for name in key.table.keys]
-    names = list(dict.fromkeys(name for template in templates for name in template.names))
-    needed = len(templates[0].names)
-    given = _texts(templates, names, needed, values)
+    needed = len(index.partition_parts if index else key.partition_parts)
+    given = _texts(templates, needed, values)
     source = partition(key, index, values[:needed]).source
-    for template in templates[1:]:
-        if whole := template.format(given):
-            source = replace(source, sk_equals=whole)
-        else:
-            fixed = [given.get(part.name, "") for part in template.parts]
-            source = replace(source, sk_prefix=template.start(fixed[: fixed.index("")]))
+    for template in index.sort if index else templates[1:]:
+        if not (whole := template.format(given)):
+            known = [given.get(part.name, "") for part in template.parts]
+            source = replace(source, sk_prefix=template.start(known[: known.index("")]))
+            break
+        source = replace(source, fixed=(*source.fixed, whole))
     return Typed(Partition(source), key, given)
 
 
-def _texts(
-    templates: Sequence[Template], names: Sequence[str], needed: int, values: Sequence[Any]
-) -> Texts:
+def _texts(templates: Sequence[Template], needed: int, values: Sequence[Any]) -> Texts:
+    names = names_in(templates)
     if not needed <= len(values) <= len(names):
         more = f", and then perhaps {', '.join(names[needed:])}" if names[needed:] else ""
         raise TypeError(f"This list takes {', '.join(names[:needed]) or 'no value'}{more}.")

@@ -256,7 +256,9 @@ def find_differences(connection: Reachable, table: Schema = OWN) -> list[Differe
 
 def _keys(part: _Json, table: _Json) -> str:
     types = {a["AttributeName"]: a["AttributeType"] for a in table["AttributeDefinitions"]}
-    keys = sorted((key["KeyType"], key["AttributeName"]) for key in part["KeySchema"])
+    # The order within a key of several attributes matters.
+    in_order = sorted(part["KeySchema"], key=lambda key: key["KeyType"])
+    keys = [(key["KeyType"], key["AttributeName"]) for key in in_order]
     return " and ".join(f"{name} ({role.lower()}, type {types[name]})" for role, name in keys)
 
 

@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from tablestock.table.schema.declarations import Derivable, Term
 from tablestock.table.schema.entities import Entity
 from tablestock.table.schema.tables import (
     GlobalIndex,
-    LocalIndex,
     Schema,
     declared_tables,
 )
 from tablestock.table.schema.template_keys import NativeIndex, TemplateKey
+
+MAX_KEY_ATTRIBUTES = 4
+# For a key of several attributes, one for each. `None` is for one that needs no template.
+Templates = str | Sequence[str | None] | None
 
 
 class Table(Schema):
@@ -55,35 +59,52 @@ class Table(Schema):
         unless: Sequence[type[Entity]] = (),
     ) -> TemplateKey:
         """A type's key. Its rows have the values in `where`, and are of no type in `unless`."""
-        return TemplateKey(self, _sources(self.name, self.keys, pk, sk), where, version, unless)
+        sources = _sources(self.name, GlobalIndex(self.pk, self.sk), pk, sk)
+        return TemplateKey(self, sources, where, version, unless)
 
     def index(
         self,
         name: str,
-        pk: str | None = None,
-        sk: str | None = None,
+        pk: Templates = None,
+        sk: Templates = None,
         *,
         when: Derivable | None = None,
     ) -> NativeIndex:
         """A type's place in one of the table's indexes, for the rows that meet `when`."""
         if name not in self.indexes:
             raise TypeError(f"{self.name} is declared with no index {name!r}. Add it to indexes=.")
-        sources = _sources(name, self.indexes[name].keys, pk, sk)
+        sources = _sources(name, self.indexes[name], pk, sk)
         return NativeIndex(self, name, sources, None if when is None else Term(when))
 
 
 def _index(given: GlobalIndex | Sequence[str], pk: str) -> GlobalIndex:
-    if isinstance(given, GlobalIndex):
-        return LocalIndex(given.sk, given.projects, pk=pk) if given.local else given
-    keys = (given,) if isinstance(given, str) else given
-    if len(keys) not in (1, 2):
-        raise TypeError(f"An index has a partition key and perhaps a sort key, not {given!r}.")
-    return GlobalIndex(keys[0], "".join(keys[1:]))
+    if not isinstance(given, GlobalIndex):
+        keys = (given,) if isinstance(given, str) else given
+        if len(keys) not in (1, 2):
+            raise TypeError(
+                f"An index has a partition key and perhaps a sort key, not {given!r}. For keys of "
+                'several attributes, write GlobalIndex(("a", "b"), ("c", "d")).'
+            )
+        given = GlobalIndex(keys[0], keys[1] if keys[1:] else "")
+    index = replace(given, pk=pk) if given.local else given
+    most = 1 if index.local else MAX_KEY_ATTRIBUTES
+    if not 0 < len(index.partition) <= most >= len(index.sort):
+        raise TypeError(
+            f"Each key of a global index has 1 to {MAX_KEY_ATTRIBUTES} attributes, and of a local "
+            f"one 1, which {', '.join(index.keys)} does not fit."
+        )
+    return index
 
 
-def _sources(owner: str, keys: Sequence[str], pk: str | None, sk: str | None) -> dict[str, str]:
-    if sk is not None and len(keys) == 1:
+def _sources(owner: str, keys: GlobalIndex, pk: Templates, sk: Templates) -> dict[str, str]:
+    if sk is not None and not keys.sort:
         raise TypeError(f"{owner} is declared with no sort key. Give it one, or leave out sk=.")
-    if "" in (pk, sk):
+    sources: dict[str, str] = {}
+    for names, given in ((keys.partition, pk), (keys.sort, sk)):
+        templates = [given] if isinstance(given, str) else given or [None] * len(names)
+        if len(templates) != len(names):
+            raise TypeError(f"Give {owner} a template or None for each of {', '.join(names)}.")
+        sources |= {name: it for name, it in zip(names, templates, strict=True) if it is not None}
+    if "" in sources.values():
         raise TypeError("A key is never empty. Give a constant, or a part such as {id}.")
-    return {key: str(it) for key, it in zip(keys, (pk, sk), strict=False) if it is not None}
+    return sources

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, Protocol, Self
 
 from pynamodb.expressions.condition import Condition
@@ -60,15 +61,24 @@ class Address(tuple[str, ...]):
 class GlobalIndex:
     """`projects` names the attributes that it holds besides the keys. `None` is all of them."""
 
-    pk: str
-    sk: str = ""
+    # Each is an attribute's name, or several.
+    pk: str | Sequence[str]
+    sk: str | Sequence[str] = ""
     projects: Sequence[str] | None = None
 
     local = False
 
-    @property
+    @cached_property
+    def partition(self) -> tuple[str, ...]:
+        return _names(self.pk)
+
+    @cached_property
+    def sort(self) -> tuple[str, ...]:
+        return _names(self.sk)
+
+    @cached_property
     def keys(self) -> tuple[str, ...]:
-        return (self.pk, self.sk) if self.sk else (self.pk,)
+        return self.partition + self.sort
 
     def definition(self, name: str) -> dict[str, Any]:
         projection: dict[str, Any] = {"ProjectionType": "ALL"}
@@ -76,7 +86,12 @@ class GlobalIndex:
             projection = {"ProjectionType": "INCLUDE", "NonKeyAttributes": list(self.projects)}
         elif self.projects is not None:
             projection = {"ProjectionType": "KEYS_ONLY"}
-        return {"IndexName": name, "KeySchema": _key_schema(self.keys), "Projection": projection}
+        keys = _key_schema(self.partition, self.sort)
+        return {"IndexName": name, "KeySchema": keys, "Projection": projection}
+
+
+def _names(key: str | Sequence[str]) -> tuple[str, ...]:
+    return (key,) if key and isinstance(key, str) else tuple(key)
 
 
 class LocalIndex(GlobalIndex):
@@ -165,7 +180,7 @@ class Schema:
             "AttributeDefinitions": [
                 {"AttributeName": key, "AttributeType": kind} for key, kind in self.types.items()
             ],
-            "KeySchema": _key_schema(self.keys),
+            "KeySchema": _key_schema(self.keys[:1], self.keys[1:]),
         }
         for index_name, index in self.indexes.items():
             scope = "LocalSecondaryIndexes" if index.local else "GlobalSecondaryIndexes"
@@ -202,9 +217,9 @@ def table_named(name: str) -> Schema:
     return OWN
 
 
-def _key_schema(keys: Sequence[str]) -> list[dict[str, str]]:
-    roles = zip(keys, ("HASH", "RANGE"), strict=False)
-    return [{"AttributeName": key, "KeyType": role} for key, role in roles]
+def _key_schema(partition: Sequence[str], sort: Sequence[str]) -> list[dict[str, str]]:
+    roles = {"HASH": partition, "RANGE": sort}
+    return [{"AttributeName": key, "KeyType": role} for role in roles for key in roles[role]]
 
 
 class Reachable(Protocol):

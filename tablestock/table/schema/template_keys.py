@@ -22,7 +22,7 @@ from tablestock.table.schema.tables import (
     Item,
     Schema,
 )
-from tablestock.table.schema.templates import Template, Texts
+from tablestock.table.schema.templates import Template, Texts, names_in
 
 _MAX_KEY_BYTES = (2048, 1024)
 
@@ -44,13 +44,20 @@ class NativeIndex:
         return self.table.indexes[self.index_name].keys
 
     @property
+    def partition(self) -> tuple[Template, ...]:
+        return self.templates[: len(self.table.indexes[self.index_name].partition)]
+
+    @property
+    def sort(self) -> tuple[Template, ...]:
+        return self.templates[len(self.partition) :]
+
+    @property
     def partition_parts(self) -> tuple[str, ...]:
-        return self.templates[0].names
+        return names_in(self.partition)
 
     @property
     def sort_parts(self) -> tuple[str, ...]:
-        names = (name for template in self.templates[1:] for name in template.names)
-        return tuple(name for name in names if name not in self.partition_parts)
+        return names_in(self.templates)[len(self.partition_parts) :]
 
     @property
     def names(self) -> set[str]:

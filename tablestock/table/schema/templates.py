@@ -1,7 +1,7 @@
 """Key templates such as "o#{order}#{line:03}", which both format and parse."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time
 from enum import Enum
@@ -262,6 +262,10 @@ class Template:
         for part, after in zip(self.parts, self.constants[1:], strict=True):
             steps += [part, *after]
         return steps
+
+
+def names_in(templates: Iterable[Template]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for template in templates for name in template.names))
 
 
 def _share_a_character(one: str | Part, other: str | Part) -> bool:

@@ -72,10 +72,17 @@ class Source:
     sk_range: tuple[str, str] | None = None
     table: Schema = OWN
     index: str = INDEX
+    # Where an index's keys have several attributes: the values of those that follow the first.
+    fixed: tuple[str, ...] = ()
 
     @property
     def keys(self) -> tuple[str, ...]:
         return self.table.indexes[self.index].keys if self.indexed else self.table.keys
+
+    @property
+    def sort_key(self) -> str:
+        """The attribute that it can be narrowed by, or ""."""
+        return "".join(self.keys[1 + len(self.fixed) :][:1])
 
     @property
     def _position_keys(self) -> tuple[str, ...]:
@@ -113,12 +120,20 @@ class Source:
             yield from items
 
     def _query(self, after: Any, **params: Any) -> dict[str, Any]:
-        table, (pk, *sk) = self.table, self.keys
+        table, pk, sk = self.table, self.keys[0], self.sort_key
         low, high = self.sk_range or ("", "")
-        if low and high and table.sortable(sk[0], low) > table.sortable(sk[0], high):
+        if low and high and table.sortable(sk, low) > table.sortable(sk, high):
             return {}
         hash_key = table.stored(pk, self.hash_key)
+        tests, names, values = ["#hash = :hash"], {"#hash": pk}, {":hash": hash_key}
+        for at, (key, text) in enumerate(zip(self.keys[1:], self.fixed, strict=False)):
+            tests.append(f"#key{at} = :key{at}")
+            names[f"#key{at}"], values[f":key{at}"] = key, table.stored(key, text)
         test, bounds = self._sort_condition()
+        if test:
+            tests.append(test)
+            names["#sk"] = sk
+            values |= {alias: table.stored(sk, text) for alias, text in bounds.items()}
         if self.indexed:
             params["IndexName"] = self.index
         if not self.indexed or table.indexes[self.index].local:
@@ -133,10 +148,9 @@ class Source:
         return connection.call(
             "Query",
             TableName=connection.name_of(table),
-            KeyConditionExpression=f"#hash = :hash AND {test}" if test else "#hash = :hash",
-            ExpressionAttributeNames={"#hash": pk, "#sk": sk[0]} if test else {"#hash": pk},
-            ExpressionAttributeValues={":hash": hash_key}
-            | {alias: table.stored(sk[0], text) for alias, text in bounds.items()},
+            KeyConditionExpression=" AND ".join(tests),
+            ExpressionAttributeNames=names,
+            ExpressionAttributeValues=values,
             **params,
         )
 
