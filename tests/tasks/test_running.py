@@ -45,7 +45,7 @@ def test_pauses_grow_and_after_a_day_the_task_is_kept_as_failed(later, calls):
         pauses.append((waiting()[0].due - timezone.now()).total_seconds())
         later(seconds=pauses[-1])
     assert (pauses[:3], max(pauses), round(sum(pauses) / 3600)) == ([10, 20, 40], 3600, 25)
-    assert calls == [(id, attempt) for attempt in range(1, 33)]
+    assert calls == [(id, attempt) for attempt in range(1, 35)]
     assert [job.problem for job in jobs.in_group("failed")] == ["It is shut."]
 
 

@@ -45,6 +45,8 @@ class _Walk:
                 return self.of(value.value)
             case None | str() | bytes() | int() | float() | Decimal() | date() | timedelta():
                 return repr(value)
+            case slice() | range():
+                return repr(value)
             case re.Pattern():
                 return value.pattern
             case set() | frozenset():
