@@ -253,7 +253,7 @@ def test_client_address_is_the_one_that_our_outermost_proxy_saw(
 @slow
 def test_serve_upgrades_an_embedded_table_by_itself(manage, table):
     table.settings.data_dir.mkdir(exist_ok=True)
-    shutil.copy(next((ROOT / "tests/stored").rglob("*.sqlite3")), table.settings.file)
+    shutil.copy(ROOT / "tests/stored/layout-2.sqlite3", table.settings.file)
     assert manage.process("upgrade_table", "--check").returncode == 1
     with manage.serve("--workers", 1) as server:
         assert "Upgrading the table" in server.output

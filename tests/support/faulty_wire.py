@@ -8,6 +8,7 @@ import threading
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from types import SimpleNamespace
@@ -33,9 +34,16 @@ TRANSACTION = "TransactWriteItems"
 class Clock(threading.local):
     """Stands in for `time` in the retry loop, so that pauses and timeouts cost nothing."""
 
-    def __init__(self):
-        self.now = 1.0
-        self.pauses = []
+    def __init__(self, now):
+        self._now, self.pauses = now, []
+
+    @property
+    def now(self):
+        return self._now.get()
+
+    @now.setter
+    def now(self, value):
+        self._now.set(value)
 
     def monotonic(self):
         return self.now
@@ -61,7 +69,8 @@ class Call:
 class Wire:
     def __init__(self, engine):
         self.engine = engine
-        self.clock = Clock()
+        # Not the thread's: a read in the pool has its caller's deadline, so it needs its time.
+        self.clock = Clock(ContextVar("now", default=1.0))
         self.calls = []
         self.clients_made = 0
         self.in_flight = []
