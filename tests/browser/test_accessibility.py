@@ -152,32 +152,36 @@ def unreachable_by_keyboard(page, part):
     return page.evaluate("[...missed].map(control => control.outerHTML)")
 
 
-@pytest.mark.parametrize(("viewport", "scheme"), [(PHONE, "light"), (DESKTOP, "dark")])
+def faults_of(page, viewport, scheme, **options):
+    page.set_viewport_size(viewport)
+    page.emulate_media(color_scheme=scheme)
+    # Only these come back, since sending all of axe's results takes longer than finding them.
+    faults = page.evaluate(
+        """async options => (await axe.run({...options, resultTypes: ["violations"]})).violations
+            .filter(it => ["serious", "critical"].includes(it.impact))
+            .map(it => `${it.id}: ${it.nodes[0].html}`)""",
+        options,
+    )
+    if page.evaluate("document.documentElement.scrollWidth") > viewport["width"]:
+        faults.append("wider than the screen")
+    return [f"{scheme}, {fault}" for fault in faults]
+
+
 @pytest.mark.parametrize(("walk", "least"), [(every_route, 65), (every_answer, 15)])
-def test_every_page_passes_axe_fits_the_screen_and_works_by_keyboard(
-    visit, viewport, scheme, walk, least
-):
+def test_every_page_passes_axe_fits_the_screen_and_works_by_keyboard(visit, walk, least):
     fill_the_shop()
-    page = visit("admin", "/", java_script_enabled=True, viewport=viewport, color_scheme=scheme)
-    faults, seen, axe = [], 0, Axe()
-    options = {"resultTypes": ["violations"]}
-    if scheme == "dark":
-        # The markup is the same, so only the rules about colour can find more.
-        options["runOnly"] = ["color-contrast", "link-in-text-block"]
+    page = visit("admin", "/", java_script_enabled=True)
+    page.add_init_script(Axe().axe_script)
+    faults, seen = [], 0
     for name in walk(page):
         seen += 1
-        faults += [
-            (name, violation["id"], violation["nodes"][0]["html"])
-            for violation in axe.run(page, options=options).response["violations"]
-            if violation["impact"] in ("serious", "critical")
-        ]
-        if page.evaluate("document.documentElement.scrollWidth") > viewport["width"]:
-            faults.append((name, "wider than the screen"))
-        if viewport == PHONE:
-            # The header and the footer are the same everywhere.
-            part = "body" if name == "home" else "main"
-            faults += [(name, control) for control in unreachable_by_keyboard(page, part)]
-    assert not faults, "\n".join(map(str, faults))
+        # The markup is the same, so only the rules about colour can find more here.
+        found = faults_of(page, DESKTOP, "dark", runOnly=["color-contrast", "link-in-text-block"])
+        found += faults_of(page, PHONE, "light")
+        # The header and the footer are the same everywhere.
+        found += unreachable_by_keyboard(page, "body" if name == "home" else "main")
+        faults += [f"{name}: {fault}" for fault in found]
+    assert not faults, "\n".join(faults)
     assert seen >= least
 
 

@@ -84,11 +84,11 @@ def test_the_wheel_holds_every_file_of_every_app(wheel, settings):
 
 
 def test_the_wheel_runs_from_any_folder(wheel, tmp_path):
-    install_and_use(tmp_path, "3.13", "6", wheel)
+    install_and_use(tmp_path, "3.14", "6", wheel)
 
 
 def test_a_git_url_installs_the_same(tmp_path):
-    install_and_use(tmp_path, "3.12", "6.0", f"git+{ROOT.as_uri()}")
+    install_and_use(tmp_path, "3.13", "6.0", f"git+{ROOT.as_uri()}")
 
 
 def test_the_backend_s_wheel_is_the_same_package_without_the_shop(wheel, tmp_path):
@@ -101,7 +101,7 @@ def test_the_backend_s_wheel_is_the_same_package_without_the_shop(wheel, tmp_pat
 
 
 def test_the_backend_alone_brings_little_and_works_on_a_team_s_table(tmp_path):
-    tablestock = install(tmp_path, "3.11", f"git+{ROOT.as_uri()}#subdirectory=tablestock")
+    tablestock = install(tmp_path, "3.12", f"git+{ROOT.as_uri()}#subdirectory=tablestock")
     installed = set(re.findall(r"^[\w-]+", pip(tmp_path, "list", "--format=freeze").lower(), re.M))
     others = "moto pillow gunicorn waitress stripe babel chardet openpyxl djangorestframework"
     assert ("tablestock-backend" in installed, installed & {*others.split()}) == (True, set())
@@ -134,6 +134,8 @@ def test_the_tutorial_works_from_its_first_line_to_lambda(tmp_path):
     shell(tutorial.INSTALL, folder)
     python = folder / ".venv/bin/python"
     reader = tutorial.follow(folder, python)
+    assert "no issues (0 silenced)" in reader.run("python manage.py check")
+    assert not (folder / "db.sqlite3").exists()
     reader.run(tutorial.PACKAGE)
     zipfile.ZipFile(folder / "library.zip").extractall(task := tmp_path / "task")
     assert {"data", "config", ".venv"} & {path.name for path in task.iterdir()} == set()
