@@ -53,13 +53,11 @@ def modules_used(project: Iterable[Path]) -> set[str]:
 
 def libraries_for(modules: set[str]) -> set[str]:
     """What installs those modules and the backend. An extra counts if the project imports it."""
-    unused = {
-        module
-        for extra in ("rest", "sheets")
-        if not any(name.startswith(f"tablestock.{extra}") for name in modules)
-        for module in EXTRAS[extra][1]
-    }
-    tops = (tops_of(_imports([BACKEND])) - unused) | tops_of(modules)
+    tops = tops_of(_imports([BACKEND]))
+    for extra in ("rest", "sheets"):
+        used = any(name.startswith(f"tablestock.{extra}") for name in modules)
+        tops = tops.union(EXTRAS[extra][1]) if used else tops.difference(EXTRAS[extra][1])
+    tops |= tops_of(modules)
     installed = metadata.packages_distributions()
     names = {canonicalize_name(name) for top in tops for name in installed.get(top, ())}
     return names - _TOOLS - _OURS | {"tzdata"}

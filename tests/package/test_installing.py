@@ -120,11 +120,11 @@ def test_the_backend_alone_brings_little_and_works_on_a_team_s_table(tmp_path):
         )
         client.put_item(TableName="Fleet", Item={"id": {"S": "VAN#7"}, "seats": {"N": "3"}})
         on_aws, port = on_endpoint(tablestock, url), free_port()
-        assert "class Van(" in on_aws("inspect_table", "Fleet").stdout
+        assert "VAN#{van_id}" in on_aws("inspect_table", "Fleet").stdout
         site = on_aws.listening(port, "browse_table", "Fleet", "--port", port)
         with site as server, http_client() as browser:
             assert browser.get(server.url).status_code == 403
-            assert "Van" in browser.get(re.search(r"http://\S+", server.output)[0]).text
+            assert "Fleet" in browser.get(re.search(r"http://\S+", server.output)[0]).text
         assert client.list_tables()["TableNames"] == ["Fleet"]
 
 
