@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from typing import Any, NamedTuple, Protocol
 
 import orjson
@@ -9,6 +10,8 @@ import orjson
 from tablestock.table.errors import Invalid
 
 Json = dict[str, Any]
+
+_BINARY = re.compile(rb'"BS?"')
 
 
 class Reply(NamedTuple):
@@ -44,7 +47,7 @@ def encode(request: Json) -> bytes:
 
 def decode(body: bytes) -> Json:
     # Looking at every object would cost more than the parsing, and few rows hold binary.
-    binary = b'"B"' in body or b'"BS"' in body
+    binary = _BINARY.search(body)
     reply: Json = json.loads(body, object_hook=_with_bytes) if binary else orjson.loads(body)
     return reply
 

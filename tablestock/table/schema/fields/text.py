@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from enum import Enum, EnumType
-from typing import Any, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
 from tablestock.table.errors import Invalid
 from tablestock.table.schema.fields.field import Field, Options, Stored
@@ -51,11 +51,17 @@ class Text(Field[str]):
         # Other programs know nothing of our usual limit.
         return self._max_length or (ITEM_BYTES if self.exact else _USUAL_LENGTH)
 
-    def read(self, stored: Stored | None) -> Any:
-        # Most attributes are plain text, and a subclass may have its own `deserialize`.
-        if stored and type(self) is Text and "S" in stored:
-            return stored["S"]
-        return super().read(stored)
+    if not TYPE_CHECKING:
+
+        def __get__(self, instance, owner):
+            # Most attributes are plain text, and a subclass may have its own `deserialize`.
+            try:
+                stored = instance._view.get(self._stored_name)
+            except AttributeError:
+                stored = None
+            if stored and type(self) is Text and "S" in stored:
+                return stored["S"]
+            return Field.__get__(self, instance, owner)
 
     def get_value(self, value: Stored) -> Any:
         # A name such as 1984 that another program stored as a number is still a name.
