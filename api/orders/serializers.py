@@ -1,8 +1,8 @@
 """An order in JSON, and the bodies that place and change one."""
 
-from functools import cached_property
 from typing import Any, cast
 
+from django.utils.functional import cached_property
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request

@@ -1,8 +1,9 @@
 """The attributes of a product that decide a sale. All but `catalog.stock` read them as `levels`."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
+
+from django.utils.functional import cached_property
 
 from catalog.caches import Cache
 from catalog.models.lane import DropField, Lane, lanes

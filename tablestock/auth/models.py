@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
 from typing import Any, ClassVar, NoReturn, Self
 
 from asgiref.sync import sync_to_async
@@ -10,6 +9,7 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.utils.functional import cached_property
 
 from tablestock import Invalid, NotFound
 from tablestock.auth.apps import MODEL_BACKEND

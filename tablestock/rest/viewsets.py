@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from inspect import signature
 from typing import Any, ClassVar, Generic, cast
 from urllib.parse import quote
 
 from django.core.exceptions import ImproperlyConfigured
 from django.urls import URLPattern
+from django.utils.functional import cached_property
 from rest_framework.exceptions import ValidationError
 from rest_framework.permissions import DjangoModelPermissions
 from rest_framework.request import Request

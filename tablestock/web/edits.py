@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from django import forms
+from django.utils.functional import cached_property
 
 from tablestock.table.schema.entities import Entity
 from tablestock.web.display import holds_value, unreadable_text

@@ -1,7 +1,8 @@
 """Walking through the sample shop: who does it, where they can go, and the steps they share."""
 
-from functools import cached_property
 from typing import NamedTuple
+
+from django.utils.functional import cached_property
 
 from accounts.operations import open_account
 from catalog.models import products
