@@ -266,8 +266,8 @@ class ChildKey(_Prefixed):
 
     def read(self, item: Item) -> tuple[Ids, Item] | None:
         pk, sk, (above, own) = item["PK"]["S"], item["SK"]["S"], self._starts
-        ids = pk[len(above) :], sk[len(own) :]
-        return (ids, item) if sk.startswith(own) and pk.startswith(above) and all(ids) else None
+        parent_id, id = pk.removeprefix(above), sk.removeprefix(own)
+        return None if id in ("", sk) or parent_id in ("", pk) else ((parent_id, id), item)
 
     @cached_property
     def _starts(self) -> tuple[str, str]:

@@ -163,7 +163,7 @@ class Schema:
 
     def address_of(self, item: Item) -> Address:
         if self.ours:
-            return Address(item[self.pk]["S"], item[self.sk]["S"])
+            return tuple.__new__(Address, (item[self.pk]["S"], item[self.sk]["S"]))
         return Address(self.text_of(self.pk, item), self.sk and self.text_of(self.sk, item), self)
 
     def key_item(self, address: Address) -> Item:

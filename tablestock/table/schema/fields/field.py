@@ -81,12 +81,20 @@ class Field(Attribute[T]):
             except AttributeError:
                 # It is asked of the class, or is a member of a map.
                 return super().__get__(instance, owner)
-            if self._name in values:
-                return values[self._name]
-            value = self.read(row.get(self._stored_name))
+            if (name := self._name) in values:
+                return values[name]
+            stored = row.get(self._stored_name)
+            if stored and self.attr_type in stored:
+                # The usual case of `read`, whose two calls would be half of the cost.
+                try:
+                    value = values[name] = self.deserialize(stored[self.attr_type])
+                    return value
+                except UNREADABLE:
+                    pass
+            value = self.read(stored)
             # A new entity holds only what it was given.
             if row:
-                values[self._name] = value
+                values[name] = value
             return value
 
     def __set__(self, instance: Any, value: T | None) -> None:
