@@ -63,12 +63,11 @@ class Sample:
 
 def keys_by_role(owner: Json) -> dict[str, list[str]]:
     """The attributes of a table's or an index's "pk", and of its "sk" if it has one."""
-    roles: dict[str, list[str]] = {}
-    for key in sorted(owner["KeySchema"], key=lambda key: key["KeyType"]):
-        roles.setdefault("pk" if key["KeyType"] == "HASH" else "sk", []).append(
-            key["AttributeName"]
-        )
-    return roles
+    return {
+        role: names
+        for role, kind in (("pk", "HASH"), ("sk", "RANGE"))
+        if (names := [key["AttributeName"] for key in owner["KeySchema"] if key["KeyType"] == kind])
+    }
 
 
 def key_names(owner: Json) -> list[str]:

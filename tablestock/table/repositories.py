@@ -293,7 +293,7 @@ class Children(Repository[E, P]):
         """A grouped child whose parent is not known: one index query for each choice of group."""
         key = self._grouped_key()
         groups = cast(Text, getattr(self.entity_type, key.grouped_by)).choices
-        sources = (Source(key.group_key(group, id), True, "", key.sort_key(id)) for group in groups)
+        sources = (Source(key.group_key(it, id), True, fixed=(key.sort_key(id),)) for it in groups)
         for entity in side_by_side(*(self._within(self._list(it)).first for it in sources)):
             if entity:
                 return self.get(entity.parent_id, id)
@@ -313,7 +313,7 @@ class Links(Children[E, P]):
     def to(self, target_id: str) -> Listing[E]:
         """The links to one target, from the index, which may lag."""
         key = cast(LinkKey, self.entity_type.key)
-        source = Source(key.target_key(target_id), True, "", key.sort_key(target_id))
+        source = Source(key.target_key(target_id), True, fixed=(key.sort_key(target_id),))
         listing = Listing(Sifted(Merged([source])), self.entity_type.from_item)
         return self._within(listing, [("id", target_id)])
 

@@ -171,7 +171,7 @@ class _StaffPages(Pages[Entity]):
         key = self.entity_type.key
         rows = [("Key", *key.layout)]
         for index in key.indexes.values():
-            pk, sk = (", ".join(it.source for it in key) for key in (index.partition, index.sort))
+            pk, sk = (", ".join(it.source for it in each) for each in (index.partition, index.sort))
             rows.append((index.index_name, pk, sk))
         return rows
 

@@ -13,7 +13,7 @@ from tablestock.table.schema.indexes.index import cut
 from tablestock.table.schema.keys import MAX_SORT_KEY_BYTES
 from tablestock.table.schema.tables import Item
 from tablestock.table.schema.template_keys import NativeIndex, TemplateKey
-from tablestock.table.schema.templates import LAST, Part, Template, Texts, names_in
+from tablestock.table.schema.templates import LAST, Part, Template, Texts, part_names
 from tablestock.table.transport import rows
 from tablestock.table.transport.rows import Source
 
@@ -155,7 +155,7 @@ def _last_key(part: Part, text: str, separator: str) -> str:
 def partition(key: TemplateKey, index: NativeIndex | None, values: Sequence[Any]) -> Partition:
     """The partition that these values of a type's partition key name."""
     templates = index.partition if index else [key.templates[key.table.pk]]
-    given = _texts(templates, len(names_in(templates)), values)
+    given = _texts(templates, len(part_names(templates)), values)
     first, *rest = (template.format(given) for template in templates)
     name = index.index_name if index else ""
     return Partition(Source(first, bool(index), table=key.table, index=name, fixed=tuple(rest)))
@@ -177,7 +177,7 @@ def typed(key: TemplateKey, index: NativeIndex | None, values: Sequence[Any]) ->
 
 
 def _texts(templates: Sequence[Template], needed: int, values: Sequence[Any]) -> Texts:
-    names = names_in(templates)
+    names = part_names(templates)
     if not needed <= len(values) <= len(names):
         more = f", and then perhaps {', '.join(names[needed:])}" if names[needed:] else ""
         raise TypeError(f"This list takes {', '.join(names[:needed]) or 'no value'}{more}.")

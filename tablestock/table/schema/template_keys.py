@@ -22,7 +22,7 @@ from tablestock.table.schema.tables import (
     Item,
     Schema,
 )
-from tablestock.table.schema.templates import Template, Texts, names_in
+from tablestock.table.schema.templates import Template, Texts, part_names
 
 _MAX_KEY_BYTES = (2048, 1024)
 
@@ -53,11 +53,11 @@ class NativeIndex:
 
     @property
     def partition_parts(self) -> tuple[str, ...]:
-        return names_in(self.partition)
+        return part_names(self.partition)
 
     @property
     def sort_parts(self) -> tuple[str, ...]:
-        return names_in(self.templates)[len(self.partition_parts) :]
+        return part_names(self.templates)[len(self.partition_parts) :]
 
     @property
     def names(self) -> set[str]:
@@ -173,7 +173,7 @@ class TemplateKey(Key):
         templates = [self.templates[key] for key in (*table.keys, *self._index_keys)]
         self._part = {part.name: part for it in reversed(templates) for part in it.parts}
         self.partition_parts = templates[0].names
-        self.parts = tuple(dict.fromkeys(n for k in table.keys for n in self.templates[k].names))
+        self.parts = part_names(self.templates[key] for key in table.keys)
         self._in_indexes = frozenset(name for it in self.indexes.values() for name in it.names)
         if unknown := self._in_indexes - self.fields.keys():
             raise TypeError(f"when= reads {min(unknown)!r}. Name its parameters after fields.")

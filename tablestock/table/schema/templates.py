@@ -264,7 +264,7 @@ class Template:
         return steps
 
 
-def names_in(templates: Iterable[Template]) -> tuple[str, ...]:
+def part_names(templates: Iterable[Template]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for template in templates for name in template.names))
 
 

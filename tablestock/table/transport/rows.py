@@ -67,12 +67,11 @@ class Source:
     hash_key: str
     indexed: bool = False
     sk_prefix: str = ""
-    sk_equals: str = ""
     # The least and the greatest sort key, in place of the prefix. "" leaves an end open.
     sk_range: tuple[str, str] | None = None
     table: Schema = OWN
     index: str = INDEX
-    # Where an index's keys have several attributes: the values of those that follow the first.
+    # The exact values of the key attributes that follow the first, such as a whole sort key.
     fixed: tuple[str, ...] = ()
 
     @property
@@ -161,7 +160,6 @@ class Source:
         for test, text in [
             ("#sk >= :sk", low),
             ("#sk <= :sk", high),
-            ("#sk = :sk", self.sk_equals),
             ("begins_with(#sk, :sk)", self.sk_prefix),
         ]:
             if text:

@@ -155,7 +155,7 @@ def links_to(target: Entity, index: Referrers) -> Iterator[Entity]:
     """The links that exist, some of them twice. Only GSI1 knows another program's."""
     yield from through(index, target.id, built=False)
     key = cast(LinkKey, index.entity_type.key)
-    source = rows.Source(key.target_key(target.id), True, sk_equals=key.sort_key(target.id))
+    source = rows.Source(key.target_key(target.id), True, fixed=(key.sort_key(target.id),))
     after = None
     while True:
         listed, after = source.read(rows.MAX_BATCH_GET, after)
