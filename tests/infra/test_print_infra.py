@@ -1,6 +1,7 @@
 """The printed definitions, each really applied to ministack."""
 
 import io
+from functools import partial
 
 import pytest
 from django.core.management import call_command
@@ -99,7 +100,7 @@ def test_cloudformation_creates_a_table_that_the_shop_runs_on(
 
 @pytest.mark.slow
 def test_terraform_creates_a_table_that_the_shop_runs_on(
-    shell, tmp_path, table_name, assert_usable
+    shell, tmp_path, table_name, ministack_url, assert_usable
 ):
     (tmp_path / "table.tf").write_text(printed("terraform", table=table_name))
     (tmp_path / "provisioned").mkdir()
@@ -115,8 +116,20 @@ def test_terraform_creates_a_table_that_the_shop_runs_on(
         terraform -chdir=bounded init -no-color -plugin-dir="$TOOLS/terraform/plugins"
         terraform -chdir=bounded validate -no-color
         terraform init -no-color -plugin-dir="$TOOLS/terraform/plugins"
-        terraform apply -no-color -auto-approve
         """,
         needs="terraform",
     )
+    apply = partial(shell, "terraform apply -no-color -auto-approve", needs="terraform")
+    try:
+        apply()
+    except AssertionError as error:
+        # Rarely, Terraform sends a CreateTable twice. Then it starts from nothing once more.
+        if "Table already exists" not in str(error):
+            raise
+        client = client_for(ministack_url)
+        for name in (table_name, f"{table_name}-p"):
+            client.update_table(TableName=name, DeletionProtectionEnabled=False)
+            client.delete_table(TableName=name)
+        (tmp_path / "terraform.tfstate").unlink(missing_ok=True)
+        apply()
     assert_usable()
