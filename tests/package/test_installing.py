@@ -120,11 +120,13 @@ def test_the_backend_alone_brings_little_and_works_on_a_team_s_table(tmp_path):
         )
         client.put_item(TableName="Fleet", Item={"id": {"S": "VAN#7"}, "seats": {"N": "3"}})
         on_aws, port = on_endpoint(tablestock, url), free_port()
-        assert "VAN#{van_id}" in on_aws("inspect_table", "Fleet").stdout
+        assert 'class Fleet(Entity):\n    key = table.keyed(pk="VAN#{van_id}")' in (
+            on_aws("inspect_table", "Fleet").stdout
+        )
         site = on_aws.listening(port, "browse_table", "Fleet", "--port", port)
         with site as server, http_client() as browser:
             assert browser.get(server.url).status_code == 403
-            assert "Fleet" in browser.get(re.search(r"http://\S+", server.output)[0]).text
+            assert '/fleet/"' in browser.get(re.search(r"http://\S+", server.output)[0]).text
         assert client.list_tables()["TableNames"] == ["Fleet"]
 
 
@@ -134,15 +136,18 @@ def test_the_tutorial_works_from_its_first_line_to_lambda(tmp_path):
     shell(tutorial.INSTALL, folder)
     python = folder / ".venv/bin/python"
     reader = tutorial.follow(folder, python)
-    assert "no issues (0 silenced)" in reader.run("python manage.py check")
-    assert not (folder / "db.sqlite3").exists()
+    checked = reader.run("python manage.py check")
+    assert checked == "System check identified no issues (0 silenced).\n"
     reader.run(tutorial.PACKAGE)
+    assert not (folder / "db.sqlite3").exists()
     zipfile.ZipFile(folder / "library.zip").extractall(task := tmp_path / "task")
     assert {"data", "config", ".venv"} & {path.name for path in task.iterdir()} == set()
     assert (task / "books/templates/tablestock/base.html").exists()
     assert sum(path.stat().st_size for path in task.rglob("*") if path.is_file()) < 60e6
 
     stack = json.loads((folder / "stack.json").read_text())
+    kinds = {each["Type"] for each in stack["Resources"].values()}
+    assert {"AWS::Lambda::Url", "AWS::DynamoDB::Table"} <= kinds
     variables = stack["Resources"]["Function"]["Properties"]["Environment"]["Variables"]
     variables |= {"DJANGO_SECRET_KEY": "made by the stack", "DJANGO_ALLOWED_HOSTS": HOST}
     variables |= {"TABLESTOCK_DOMAIN": "", "TABLESTOCK_EDGE_SECRET": ""}

@@ -1,6 +1,5 @@
 """A drop's rules, with one thing happening at a time."""
 
-import threading
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from itertools import count
@@ -9,7 +8,6 @@ import pytest
 
 from catalog import stock
 from catalog.models import products
-from catalog.models.lane import lanes
 from catalog.operations import remove_product
 from catalog.stock.drops import is_in_step
 from orders.audit import Mismatch, audit_stock
@@ -17,7 +15,7 @@ from orders.conflicts import OrderConflict
 from orders.operations import cancel_order, place_order, ship_order
 from tablestock import Invalid, TooLarge, current_table
 from tablestock.testing import count_calls
-from tests.support.rows import all_rows, at_once, just_before, put_own_row, tamper
+from tests.support.rows import all_rows, just_before, put_own_row, tamper
 from tests.support.stock import add, buy, levels, move, want
 
 pytestmark = pytest.mark.usefixtures("shop", "few_lanes")
@@ -44,18 +42,6 @@ def test_starting_moves_the_stock_onto_lanes_and_ending_brings_the_rest_back():
     assert not [row for row in all_rows() if "LANE" in row["PK"]["S"]]
     cancel_order(waiting, by="test")
     assert (levels("tee"), products.get("tee").deletable) == ((8, 0, 8, 0), False)
-
-
-def test_buyers_read_a_drop_s_lanes_at_the_same_time(monkeypatch):
-    drop(10)
-    both_reading, read = threading.Barrier(2, timeout=10), lanes.get_many
-
-    def meet_and_read(ids):
-        both_reading.wait()
-        return read(ids)
-
-    monkeypatch.setattr(lanes, "get_many", meet_and_read)
-    assert at_once(*[lambda: products.get("tee").available] * 2) == [10, 10]
 
 
 @plenty_or_few

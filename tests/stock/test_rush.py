@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +13,7 @@ import pytest
 
 from catalog import stock
 from catalog.models import User, products, users
+from catalog.models.lane import lanes
 from catalog.stock.drops import is_in_step
 from orders.conflicts import OrderConflict
 from orders.models import orders
@@ -158,3 +160,15 @@ def _is_in_mid_change(model, change):
     return (
         model.counts["TransactWriteItems"] if change == "start" else model.counts["UpdateItem"] > 20
     )
+
+
+def test_buyers_read_a_drop_s_lanes_at_the_same_time(monkeypatch):
+    stock.start_drop(add("tee", 10))
+    both_reading, read = threading.Barrier(2, timeout=10), lanes.get_many
+
+    def meet_and_read(ids):
+        both_reading.wait()
+        return read(ids)
+
+    monkeypatch.setattr(lanes, "get_many", meet_and_read)
+    assert at_once(*[lambda: products.get("tee").available] * 2) == [10, 10]
