@@ -1,4 +1,5 @@
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from asgiref.sync import async_to_sync
@@ -70,7 +71,7 @@ def test_arguments_that_cannot_be_stored_are_refused_at_once(value, error):
     assert usage.calls == []
 
 
-def test_the_framework_s_signals_tell_of_committed_tasks_only():
+def test_the_framework_s_signals_tell_of_committed_tasks_only(request):
     heard = []
 
     def hear(task_result, **_):
@@ -78,6 +79,7 @@ def test_the_framework_s_signals_tell_of_committed_tasks_only():
 
     for signal in (signals.task_enqueued, signals.task_started, signals.task_finished):
         signal.connect(hear)
+        request.addfinalizer(partial(signal.disconnect, hear))
     sign_up("first")
     with pytest.raises(AlreadyExists):
         sign_up("second")
